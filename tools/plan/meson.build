@@ -1,0 +1,1 @@
+plan_sources = files('mapping.c', 'options.c', 'windows.c', 'words.c')
