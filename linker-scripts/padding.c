@@ -1,0 +1,5 @@
+// SPDX-License-Identifier: 0BSD
+
+#include "padding.h"
+
+PADDING(hugealign_padding, "");
