@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_CHECK_WALK_H
+#define HUGEALIGN_CHECK_WALK_H
+
+#include "report.h"
+
+#define MAX_DIRECTORY_DEPTH 256
+
+struct scan {
+  struct policy policy;
+  struct presentation presentation;
+  const struct reporter *reporter;
+  uint64_t min_text;
+  const char **excludes;
+  size_t exclude_count;
+
+  struct totals totals;
+  void *seen; // a tsearch tree of the files judged and the directories entered
+  uint64_t visited;
+  uint64_t next_progress_ms;
+  bool progress_shown;
+};
+
+// Judges the file at PATH, or the files below it.
+void scan_path(struct scan *scan, const char *path);
+void end_scan(struct scan *scan);
+
+#endif

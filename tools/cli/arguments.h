@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_CLI_ARGUMENTS_H
+#define HUGEALIGN_CLI_ARGUMENTS_H
+
+// Values of command-line options. Each function exits with a message on a bad one.
+
+#include "plan/options.h"
+
+uint64_t size_argument(const char *option, const char *text);
+uint64_t page_size_argument(const char *text);
+double percent_argument(const char *option, const char *text);
+
+// The index of TEXT in NAMES.
+size_t choice_argument(const char *option, const char *text, const char *const *names,
+                       size_t count);
+
+// For a --format that takes text or json.
+bool json_argument(const char *text);
+
+// Checks the stub's options in TEXT, and appends them to EARLIER, which may be null.
+const char *stub_options_argument(const char *earlier, const char *text);
+
+// The options that TEXT, which may be null, gives on top of the defaults.
+struct options options_from(const char *text);
+
+static inline bool reaches_percent(uint64_t part, uint64_t whole, double percent) {
+  return whole ? (double)part * 100 >= percent * (double)whole : percent == 0;
+}
+
+#endif

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_CLI_PROGRAM_H
+#define HUGEALIGN_CLI_PROGRAM_H
+
+// The shape that all the programs share: start, options, messages, exit.
+
+#include <getopt.h>
+
+enum { EXIT_GOOD = 0, EXIT_FINDING = 1, EXIT_TROUBLE = 2 };
+
+struct program {
+  const char *name;
+  const char *help;
+  int trouble_status; // EXIT_TROUBLE unless set
+};
+
+#define COMMON_OPTIONS                                                                             \
+  {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, {                         \
+    0                                                                                              \
+  }
+
+void start_program(const struct program *program);
+
+// getopt_long that deals with --help, --version and unknown options. SHORT_OPTIONS has h and V.
+int next_option(int argc, char **argv, const char *short_options, const struct option *options);
+
+// Returns STATUS, unless stdout could not be written.
+int finish_program(int status);
+
+// These write one line to stderr. Any text is safe to pass.
+__attribute__((format(printf, 1, 2))) void complain(const char *pattern, ...);
+__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *pattern, ...);
+__attribute__((format(printf, 1, 2))) _Noreturn void die_of_misuse(const char *pattern, ...);
+
+enum colour { RED = 31, GREEN = 32, YELLOW = 33 };
+
+// TEXT in COLOUR if stdout is a terminal that wants it.
+const char *painted(enum colour colour, const char *text);
+
+#endif

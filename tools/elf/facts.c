@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+
+#include "facts.h"
+
+#include "cli/text.h"
+#include "plan/note.h"
+
+#include <string.h>
+
+static bool find_note_in(const struct elf_file *file, const GElf_Phdr *p, const char *owner,
+                         uint32_t type, struct note *note) {
+  Elf_Data *data =
+      read_table(file, p->p_offset, p->p_filesz, p->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+  GElf_Nhdr header;
+  size_t name_at, contents_at;
+  for (size_t at = 0; data && (at = gelf_getnote(data, at, &header, &name_at, &contents_at));) {
+    const char *bytes = data->d_buf;
+    if (header.n_type == type && header.n_namesz == strlen(owner) + 1 &&
+        memcmp(bytes + name_at, owner, header.n_namesz) == 0) {
+      *note = (struct note){p->p_offset + contents_at, bytes + contents_at, header.n_descsz};
+      return true;
+    }
+  }
+  return false;
+}
+
+bool find_note(const struct elf_file *file, const char *owner, uint32_t type, struct note *note) {
+  for (size_t i = 0; i < file->phdr_count; i++)
+    if (file->phdrs[i].p_type == PT_NOTE && find_note_in(file, &file->phdrs[i], owner, type, note))
+      return true;
+  return false;
+}
+
+struct stub find_stub(const struct elf_file *file) {
+  struct note note;
+  struct stub stub = {.present = find_note(file, NOTE_OWNER, NOTE_TYPE, &note)};
+  if (!stub.present || note.size != sizeof(struct note_record))
+    return stub;
+  Elf_Data *version = read_table(file, note.offset, sizeof(uint32_t), ELF_T_WORD);
+  if (version && *(const uint32_t *)version->d_buf == NOTE_VERSION) {
+    size_t at = offsetof(struct note_record, options);
+    stub.options = format("%.*s", NOTE_OPTIONS_SIZE - 1, (const char *)note.contents + at);
+    stub.options_offset = note.offset + at;
+  }
+  return stub;
+}
+
+struct dynamic_table read_dynamic(const struct elf_file *file) {
+  struct dynamic_table table = {0};
+  const GElf_Phdr *p = find_segment(file, PT_DYNAMIC);
+  if (p && (table.data = read_table(file, p->p_offset, p->p_filesz, ELF_T_DYN)))
+    table.capacity = p->p_filesz / gelf_fsize(file->elf, ELF_T_DYN, 1, EV_CURRENT);
+  GElf_Dyn entry;
+  while (table.count < table.capacity && gelf_getdyn(table.data, (int)table.count, &entry) &&
+         entry.d_tag != DT_NULL)
+    table.count++;
+  return table;
+}
+
+int find_dynamic(const struct dynamic_table *table, int64_t tag, uint64_t *value) {
+  GElf_Dyn entry;
+  for (int i = 0; i < (int)table->count; i++) {
+    if (gelf_getdyn(table->data, i, &entry) && entry.d_tag == tag) {
+      *value = entry.d_un.d_val;
+      return i;
+    }
+  }
+  *value = 0;
+  return -1;
+}
+
+bool has_text_relocations(const struct elf_file *file) {
+  struct dynamic_table table = read_dynamic(file);
+  uint64_t value;
+  return find_dynamic(&table, DT_TEXTREL, &value) >= 0 ||
+         (find_dynamic(&table, DT_FLAGS, &value) >= 0 && value & DF_TEXTREL);
+}
+
+const char *interpreter_of(const struct elf_file *file) {
+  const GElf_Phdr *p = find_segment(file, PT_INTERP);
+  Elf_Data *path = p ? read_table(file, p->p_offset, p->p_filesz, ELF_T_BYTE) : NULL;
+  return path ? format("%.*s", (int)path->d_size, (const char *)path->d_buf) : NULL;
+}
+
+const char *linker_of(const struct elf_file *file) {
+  if (find_section(file, ".note.gnu.gold-version"))
+    return "gold";
+  const GElf_Shdr *section = find_section(file, ".comment");
+  Elf_Data *comment =
+      section ? read_table(file, section->sh_offset, section->sh_size, ELF_T_BYTE) : NULL;
+  if (!comment)
+    return find_section(file, ".note.go.buildid") ? "go" : NULL;
+  // bfd is the one that does not sign its work.
+  return memmem(comment->d_buf, comment->d_size, "LLD ", 4)    ? "lld"
+         : memmem(comment->d_buf, comment->d_size, "mold ", 5) ? "mold"
+                                                               : "bfd";
+}
+
+uint64_t unpadded_code_bytes(const struct elf_file *file) {
+  uint64_t in_segments = 0, in_sections = 0;
+  for (size_t i = 0; i < file->phdr_count; i++)
+    in_segments += is_code(&file->phdrs[i]) ? file->phdrs[i].p_filesz : 0;
+  // A linker's padding is the gap before the section, so only the other sections tell its size.
+  const GElf_Shdr *padding = find_section(file, PADDING_SECTION);
+  for (size_t i = 0; i < file->shdr_count; i++)
+    if (file->shdrs[i].sh_flags & SHF_EXECINSTR && &file->shdrs[i] != padding)
+      in_sections += file->shdrs[i].sh_size;
+  return padding ? min_u64(in_segments, in_sections) : in_segments;
+}

@@ -1,0 +1,1 @@
+elf_sources = files('facts.c', 'file.c', 'identify.c', 'predict.c')

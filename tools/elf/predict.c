@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+
+#include "predict.h"
+
+#include "cli/text.h"
+
+const char *window_kind_name(enum window_kind kind) {
+  static const char *const names[] = {"code", "padded", "mixed", "stray", "blocked"};
+  return names[kind];
+}
+
+uint64_t load_alignment(const struct image *image) {
+  uint64_t alignment = 0;
+  for (size_t i = 0; i < image->phdr_count; i++)
+    if (image->phdrs[i].p_type == PT_LOAD && is_power_of_two(image->phdrs[i].p_align))
+      alignment = max_u64(alignment, image->phdrs[i].p_align);
+  return alignment;
+}
+
+// Tries the load addresses, multiples of STEP, that put EDGE next to a window boundary.
+static void try_edge(struct prediction *prediction, uint64_t edge, uint64_t step, bool widen) {
+  struct image image = prediction->image;
+  for (int side = -1; side <= 1; side++) {
+    uint64_t shift = side * step - align_down(prediction->image.bias + edge, step);
+    image.bias = prediction->image.bias + shift % image.window_size;
+    struct coverage there = plan_coverage(&image, widen);
+    if (share(there.eligible_bytes, there.code_bytes) <
+        share(prediction->worst.eligible_bytes, prediction->worst.code_bytes))
+      prediction->worst = there;
+  }
+}
+
+// Coverage changes its course only where the end of a segment crosses a window boundary. The first
+// few segments are enough: a real file has no more, and a damaged one must not take long.
+static void find_worst_address(struct prediction *prediction, bool widen) {
+  const struct image *image = &prediction->image;
+  uint64_t step = max_u64(load_alignment(image), ASSUMED_BASE_PAGE);
+  int left = 8;
+  for (size_t i = 0; i < image->phdr_count; i++) {
+    const GElf_Phdr *p = &image->phdrs[i];
+    if (is_load(p) && left-- > 0) {
+      try_edge(prediction, p->p_vaddr, step, widen);
+      try_edge(prediction, p->p_vaddr + p->p_memsz, step, widen);
+    }
+  }
+}
+
+static uint64_t read_only_bytes(const struct image *image, const struct window *window) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < image->phdr_count; i++) {
+    const GElf_Phdr *p = &image->phdrs[i];
+    if (is_load(p) && !is_code(p))
+      bytes +=
+          overlap(range_at(image->bias + p->p_vaddr, p->p_filesz), window_range(image, window));
+  }
+  return bytes;
+}
+
+struct prediction predict(const GElf_Ehdr *ehdr, const GElf_Phdr *phdrs, uint64_t page_size,
+                          bool widen) {
+  struct prediction prediction = {.image = {phdrs, ehdr->e_phnum, 0, ASSUMED_BASE_PAGE, page_size}};
+  struct image *image = &prediction.image;
+  // Loaders align the first segment, not address 0.
+  if (ehdr->e_type == ET_DYN)
+    image->bias = -image_span(image).start % page_size;
+  prediction.address_is_certain = ehdr->e_type != ET_DYN || load_alignment(image) >= page_size;
+  prediction.worst = prediction.aligned = plan_coverage(image, widen);
+  if (!prediction.address_is_certain)
+    find_worst_address(&prediction, widen);
+
+  for (struct window w = {0}; next_window(image, &w);) {
+    if (is_eligible(&w, widen) && !w.file_faults)
+      prediction.from_file_bytes += w.code_bytes;
+    if (w.kind == WINDOW_MIXED)
+      prediction.exposed_bytes += read_only_bytes(image, &w);
+  }
+  return prediction;
+}

@@ -1,0 +1,1 @@
+program_sources += {'hugealign-flags': files('main.c', 'toolchain.c')}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+
+#include "toolchain.h"
+
+#include "cli/program.h"
+#include "cli/text.h"
+#include "config.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// COMMAND without its -o, which a question must not overwrite, and with EXTRA behind it.
+static const char **question_arguments(char *const *command, const char *const *extra) {
+  const char **arguments = NULL;
+  size_t count = 0;
+  for (; *command; command++) {
+    if (strncmp(*command, "-o", 2) == 0) {
+      command += !(*command)[2] && command[1];
+      continue;
+    }
+    arguments = grown(arguments, count, sizeof *arguments);
+    arguments[count++] = *command;
+  }
+  do {
+    arguments = grown(arguments, count, sizeof *arguments);
+    arguments[count++] = *extra;
+  } while (*extra++);
+  return arguments;
+}
+
+// Returns what the command prints. Its stderr is shown only if it fails.
+static const char *ask(char *const *command, const char *const *extra) {
+  FILE *output = tmpfile(), *errors = tmpfile();
+  if (!output || !errors)
+    die("cannot create a temporary file: %s", strerror(errno));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
+  const char **arguments = question_arguments(command, extra);
+  pid_t child;
+  int error = posix_spawnp(&child, command[0], &actions, NULL, (char **)arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  free(arguments);
+  if (error)
+    die("cannot run %s: %s", command[0], strerror(error));
+
+  int status;
+  bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+  FILE *stream = succeeded ? output : errors;
+  char *buffer = NULL;
+  rewind(stream);
+  const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? format("%s", buffer) : "";
+  free(buffer);
+  fclose(output);
+  fclose(errors);
+  if (!succeeded) {
+    fputs(text, stderr);
+    die("%s failed when run with %s", command[0], extra[0]);
+  }
+  return text;
+}
+
+static bool defines(const char *macros, const char *name) {
+  return strstr(macros, format("#define %s ", name));
+}
+
+const char *target_mismatch(char *const *command) {
+  const char *macros = ask(command, (const char *[]){"-dM", "-E", "-x", "c", "/dev/null", NULL});
+  if (!defines(macros, "__linux__"))
+    return "the target is not Linux";
+  if (!defines(macros, "__LP64__"))
+    return "the target is not 64-bit";
+  if (!defines(macros, TARGET_MACRO))
+    return "this hugealign was built for " TARGET_CPU
+           ", and the target is another. Cross-build it first";
+  return NULL;
+}
+
+const char *linker_run_by(char *const *command) {
+  // lld and mold mention GNU's linkers too, so they come first.
+  static const char *const banners[][2] = {
+      {"mold ", "mold"}, {"LLD ", "lld"}, {"GNU gold ", "gold"}, {"GNU ld ", "bfd"}};
+  setenv("LC_ALL", "C", 1);
+  const char *version = ask(command, (const char *[]){"-Wl,--version", NULL});
+  for (size_t i = 0; i < COUNT_OF(banners); i++)
+    if (strstr(version, banners[i][0]))
+      return banners[i][1];
+  return NULL;
+}
