@@ -7,17 +7,15 @@
 
 #include <string.h>
 
-static bool find_note_in(const struct elf_file *file, const GElf_Phdr *p, const char *owner,
-                         uint32_t type, struct note *note) {
-  Elf_Data *data =
-      read_table(file, p->p_offset, p->p_filesz, p->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+static bool find_note_in(Elf_Data *data, uint64_t offset, const char *owner, uint32_t type,
+                         struct note *note) {
   GElf_Nhdr header;
   size_t name_at, contents_at;
   for (size_t at = 0; data && (at = gelf_getnote(data, at, &header, &name_at, &contents_at));) {
     const char *bytes = data->d_buf;
     if (header.n_type == type && header.n_namesz == strlen(owner) + 1 &&
         memcmp(bytes + name_at, owner, header.n_namesz) == 0) {
-      *note = (struct note){p->p_offset + contents_at, bytes + contents_at, header.n_descsz};
+      *note = (struct note){offset + contents_at, bytes + contents_at, header.n_descsz};
       return true;
     }
   }
@@ -25,9 +23,15 @@ static bool find_note_in(const struct elf_file *file, const GElf_Phdr *p, const 
 }
 
 bool find_note(const struct elf_file *file, const char *owner, uint32_t type, struct note *note) {
-  for (size_t i = 0; i < file->phdr_count; i++)
-    if (file->phdrs[i].p_type == PT_NOTE && find_note_in(file, &file->phdrs[i], owner, type, note))
-      return true;
+  // p_align cannot be trusted: mold puts notes that align to 4 into a segment that says 8.
+  static const Elf_Type alignments[] = {ELF_T_NHDR, ELF_T_NHDR8};
+  for (size_t i = 0; i < file->phdr_count; i++) {
+    const GElf_Phdr *p = &file->phdrs[i];
+    for (size_t j = 0; p->p_type == PT_NOTE && j < COUNT_OF(alignments); j++)
+      if (find_note_in(read_table(file, p->p_offset, p->p_filesz, alignments[j]), p->p_offset,
+                       owner, type, note))
+        return true;
+  }
   return false;
 }
 

@@ -17,31 +17,24 @@ uint64_t load_alignment(const struct image *image) {
   return alignment;
 }
 
-// Tries the load addresses, multiples of STEP, that put EDGE next to a window boundary.
-static void try_edge(struct prediction *prediction, uint64_t edge, uint64_t step, bool widen) {
+// Real files get every load address tried. The limit is on windows times program headers.
+#define SEARCH_EFFORT (UINT64_C(1) << 23)
+
+static void find_worst_address(struct prediction *prediction, bool widen) {
   struct image image = prediction->image;
-  for (int side = -1; side <= 1; side++) {
-    uint64_t shift = side * step - align_down(prediction->image.bias + edge, step);
-    image.bias = prediction->image.bias + shift % image.window_size;
+  uint64_t effort =
+      (prediction->aligned.code_bytes / image.window_size + image.phdr_count) * image.phdr_count;
+  uint64_t step = max_u64(load_alignment(&image), ASSUMED_BASE_PAGE);
+  while (image.window_size / step * effort > SEARCH_EFFORT)
+    step *= 2;
+
+  struct coverage *worst = &prediction->worst;
+  for (uint64_t shift = step; shift < image.window_size && worst->eligible_bytes; shift += step) {
+    image.bias = prediction->image.bias + shift;
     struct coverage there = plan_coverage(&image, widen);
     if (share(there.eligible_bytes, there.code_bytes) <
-        share(prediction->worst.eligible_bytes, prediction->worst.code_bytes))
-      prediction->worst = there;
-  }
-}
-
-// Coverage changes its course only where the end of a segment crosses a window boundary. The first
-// few segments are enough: a real file has no more, and a damaged one must not take long.
-static void find_worst_address(struct prediction *prediction, bool widen) {
-  const struct image *image = &prediction->image;
-  uint64_t step = max_u64(load_alignment(image), ASSUMED_BASE_PAGE);
-  int left = 8;
-  for (size_t i = 0; i < image->phdr_count; i++) {
-    const GElf_Phdr *p = &image->phdrs[i];
-    if (is_load(p) && left-- > 0) {
-      try_edge(prediction, p->p_vaddr, step, widen);
-      try_edge(prediction, p->p_vaddr + p->p_memsz, step, widen);
-    }
+        share(worst->eligible_bytes, worst->code_bytes))
+      *worst = there;
   }
 }
 

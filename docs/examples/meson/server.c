@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: 0BSD */
+/* Stands in for a large server: 1,536 functions, a page apart, make 6 MiB of code. It calls them
+   all, prints a checksum, and stays until its standard input ends. */
+
+#include <stdio.h>
+
+#define TIMES_8(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
+#define TIMES_64(f, n)                                                                             \
+  TIMES_8(f, n##0)                                                                                 \
+  TIMES_8(f, n##1)                                                                                 \
+  TIMES_8(f, n##2) TIMES_8(f, n##3) TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6)             \
+      TIMES_8(f, n##7)
+#define TIMES_512(f, n)                                                                            \
+  TIMES_64(f, n##0)                                                                                \
+  TIMES_64(f, n##1)                                                                                \
+  TIMES_64(f, n##2) TIMES_64(f, n##3) TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6)        \
+      TIMES_64(f, n##7)
+#define EACH_STEP(f) TIMES_512(f, 1) TIMES_512(f, 2) TIMES_512(f, 3)
+
+#define DEFINE(n)                                                                                  \
+  __attribute__((aligned(4096))) static unsigned step##n(unsigned x) {                             \
+    return x * 31 + (n);                                                                           \
+  }
+#define NAME(n) step##n,
+
+EACH_STEP(DEFINE)
+static unsigned (*const volatile steps[])(unsigned) = {EACH_STEP(NAME)};
+
+int main(void) {
+  unsigned sum = 0;
+  for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+    sum = steps[i](sum);
+  printf("checksum %u\n", sum);
+  fflush(stdout);
+  while (getchar() != EOF)
+    continue;
+  return 0;
+}

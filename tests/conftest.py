@@ -1,0 +1,39 @@
+import shutil
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.commands import run  # noqa: E402
+from support.machine import need_method  # noqa: E402
+from support.programs import helper, link  # noqa: E402
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """Padded programs are large, so they go as soon as their test is over."""
+    yield tmp_path
+    shutil.rmtree(tmp_path, ignore_errors=True)
+
+
+@pytest.fixture(params=["file", "copy"])
+def method(request):
+    need_method(request.param)
+    return request.param
+
+
+@pytest.fixture
+def program(tmp_path):
+    """The big program with the stub, freshly linked."""
+    return link(tmp_path / "program")
+
+
+@pytest.fixture
+def launch():
+    """launch(CONDITION...) is a command prefix. See fixtures/launch.c."""
+    def prefix(*conditions):
+        command = [helper("launch"), *conditions, "--"]
+        if "mdwe" in conditions and run(command[0], "mdwe", "--", "true", status=None).returncode:
+            pytest.skip("this kernel has no PR_SET_MDWE")
+        return command
+    return prefix

@@ -1,0 +1,120 @@
+"""Which method works where. The table in docs/kernels.md is checked against these runs."""
+
+import re
+
+import pytest
+
+from support.commands import HUGE, TOP
+from support.guest import on_all, on_kernels, on_x86
+from support.guest_programs import built, probe_in
+from support.programs import Report
+
+COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
+SITUATIONS = {
+    "ext4": {"on": "ext4", "before": COLD},
+    "ext4, just written": {"on": "ext4"},
+    "XFS": {"on": "xfs", "before": COLD},
+    "XFS, just written": {"on": "xfs"},
+    "XFS, reflinked": {"on": "xfs", "before": "mv $p $p.0", "through": "launch reflink-of=$p.0 --"},
+    "tmpfs": {"on": "tmpfs"},
+    "overlayfs on ext4": {"on": "overlay"},
+    "overlayfs on XFS": {"on": "overlay-xfs"},
+    "ext4, `shmem_enabled=deny`": {"before": "echo deny >$THP/shmem_enabled"},
+    "ext4, no `MADV_COLLAPSE`": {"through": "launch no-collapse --"},
+    "ext4, `enabled=never`": {"before": "echo never >$THP/enabled"},
+}
+CELLS = {"`file`": {"file"}, "`copy`, memfd": {"memfd"}, "`copy`, anonymous": {"anonymous"},
+         "small pages": set()}
+
+
+def documented(situation, guest):
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]]
+            for line in (TOP / "docs/kernels.md").read_text().splitlines() if line.startswith("|")]
+    column = rows[0].index(f"{guest.version} {guest.arch}")
+    return CELLS[next(row[column] for row in rows if row[0] == situation)]
+
+
+@on_all
+@pytest.mark.parametrize("situation", SITUATIONS)
+def test_default_methods(guest, situation):
+    expected = documented(situation, guest)
+    report = probe_in(guest, "require" if expected else "", **SITUATIONS[situation])
+    assert report.code.backings == expected, report.stderr
+    assert report.code.coverage >= 0.99 or not expected
+
+
+@on_all
+@pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("xfs", "file"), ("tmpfs", "file")])
+@pytest.mark.parametrize("program", ["unpadded", "packed", "static"])
+def test_other_layouts(guest, program, on, backing):
+    report = probe_in(guest, "widen,require", program=program, on=on)
+    assert report.code.coverage >= 0.99 and report.code.backings == {backing}, report.stderr
+
+
+@on_all
+def test_static_pie_at_whatever_address(guest):
+    assert probe_in(guest, program="static-pie").code.huge >= 2 * HUGE
+
+
+@on_all
+@pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("xfs", "file")])
+def test_library(guest, on, backing):
+    library = built("library.so", guest.cc)
+    done = guest.run(f"cp /files/library.so /mnt/{on}\n"
+                     f"HUGEALIGN=log opener open=/mnt/{on}/library.so smaps",
+                     library, built("opener", guest.cc))
+    report = Report(done.stdout, done.stderr, library)
+    assert report.code.coverage >= 0.99 and report.code.backings == {backing}
+    report.assert_log_is_true()
+
+
+@on_x86
+@pytest.mark.parametrize("on", ["ext4", "xfs", "tmpfs"])
+def test_forked_child(guest, on):
+    assert probe_in(guest, on=on, steps="fork query").code.coverage >= 0.99
+
+
+@on_x86
+def test_require_fails_where_file_alone_cannot_work(guest):
+    done = guest.run("cp /files/linked /mnt/ext4; HUGEALIGN=file,require /mnt/ext4/linked",
+                     built("linked", guest.cc), status=125)
+    assert re.search(r"not met: 0.0% .* file: not on this filesystem", done.stderr)
+
+
+@on_x86
+@pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("tmpfs", "file")])
+def test_force_overrides_never(guest, on, backing):
+    never = "echo never >$THP/enabled"
+    assert "THP disabled" in probe_in(guest, on=on, before=never).stderr
+    report = probe_in(guest, "force", on=on, before=never)
+    assert report.code.coverage >= 0.99 and report.code.backings == {backing}
+
+
+def sectors_read_by_a_start(guest, on, before=""):
+    sectors = f"awk '{{ print \"read\", $3 }}' /sys/block/$(readlink /dev/{on})/stat"
+    done = guest.run(f"p=/mnt/{on}/linked; cp /files/linked $p; sync\n{before}\n"
+                     f"{sectors}; HUGEALIGN=file $p; {sectors}", built("linked", guest.cc))
+    first, second = map(int, re.findall(r"read (\d+)", done.stdout))
+    return second - first
+
+
+@on_x86
+def test_pages_are_evicted_only_where_that_helps(guest):
+    holder = "sleep 2 | HUGEALIGN=off $p wait >/tmp/up & until [ -s /tmp/up ]; do sleep 0.1; done"
+    assert sectors_read_by_a_start(guest, "xfs") * 512 >= 3 * HUGE
+    assert sectors_read_by_a_start(guest, "xfs", before="$p") == 0
+    assert sectors_read_by_a_start(guest, "xfs", before=holder) == 0
+    assert sectors_read_by_a_start(guest, "ext4") == 0
+
+
+@on_kernels("aarch64-6.1")
+@pytest.mark.parametrize("method, before", [
+    ("file", ""), ("copy", ""), ("copy", "echo deny >$THP/shmem_enabled"),
+    ("hugetlb", "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages")])
+def test_branch_protection_carries_over(guest, method, before):
+    library = built("guarded.so", guest.cc)
+    done = guest.run(f"cp /files/guarded.so /mnt/xfs; {before}\n"
+                     f"HUGEALIGN=log,{method} opener open=/mnt/xfs/guarded.so smaps",
+                     library, built("opener", guest.cc))
+    code = Report(done.stdout, done.stderr, library).code
+    assert code.coverage == 1 and all("bt" in m.flags for m in code.mappings), done.stderr

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Installs missing Debian packages for tools/demo, tests/run and .ci/run, which source this file.
+
+# shellcheck disable=SC2034
+build_packages=(gcc libc6-dev meson ninja-build pkgconf libelf-dev libjansson-dev scdoc)
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+  [ -n "${package_lists_updated:-}" ] || as_root apt-get update -qq
+  package_lists_updated=yes
+}
+
+# A name that ends in ? is installed only where the distribution has it.
+install_packages() {
+  local name missing=() wanted=()
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs what Debian calls: ${*%\?}" >&2
+    return
+  fi
+  for name in "$@"; do
+    dpkg-query -W -f '${db:Status-Status}\n' "${name%\?}" 2>/dev/null | grep -qx installed ||
+      missing+=("$name")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  echo "Installing with apt-get: ${missing[*]%\?}" >&2
+  update_package_lists
+  for name in "${missing[@]}"; do
+    if [ "$name" = "${name%\?}" ] || apt-get install -s "${name%\?}" >/dev/null 2>&1; then
+      wanted+=("${name%\?}")
+    fi
+  done
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${wanted[@]}" >&2
+}
+
+# build_tree SOURCE BUILD [MESON_OPTION]... prints nothing unless it fails.
+build_tree() {
+  local log
+  if ! log=$({ [ -f "$2/build.ninja" ] || meson setup "$2" "$1" "${@:3}"; } 2>&1 && ninja -C "$2" 2>&1); then
+    echo "$log" >&2
+    return 1
+  fi
+}
