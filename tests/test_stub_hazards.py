@@ -164,7 +164,7 @@ def test_each_system_call_fails_in_turn(tmp_path, route, layout):
 @pytest.mark.parametrize("condition, covered", [
     ("mdwe", True), ("closed-stderr", True), ("broken-stderr", True), ("fsize=0", True),
     ("stack=65536", True), ("no-thp", False), ("nofile=3", None), ("nofile=4", None),
-    ("nofile=5", True), ("as=0x1100000", None), ("data=0x100000", None),
+    ("nofile=5", None), ("nofile=6", True), ("as=0x1100000", None), ("data=0x100000", None),
 ])
 def test_restricted_process(tmp_path, method, launch, condition, covered):
     program = copy_on_small_pages(link_unpadded(tmp_path / "l", "-static"), tmp_path / "p")

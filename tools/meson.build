@@ -58,6 +58,9 @@ common = static_library('common', common_sources, kwargs: tool_settings)
 program_sources = {}
 subdir('check')
 subdir('flags')
+if stub_architectures.keys().length() > 0
+  subdir('patch')
+endif
 
 foreach name, sources : program_sources
   program = executable(name, sources, link_with: common, install: standalone, kwargs: tool_settings)

@@ -13,9 +13,11 @@ static bool find_note_in(Elf_Data *data, uint64_t offset, const char *owner, uin
   size_t name_at, contents_at;
   for (size_t at = 0; data && (at = gelf_getnote(data, at, &header, &name_at, &contents_at));) {
     const char *bytes = data->d_buf;
-    if (header.n_type == type && header.n_namesz == strlen(owner) + 1 &&
-        memcmp(bytes + name_at, owner, header.n_namesz) == 0) {
-      *note = (struct note){offset + contents_at, bytes + contents_at, header.n_descsz};
+    if (header.n_type == type && header.n_namesz > strlen(owner) &&
+        memcmp(bytes + name_at, owner, strlen(owner) + 1) == 0) {
+      *note = header.n_descsz
+                  ? (struct note){offset + contents_at, bytes + contents_at, header.n_descsz}
+                  : (struct note){offset + name_at, bytes + name_at, header.n_namesz};
       return true;
     }
   }
@@ -37,12 +39,12 @@ bool find_note(const struct elf_file *file, const char *owner, uint32_t type, st
 
 struct stub find_stub(const struct elf_file *file) {
   struct note note;
-  struct stub stub = {.present = find_note(file, NOTE_OWNER, NOTE_TYPE, &note)};
-  if (!stub.present || note.size != sizeof(struct note_record))
+  struct stub stub = {.present = find_note(file, NOTE_OWNER, NT_VERSION, &note)};
+  if (!stub.present || note.size != NOTE_OWNER_SIZE + sizeof(struct note_record))
     return stub;
-  Elf_Data *version = read_table(file, note.offset, sizeof(uint32_t), ELF_T_WORD);
+  Elf_Data *version = read_table(file, note.offset + NOTE_OWNER_SIZE, sizeof(uint32_t), ELF_T_WORD);
   if (version && *(const uint32_t *)version->d_buf == NOTE_VERSION) {
-    size_t at = offsetof(struct note_record, options);
+    size_t at = NOTE_OWNER_SIZE + offsetof(struct note_record, options);
     stub.options = format("%.*s", NOTE_OPTIONS_SIZE - 1, (const char *)note.contents + at);
     stub.options_offset = note.offset + at;
   }
@@ -52,8 +54,10 @@ struct stub find_stub(const struct elf_file *file) {
 struct dynamic_table read_dynamic(const struct elf_file *file) {
   struct dynamic_table table = {0};
   const GElf_Phdr *p = find_segment(file, PT_DYNAMIC);
-  if (p && (table.data = read_table(file, p->p_offset, p->p_filesz, ELF_T_DYN)))
+  if (p && (table.data = file->dynamic)) {
+    table.offset = p->p_offset;
     table.capacity = p->p_filesz / gelf_fsize(file->elf, ELF_T_DYN, 1, EV_CURRENT);
+  }
   GElf_Dyn entry;
   while (table.count < table.capacity && gelf_getdyn(table.data, (int)table.count, &entry) &&
          entry.d_tag != DT_NULL)
@@ -78,6 +82,15 @@ bool has_text_relocations(const struct elf_file *file) {
   uint64_t value;
   return find_dynamic(&table, DT_TEXTREL, &value) >= 0 ||
          (find_dynamic(&table, DT_FLAGS, &value) >= 0 && value & DF_TEXTREL);
+}
+
+// Linkers give DT_DEBUG to programs alone. libc.so.6 has an interpreter, but also a name.
+bool is_program(const struct elf_file *file) {
+  struct dynamic_table table = read_dynamic(file);
+  uint64_t value;
+  return file->ehdr.e_type == ET_EXEC || find_dynamic(&table, DT_DEBUG, &value) >= 0 ||
+         (find_dynamic(&table, DT_FLAGS_1, &value) >= 0 && value & DF_1_PIE) ||
+         (find_segment(file, PT_INTERP) && find_dynamic(&table, DT_SONAME, &value) < 0);
 }
 
 const char *interpreter_of(const struct elf_file *file) {

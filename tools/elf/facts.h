@@ -9,6 +9,7 @@
 #define PADDING_SECTION "zz.hugealign.pad"
 #define STUB_SECTION ".hugealign.stub"
 
+// The contents are the descriptor, or the name if there is none.
 struct note {
   uint64_t offset; // of its contents in the file
   const void *contents;
@@ -28,6 +29,7 @@ struct stub find_stub(const struct elf_file *file);
 // The entries before DT_NULL, and how many there is room for.
 struct dynamic_table {
   Elf_Data *data;
+  uint64_t offset; // in the file
   size_t count, capacity;
 };
 
@@ -37,6 +39,9 @@ struct dynamic_table read_dynamic(const struct elf_file *file);
 int find_dynamic(const struct dynamic_table *table, int64_t tag, uint64_t *value);
 
 bool has_text_relocations(const struct elf_file *file);
+
+// As opposed to a shared library.
+bool is_program(const struct elf_file *file);
 
 // The path in PT_INTERP, or null.
 const char *interpreter_of(const struct elf_file *file);

@@ -78,6 +78,9 @@ static struct problem read_headers(struct elf_file *file) {
   if (!valid)
     return broken(format("is damaged: %s", elf_errmsg(-1)));
 
+  const GElf_Phdr *dynamic = find_segment(file, PT_DYNAMIC);
+  if (dynamic)
+    file->dynamic = read_table(file, dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
   if (file->ehdr.e_shstrndx && file->ehdr.e_shstrndx < file->shdr_count) {
     const GElf_Shdr *names = &file->shdrs[file->ehdr.e_shstrndx];
     file->section_names = read_table(file, names->sh_offset, names->sh_size, ELF_T_BYTE);
@@ -126,12 +129,9 @@ static struct problem check_segments(const struct elf_file *file) {
   return code_bytes ? NO_PROBLEM : (struct problem){KIND_NO_CODE, "has no executable segment"};
 }
 
-struct problem open_elf(int directory_fd, const char *path, struct elf_file *file) {
-  *file = (struct elf_file){.fd = -1};
+static struct problem read_opened(struct elf_file *file) {
   elf_version(EV_CURRENT);
-  struct problem problem = open_regular(directory_fd, path, file);
-  if (!problem.message)
-    problem = identify(file);
+  struct problem problem = identify(file);
   if (!problem.message)
     problem = check_tables(file);
   if (!problem.message)
@@ -140,6 +140,19 @@ struct problem open_elf(int directory_fd, const char *path, struct elf_file *fil
     return (struct problem){KIND_DEBUG,
                             "holds only debug information. Name the file that it was split from"};
   return problem.message ? problem : check_segments(file);
+}
+
+struct problem open_elf(int directory_fd, const char *path, struct elf_file *file) {
+  *file = (struct elf_file){.fd = -1};
+  struct problem problem = open_regular(directory_fd, path, file);
+  return problem.message ? problem : read_opened(file);
+}
+
+struct problem read_elf(int fd, struct elf_file *file) {
+  *file = (struct elf_file){.fd = fd};
+  if (fstat(fd, &file->status) != 0)
+    return broken(format("cannot read: %s", strerror(errno)));
+  return read_opened(file);
 }
 
 void close_elf(struct elf_file *file) {

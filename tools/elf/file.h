@@ -40,11 +40,13 @@ struct elf_file {
   size_t phdr_count;
   GElf_Shdr *shdrs;
   size_t shdr_count;
-  Elf_Data *section_names; // may be null
+  Elf_Data *section_names, *dynamic; // may be null
 };
 
 // PATH is relative to DIRECTORY_FD. close_elf() must follow, whatever the result.
 struct problem open_elf(int directory_fd, const char *path, struct elf_file *file);
+// The same for a regular file that is open already. Takes over FD.
+struct problem read_elf(int fd, struct elf_file *file);
 void close_elf(struct elf_file *file);
 
 // Part of the file in this machine's byte order, or null if it is out of bounds or past the limit.

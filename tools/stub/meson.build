@@ -6,8 +6,16 @@ elif cc.get_define('__LP64__') == ''
   unsupported = 'the target is not 64-bit'
 endif
 
+# An architecture is a folder in arch/, with nothing to register elsewhere.
+stub_source_dir = meson.current_source_dir()
+stub_architectures = {}
+if unsupported == ''
+  foreach folder : run_command('ls', stub_source_dir / 'arch', check: true).stdout().split()
+    subdir('arch' / folder)
+  endforeach
+endif
 stub_arch = host_machine.cpu_family()
-if unsupported != '' or host_machine.endian() != 'little' or not fs.is_dir('arch' / stub_arch)
+if stub_arch not in stub_architectures or host_machine.endian() != 'little'
   stub_arch = ''
 endif
 stub_includes = include_directories('include')
@@ -54,7 +62,7 @@ endforeach
 archive_sources = padding_sources
 if stub_arch != ''
   archive_sources += files('constructor.c', 'linked.c')
-  native_stub_args += '-I' + meson.current_source_dir() / 'arch' / stub_arch
+  native_stub_args += '-I' + stub_source_dir / 'arch' / stub_arch
 endif
 archive = static_library(
   'hugealign',

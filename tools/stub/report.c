@@ -97,9 +97,9 @@ bool make_report(const struct task *task, struct hugealign_result *result) {
   for (int method = 0; method < METHOD_COUNT; method++)
     if (task->setbacks[method].failure)
       describe_setback(&text, task, method);
-  if (plan.eligible_bytes < plan.code_bytes)
-    append(&text, "; %u KiB blocked, %u KiB mixed", plan.by_kind[WINDOW_BLOCKED] >> 10,
-           plan.by_kind[WINDOW_MIXED] >> 10);
+  uint64_t blocked = plan.by_kind[WINDOW_BLOCKED], left_out = plan.code_bytes - plan.eligible_bytes;
+  if (left_out)
+    append(&text, "; %u KiB blocked, %u KiB mixed", blocked >> 10, (left_out - blocked) >> 10);
 
   return result->verified ? plan.eligible_bytes && result->huge_bytes >= plan.eligible_bytes
                           : task->complete;

@@ -8,13 +8,13 @@
 #define TIMES_64(f, n)                                                                             \
   TIMES_8(f, n##0)                                                                                 \
   TIMES_8(f, n##1)                                                                                 \
-  TIMES_8(f, n##2) TIMES_8(f, n##3) TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6)             \
-      TIMES_8(f, n##7)
+  TIMES_8(f, n##2)                                                                                 \
+  TIMES_8(f, n##3) TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6) TIMES_8(f, n##7)
 #define TIMES_512(f, n)                                                                            \
   TIMES_64(f, n##0)                                                                                \
   TIMES_64(f, n##1)                                                                                \
-  TIMES_64(f, n##2) TIMES_64(f, n##3) TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6)        \
-      TIMES_64(f, n##7)
+  TIMES_64(f, n##2)                                                                                \
+  TIMES_64(f, n##3) TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6) TIMES_64(f, n##7)
 #define EACH_STEP(f) TIMES_512(f, 1) TIMES_512(f, 2) TIMES_512(f, 3)
 
 #define DEFINE(n)                                                                                  \

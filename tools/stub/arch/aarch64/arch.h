@@ -4,6 +4,8 @@
 
 #include "../../../plan/basics.h"
 
+#define ARCH_BASE_PAGE 0 // only the kernel knows
+
 // PROT_BTI, and how smaps shows it. A new mapping would silently lose it.
 #define ARCH_GUARD_PROT 0x10
 #define ARCH_GUARD_VMFLAG " bt"

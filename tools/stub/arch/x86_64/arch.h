@@ -4,6 +4,8 @@
 
 #include "../../../plan/basics.h"
 
+#define ARCH_BASE_PAGE 4096
+
 // No protection bit beyond read, write and execute has to carry over to a new mapping.
 #define ARCH_GUARD_PROT 0
 #define ARCH_GUARD_VMFLAG ""
@@ -21,7 +23,8 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
 
 // SIZE is a positive multiple of 16.
 static inline void arch_copy(uint64_t to, uint64_t from, uint64_t size) {
-  __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+  size /= 8;
+  __asm__ volatile("rep movsq" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
 // Instruction fetch sees earlier stores by itself.

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+//
+// Adding the stub. It goes into a new segment behind all others, followed by the small sections
+// that had to make room for its program header. The stub comes first in it: llvm-strip breaks a
+// file in which a segment starts with .interp. Large moved tables get a read-only segment.
+
+#include "cli/text.h"
+#include "elf/predict.h"
+#include "plan/note.h"
+#include "room.h"
+#include "stub/embedding.h"
+#include "stubs.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <string.h>
+
+static GElf_Phdr new_segment(uint32_t type, uint32_t flags, struct range addresses,
+                             uint64_t align) {
+  return (GElf_Phdr){type,
+                     flags,
+                     addresses.start + UNPLACED,
+                     addresses.start,
+                     addresses.start,
+                     range_size(addresses),
+                     range_size(addresses),
+                     align};
+}
+
+static GElf_Shdr new_section(uint32_t type, uint64_t flags, struct range addresses,
+                             uint64_t align) {
+  return (GElf_Shdr){.sh_type = type,
+                     .sh_flags = flags,
+                     .sh_addr = addresses.start,
+                     .sh_offset = addresses.start + UNPLACED,
+                     .sh_size = range_size(addresses),
+                     .sh_addralign = align};
+}
+
+// Above the .bss, at an address that agrees with the next free offset, so that the file grows by
+// neither the .bss nor a page of padding.
+static uint64_t choose_address(const struct draft *draft, uint64_t base_page) {
+  uint64_t memory_end = 0, file_end = 0;
+  for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
+    const GElf_Phdr *p = &draft->phdrs[i];
+    if (p->p_type == PT_LOAD || p->p_type == PT_GNU_RELRO)
+      memory_end = max_u64(memory_end, p->p_vaddr + p->p_memsz);
+    if (p->p_type == PT_LOAD)
+      file_end = p->p_vaddr + p->p_filesz;
+  }
+  memory_end = align_up(memory_end, base_page);
+  return memory_end + (draft->load_align ? (align_up(file_end, ASSUMED_BASE_PAGE) - memory_end) %
+                                               draft->load_align
+                                         : 0);
+}
+
+// Moves the tenants of KIND to the end of ADDRESSES, which grows.
+static const char *house(struct draft *draft, const struct room *room, enum tenant_kind kind,
+                         struct range *addresses) {
+  const char *refusal = NULL;
+  for (size_t i = 0; i < room->count && !refusal; i++) {
+    if (room->tenants[i].kind != kind)
+      continue;
+    uint64_t address = align_up(addresses->end, TENANT_ALIGN);
+    addresses->end = address + range_size(room->tenants[i].addresses);
+    refusal = move_tenant(draft, &room->tenants[i], address, address + UNPLACED);
+  }
+  return refusal;
+}
+
+static void add_note(struct draft *draft, struct range addresses, bool joins_others,
+                     const char *options) {
+  struct stub_note note = STUB_NOTE("");
+  note.header = (Elf64_Nhdr){htole32(note.header.n_namesz), htole32(note.header.n_descsz),
+                             htole32(note.header.n_type)};
+  note.record.version = htole32(note.record.version);
+  snprintf(note.record.options, sizeof note.record.options, "%s", options);
+  add_piece(draft, addresses.start, 0, sizeof note, &note);
+
+  uint64_t align = 4;
+  for (size_t i = 0; i < draft->ehdr.e_phnum && joins_others; i++) {
+    GElf_Phdr *p = &draft->phdrs[i];
+    if (p->p_type == PT_NOTE && align_up(p->p_vaddr + p->p_filesz, 4) == addresses.start) {
+      p->p_filesz = p->p_memsz = addresses.end - p->p_vaddr;
+      align = p->p_align == 8 && addresses.start % 8 == 0 ? 8 : 4;
+    }
+  }
+  if (!joins_others)
+    add_segment(draft, new_segment(PT_NOTE, PF_R, addresses, align));
+  add_section(draft, NOTE_SECTION, new_section(SHT_NOTE, SHF_ALLOC, addresses, align));
+}
+
+// Points DT_INIT at ENTRY. A library without one needs a spare slot, or gives up DT_RELACOUNT,
+// which is only a hint.
+static const char *hook_library(struct draft *draft, uint64_t entry, uint64_t *next) {
+  struct dynamic_table dynamic = read_dynamic(draft->input);
+  uint64_t unused;
+  int index = find_dynamic(&dynamic, DT_INIT, next);
+  if (index < 0 && dynamic.count + 2 <= dynamic.capacity) {
+    index = (int)dynamic.count;
+    add_number_edit(draft, dynamic.offset + (index + 1) * sizeof(Elf64_Dyn), DT_NULL);
+  }
+  if (index < 0 && (index = find_dynamic(&dynamic, DT_RELACOUNT, &unused)) < 0)
+    return "it has no DT_INIT and no spare dynamic entry for one";
+  add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn), DT_INIT);
+  add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn) + offsetof(Elf64_Dyn, d_un),
+                  entry);
+  return NULL;
+}
+
+static const char *add_code(struct draft *draft, void *code, struct range addresses,
+                            uint64_t note_address) {
+  struct embedding head;
+  memcpy(&head, code, sizeof head);
+  uint64_t next = draft->ehdr.e_entry;
+  const char *refusal = NULL;
+  if (is_program(draft->input))
+    draft->ehdr.e_entry = addresses.start + le32toh(head.program_entry);
+  else
+    refusal = hook_library(draft, addresses.start + le32toh(head.library_entry), &next);
+
+  const GElf_Phdr *first = find_segment(draft->input, PT_LOAD);
+  head.own_address = htole64(addresses.start);
+  head.options_address = htole64(note_address + offsetof(struct stub_note, record.options));
+  head.header_address = htole64(first->p_vaddr - first->p_offset);
+  head.next_address = htole64(next);
+  memcpy(code, &head, sizeof head);
+  add_piece(draft, addresses.start, 0, range_size(addresses), code);
+  add_section(draft, STUB_SECTION,
+              new_section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, addresses, ASSUMED_BASE_PAGE));
+  return refusal;
+}
+
+// The kernel maps an interpreter with rules of its own, and nothing would call its DT_INIT.
+static bool is_dynamic_loader(const struct elf_file *input) {
+  struct dynamic_table dynamic = read_dynamic(input);
+  const GElf_Shdr *strings = find_section(input, ".dynstr");
+  uint64_t at;
+  if (!strings || !input->ehdr.e_entry || find_dynamic(&dynamic, DT_NEEDED, &at) >= 0 ||
+      find_dynamic(&dynamic, DT_SONAME, &at) < 0)
+    return false;
+  Elf_Data *name = read_table(input, strings->sh_offset + at, 8, ELF_T_BYTE);
+  return name && (!memcmp(name->d_buf, "ld-", 3) || !memcmp(name->d_buf, "libc.so", 8) ||
+                  !memcmp(name->d_buf, "libc.mus", 8));
+}
+
+static const char *find_obstacle(const struct draft *draft) {
+  const struct elf_file *input = draft->input;
+  if (!input->section_names || input->shdrs[input->ehdr.e_shstrndx].sh_flags)
+    return "without section headers there is no telling what lies behind its program headers";
+  if (input->phdr_count + SPARE_PROGRAM_HEADERS > MAX_PROGRAM_HEADERS)
+    return format("it would have more program headers than the limit of %d", MAX_PROGRAM_HEADERS);
+  if (is_program(input) && !input->ehdr.e_entry)
+    return "it has no entry point";
+  if (!is_program(input) &&
+      (input->ehdr.e_phoff != sizeof(Elf64_Ehdr) || find_segment(input, PT_LOAD)->p_offset))
+    return "its program headers do not follow the ELF header, so a stub could not find them";
+  return is_dynamic_loader(input) ? "it is the dynamic loader" : NULL;
+}
+
+const char *embed_stub(struct draft *draft, const char *options) {
+  const struct architecture *architecture = find_architecture(draft->ehdr.e_machine);
+  size_t code_size;
+  void *code = copy_stub(architecture, &code_size);
+  if (!code)
+    return format(
+        "this build of hugealign has no stub for %s. Build it with %s-linux-gnu-gcc installed",
+        architecture->name, architecture->name);
+  struct room room;
+  const char *refusal = find_obstacle(draft);
+  if (refusal || (refusal = make_room(draft, &room)))
+    return refusal;
+
+  struct range stub = range_at(choose_address(draft, architecture->max_base_page), code_size);
+  struct range segment = stub;
+  if ((refusal = house(draft, &room, TENANT_INTERP, &segment)) ||
+      (refusal = house(draft, &room, TENANT_NOTES, &segment)))
+    return refusal;
+  struct range note = range_at(align_up(segment.end, 4), sizeof(struct stub_note));
+  segment.end = note.end;
+  struct range tables = range_at(align_up(segment.end, architecture->max_base_page), 0);
+  if ((refusal = house(draft, &room, TENANT_TABLE, &tables)) ||
+      (refusal = add_code(draft, code, stub, note.start)))
+    return refusal;
+
+  uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
+  add_note(draft, note, has_tenant(&room, TENANT_NOTES), options);
+  add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
+  if (range_size(tables))
+    add_segment(draft, new_segment(PT_LOAD, PF_R, tables, align));
+  return NULL;
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_PATCH_REPLACE_H
+#define HUGEALIGN_PATCH_REPLACE_H
+
+// Putting a new file in place, whole or not at all. Functions return null, or what went wrong.
+
+#include "elf/file.h"
+
+struct replacement {
+  int fd;
+  const char *target;    // with symbolic links resolved
+  const char *temporary; // null while the file has no name
+};
+
+// What vouches for the exact contents of INPUT, or null.
+const char *signature_of(const struct elf_file *input);
+
+// abandon_replacement() must follow, whatever the result.
+const char *start_replacement(const char *path, struct replacement *replacement);
+
+// Gives the new file the owner, mode and extended attributes of MODEL, and its name. If STRICT, an
+// attribute that cannot be kept is an error.
+const char *finish_replacement(struct replacement *replacement, const struct elf_file *model,
+                               bool strict);
+
+void abandon_replacement(struct replacement *replacement);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+
+#include "cli/arguments.h"
+#include "cli/json.h"
+#include "cli/text.h"
+#include "config.h"
+#include "elf/predict.h"
+#include "patch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct summary {
+  struct prediction before, after, widened;
+  bool widens;
+  const char *gate;
+};
+
+static bool says_widen(const char *options) {
+  return options_from(options).flags & OPTION_WIDEN;
+}
+static double coverage_of(const struct prediction *p) {
+  return share(p->worst.eligible_bytes, p->worst.code_bytes);
+}
+static const char *coverage_text(const struct prediction *p) {
+  return percent_text(p->worst.eligible_bytes, p->worst.code_bytes);
+}
+
+static const char *gate_command(const struct request *request, const struct patch *patch,
+                                const struct coverage *coverage) {
+  const char *path = request->output_path;
+  return format("hugealign-check --min-coverage %" PRIu64 "%s%s%s %s%s",
+                coverage->eligible_bytes * 100 / max_u64(coverage->code_bytes, 1),
+                patch->options ? " --require-stub" : "",
+                has_text_relocations(patch->draft.input) ? " --ignore textrel" : "",
+                request->page_size == DEFAULT_PAGE_SIZE
+                    ? ""
+                    : format(" --page-size %#" PRIx64, request->page_size),
+                *path == '-' ? "./" : "", shell_word(path));
+}
+
+static void print_text(const struct request *request, const struct patch *patch,
+                       const struct summary *s) {
+  const struct draft *draft = &patch->draft;
+  printf("%s: coverage %s before, %s after%s\n", printable(request->output_path),
+         coverage_text(&s->before), coverage_text(&s->after),
+         request->dry_run ? " (dry run: nothing written)" : "");
+  printf("  size: %s before, %s after\n", size_text(draft->input->status.st_size),
+         size_text(draft->size));
+  printf("  stub: %s%s\n",
+         patch->embeds_stub        ? "embedded"
+         : patch->old_stub.present ? "already there"
+                                   : "none",
+         patch->options && *patch->options ? format(", with options %s", printable(patch->options))
+                                           : "");
+  if (patch->new_build_id != patch->old_build_id)
+    printf("  build id: %s is now %s, because code moved in the file\n", patch->old_build_id,
+           patch->new_build_id);
+  if (s->widens && s->after.exposed_bytes)
+    printf("  widen makes %s of read-only data executable\n", size_text(s->after.exposed_bytes));
+  if (coverage_of(&s->widened) > coverage_of(&s->after))
+    printf("  --widen would give %s, and make %s of read-only data executable\n",
+           coverage_text(&s->widened), size_text(s->widened.exposed_bytes));
+  if (s->after.from_file_bytes < s->after.aligned.eligible_bytes)
+    printf("  %s can be huge only as a copy\n",
+           size_text(s->after.aligned.eligible_bytes - s->after.from_file_bytes));
+  if (has_text_relocations(draft->input))
+    puts("  windows with text relocations will stay small, which this coverage does not show");
+  if (s->after.worst.eligible_bytes)
+    printf("  gate it with: %s\n", s->gate);
+  else
+    puts("  no window can be huge, so there is nothing to gain or to gate");
+}
+
+static void print_as_json(const struct request *request, const struct patch *patch,
+                          const struct summary *s) {
+  print_json(json_pack(
+      "{s:o, s:o, s:b, s:f, s:f, s:f, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o}", "input",
+      json_text(request->input_path), "output", json_text(request->output_path), "dry_run",
+      request->dry_run, "coverage_before", coverage_of(&s->before), "coverage_after",
+      coverage_of(&s->after), "widen_coverage", coverage_of(&s->widened), "widen_exposed_bytes",
+      json_count(s->widened.exposed_bytes), "size_before",
+      json_count(patch->draft.input->status.st_size), "size_after", json_count(patch->draft.size),
+      "stub",
+      patch->embeds_stub        ? "embedded"
+      : patch->old_stub.present ? "kept"
+                                : "none",
+      "options", json_text(patch->options), "build_id_before", json_text(patch->old_build_id),
+      "build_id_after", json_text(patch->new_build_id), "check_command", json_text(s->gate)));
+}
+
+void print_report(const struct request *request, const struct patch *patch) {
+  const struct draft *draft = &patch->draft;
+  struct summary summary = {
+      .before = predict(&draft->input->ehdr, draft->input->phdrs, request->page_size,
+                        says_widen(patch->old_stub.options)),
+      .after = predict(&draft->ehdr, draft->phdrs, request->page_size, says_widen(patch->options)),
+      .widened = predict(&draft->ehdr, draft->phdrs, request->page_size, true),
+      .widens = says_widen(patch->options),
+  };
+  summary.gate = gate_command(request, patch, &summary.after.worst);
+  (request->json ? print_as_json : print_text)(request, patch, &summary);
+}

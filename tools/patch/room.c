@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: MIT
+//
+// Growing the program header table. It cannot move: old kernels, gVisor and qemu-user compute
+// AT_PHDR from the first segment, and strip puts it back anyway. So what lies behind it must go,
+// and that is safe only for sections that are found through a header or the dynamic table.
+//
+// The build id should stay, because a core dump holds only the first page of a mapped file.
+
+#include "room.h"
+
+#include "cli/text.h"
+#include "elf/predict.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define SMALL_TENANT_LIMIT 4096
+
+// More symbols than this in notes and hash tables are no linker's work.
+#define MAX_EDITS 1024
+
+static const int64_t table_tags[] = {DT_HASH,   DT_GNU_HASH, DT_SYMTAB, DT_STRTAB,
+                                     DT_VERSYM, DT_VERDEF,   DT_VERNEED};
+
+bool has_tenant(const struct room *room, enum tenant_kind kind) {
+  for (size_t i = 0; i < room->count; i++)
+    if (room->tenants[i].kind == kind)
+      return true;
+  return false;
+}
+
+static const GElf_Shdr *first_section_from(const struct elf_file *input, uint64_t address) {
+  const GElf_Shdr *first = NULL;
+  for (size_t i = 0; i < input->shdr_count; i++) {
+    const GElf_Shdr *s = &input->shdrs[i];
+    if (s->sh_flags & SHF_ALLOC && s->sh_size && !(s->sh_flags & SHF_TLS && !has_bytes(s)) &&
+        s->sh_addr + s->sh_size > address && (!first || s->sh_addr < first->sh_addr))
+      first = s;
+  }
+  return first;
+}
+
+static bool describe_tenant(const struct elf_file *input, const GElf_Shdr *section,
+                            struct tenant *tenant) {
+  *tenant = (struct tenant){range_at(section->sh_addr, section->sh_size), section->sh_offset,
+                            TENANT_TABLE};
+  if (!has_bytes(section) || section->sh_addralign > TENANT_ALIGN)
+    return false;
+  for (size_t i = 0; i < input->phdr_count; i++) {
+    const GElf_Phdr *p = &input->phdrs[i];
+    if ((p->p_type == PT_INTERP || p->p_type == PT_NOTE) && p->p_vaddr == section->sh_addr &&
+        p->p_offset == section->sh_offset && p->p_filesz >= section->sh_size) {
+      tenant->addresses = range_at(p->p_vaddr, p->p_filesz);
+      if (p->p_filesz <= SMALL_TENANT_LIMIT)
+        tenant->kind = p->p_type == PT_INTERP ? TENANT_INTERP : TENANT_NOTES;
+      return true;
+    }
+  }
+  struct dynamic_table dynamic = read_dynamic(input);
+  uint64_t value;
+  for (size_t i = 0; i < COUNT_OF(table_tags); i++)
+    if (find_dynamic(&dynamic, table_tags[i], &value) >= 0 && value == section->sh_addr)
+      return true;
+  return false;
+}
+
+// Where HOST, a PT_LOAD, would run into the next one if it grew.
+static uint64_t growth_limit(const struct draft *draft, const GElf_Phdr *host) {
+  uint64_t end = host->p_vaddr + host->p_filesz;
+  for (const GElf_Phdr *p = host + 1; p < draft->phdrs + draft->ehdr.e_phnum; p++)
+    if (is_load(p) && host->p_filesz == host->p_memsz)
+      return max_u64(end, align_down(p->p_vaddr, ASSUMED_BASE_PAGE));
+  return end;
+}
+
+// Takes tenants from behind the table, which ends at TABLE_END, until it can grow. Returns the
+// address up to which the space is then needed, or 0 if a section that cannot move comes first.
+static uint64_t choose_tenants(const struct draft *draft, uint64_t table_end, uint64_t limit,
+                               uint64_t keep_offset, struct room *room) {
+  uint64_t cleared = table_end, staying = 0;
+  for (room->count = 0;; room->count++) {
+    // One for the stub, one for tables, and one for our note unless it can join other notes.
+    room->new_headers = 1 + has_tenant(room, TENANT_TABLE) + !has_tenant(room, TENANT_NOTES);
+    uint64_t needed = table_end + room->new_headers * sizeof(Elf64_Phdr) + staying;
+    const GElf_Shdr *next = first_section_from(draft->input, cleared);
+    if (needed <= min_u64(limit, next ? next->sh_addr : limit))
+      return needed;
+
+    if (room->count == COUNT_OF(room->tenants))
+      return 0;
+    struct tenant *tenant = &room->tenants[room->count];
+    if (!next || next->sh_addr < cleared || !describe_tenant(draft->input, next, tenant) ||
+        tenant->addresses.end > limit)
+      return 0;
+    cleared = tenant->addresses.end;
+    if (tenant->kind == TENANT_NOTES &&
+        range_has(range_at(tenant->offset, range_size(tenant->addresses)), keep_offset)) {
+      tenant->kind = TENANT_STAYS;
+      staying = range_size(tenant->addresses);
+    }
+  }
+}
+
+const char *make_room(struct draft *draft, struct room *room) {
+  struct range table = draft->header_area;
+  GElf_Phdr *host = NULL;
+  for (size_t i = 0; i < draft->ehdr.e_phnum && !host; i++)
+    if (is_load(&draft->phdrs[i]) &&
+        range_covers(range_at(draft->phdrs[i].p_offset, draft->phdrs[i].p_filesz), table))
+      host = &draft->phdrs[i];
+  if (!host || table.start % 8)
+    return "its program headers are not loaded, so a stub could not find them";
+
+  uint64_t distance = host->p_vaddr - host->p_offset;
+  uint64_t limit = growth_limit(draft, host);
+  struct note build_id = {0};
+  find_note(draft->input, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &build_id);
+  uint64_t needed = choose_tenants(draft, table.end + distance, limit, build_id.offset, room);
+  if (!needed && !(needed = choose_tenants(draft, table.end + distance, limit, 0, room)))
+    return "there is no room for another program header, and the sections behind the table cannot "
+           "move";
+
+  if (needed > host->p_vaddr + host->p_filesz)
+    host->p_filesz = host->p_memsz = needed - host->p_vaddr;
+  draft->header_area.end = needed - distance;
+  for (size_t i = 0; i < draft->ehdr.e_phnum; i++)
+    if (draft->phdrs[i].p_type == PT_PHDR)
+      draft->phdrs[i].p_filesz = draft->phdrs[i].p_memsz =
+          range_size(table) + room->new_headers * sizeof(Elf64_Phdr);
+  for (size_t i = 0; i < room->count; i++) {
+    uint64_t address = needed - range_size(room->tenants[i].addresses);
+    if (room->tenants[i].kind == TENANT_STAYS)
+      return move_tenant(draft, &room->tenants[i], address, address - distance);
+  }
+  return NULL;
+}
+
+static const char *move_symbols(struct draft *draft, const GElf_Shdr *table, struct range addresses,
+                                uint64_t shift) {
+  const struct elf_file *input = draft->input;
+  Elf64_Sym symbols[2048];
+  for (uint64_t at = 0; at + sizeof *symbols <= table->sh_size; at += sizeof symbols) {
+    size_t count = min_u64(table->sh_size - at, sizeof symbols) / sizeof *symbols;
+    Elf_Data data = {symbols, ELF_T_SYM, EV_CURRENT, count * sizeof *symbols, 0, 0};
+    if (pread(input->fd, symbols, data.d_size, (off_t)(table->sh_offset + at)) !=
+            (ssize_t)data.d_size ||
+        !gelf_xlatetom(input->elf, &data, &data, ELFDATA2LSB))
+      return "its symbol table cannot be read";
+    for (size_t i = 0; i < count; i++) {
+      const Elf64_Sym *symbol = &symbols[i];
+      const GElf_Shdr *home =
+          symbol->st_shndx < input->shdr_count ? &input->shdrs[symbol->st_shndx] : NULL;
+      // Linkers assign __ehdr_start and the like to the first section, although they lie before it.
+      if (!home || !(home->sh_flags & SHF_ALLOC) || !range_has(addresses, home->sh_addr) ||
+          !range_has(addresses, symbol->st_value))
+        continue;
+      if (GELF_ST_BIND(symbol->st_info) != STB_LOCAL || draft->edit_count > MAX_EDITS)
+        return format("%s would have to move, but a symbol shows that code refers to it",
+                      section_name(input, home));
+      add_number_edit(draft,
+                      table->sh_offset + at + i * sizeof *symbol + offsetof(Elf64_Sym, st_value),
+                      symbol->st_value + shift);
+    }
+  }
+  return NULL;
+}
+
+static void move_dynamic_entries(struct draft *draft, struct range addresses, uint64_t shift) {
+  struct dynamic_table dynamic = read_dynamic(draft->input);
+  for (size_t i = 0; i < COUNT_OF(table_tags); i++) {
+    uint64_t value;
+    int index = find_dynamic(&dynamic, table_tags[i], &value);
+    if (index >= 0 && range_has(addresses, value))
+      add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn) + offsetof(Elf64_Dyn, d_un),
+                      value + shift);
+  }
+}
+
+const char *move_tenant(struct draft *draft, const struct tenant *tenant, uint64_t address,
+                        uint64_t offset) {
+  const struct elf_file *input = draft->input;
+  uint64_t shift = address - tenant->addresses.start;
+  add_piece(draft, address, tenant->offset, range_size(tenant->addresses), NULL);
+  move_dynamic_entries(draft, tenant->addresses, shift);
+
+  for (size_t i = 0; i < input->phdr_count; i++) {
+    const GElf_Phdr *before = &input->phdrs[i];
+    if (before->p_type != PT_LOAD && before->p_filesz &&
+        range_has(tenant->addresses, before->p_vaddr)) {
+      draft->phdrs[i].p_offset = offset + (before->p_vaddr - tenant->addresses.start);
+      draft->phdrs[i].p_vaddr = draft->phdrs[i].p_paddr = before->p_vaddr + shift;
+    }
+  }
+  const char *refusal = NULL;
+  for (size_t i = 0; i < input->shdr_count && !refusal; i++) {
+    const GElf_Shdr *before = &input->shdrs[i];
+    if (before->sh_flags & SHF_ALLOC && range_has(tenant->addresses, before->sh_addr)) {
+      draft->shdrs[i].sh_offset = offset + (before->sh_addr - tenant->addresses.start);
+      draft->shdrs[i].sh_addr = before->sh_addr + shift;
+    }
+    if (before->sh_type == SHT_SYMTAB || before->sh_type == SHT_DYNSYM)
+      refusal = move_symbols(draft, before, tenant->addresses, shift);
+  }
+  return refusal;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: 0BSD
+//
+// The way in for the stub that hugealign-patch embeds. In a program it runs in place of the entry
+// point: libc is not set up, and nothing is relocated in a static PIE. In a library it is DT_INIT.
+
+#include "freestanding.h"
+
+#include "embedding.h"
+
+__attribute__((visibility("hidden"))) extern const struct embedding embedding;
+
+static uint64_t own_bias(void) {
+  return (uintptr_t)&embedding - embedding.own_address;
+}
+
+// The loader's list of objects, which it leaves in the program's dynamic table for debuggers.
+static const struct link_map *first_link(const uint64_t *auxv) {
+  struct image program;
+  use_program_headers(&program, auxv);
+  uint64_t headers = segment_address(&program, PT_PHDR);
+  uint64_t dynamic = segment_address(&program, PT_DYNAMIC);
+  if (!headers || !dynamic)
+    return NULL;
+  const uint64_t *table = (const uint64_t *)((uintptr_t)program.phdrs - headers + dynamic);
+  const struct r_debug *debug = (const struct r_debug *)tagged_value(table, DT_DEBUG, 0);
+  return debug ? debug->r_map : NULL;
+}
+
+static void run(const uint64_t *auxv, const char *variable, bool is_program) {
+  struct task model = {.options = DEFAULT_OPTIONS};
+  model.image.base_page = tagged_value(auxv, AT_PAGESZ, ARCH_BASE_PAGE);
+  add_options(&model, (const char *)(own_bias() + embedding.options_address));
+  if (tagged_value(auxv, AT_SECURE, 1) == 0)
+    add_options(&model, variable);
+  if (!model.image.base_page)
+    return;
+  probe_machine(&model);
+
+  struct task task = model;
+  task.image.bias = own_bias();
+  task.name = (const char *)tagged_value(auxv, AT_EXECFN, 0);
+  use_program_headers(&task.image, auxv);
+  const struct link_map *links = first_link(auxv);
+  if (!is_program) {
+    use_headers_at(&task.image, own_bias() + embedding.header_address);
+    for (const struct link_map *link = links; link; link = link->l_next)
+      if (link->l_addr == own_bias())
+        task.name = link->l_name;
+  }
+  // When musl's loader is run as a command, AT_PHDR describes the loader.
+  if (has_segment(&task.image, range_at((uintptr_t)&embedding, 1), PF_X))
+    run_task(&task, NULL, is_program);
+
+  for (; links && has_option(&model, OPTION_LIBS); links = links->l_next) {
+    task = model;
+    if (links->l_addr != own_bias() && describe_link(&task, links, auxv))
+      run_for_bystander(&task);
+  }
+}
+
+// Returns where the program really starts.
+uint64_t enter_program(const uint64_t *stack) {
+  char *const *environment = (char *const *)(stack + *stack + 2);
+  run(auxv_behind(environment), find_variable(environment, "HUGEALIGN="), true);
+  return own_bias() + embedding.next_address;
+}
+
+// The arguments are only passed on: musl gives none, so they cannot be trusted.
+void enter_library(int argc, char **argv, char **environment) {
+  uint64_t auxv[128] = {0};
+  struct reader reader;
+  open_reader(&reader, "/proc/self/auxv");
+  sys4(SYS_read, reader.fd, (uintptr_t)auxv, sizeof auxv - 16, 0);
+  close_reader(&reader);
+
+  char line[512];
+  const char *variable = NULL;
+  open_reader(&reader, "/proc/self/environ");
+  while (!variable && read_record(&reader, '\0', line, sizeof line))
+    variable = value_if_named(line, "HUGEALIGN=");
+  close_reader(&reader);
+
+  run(auxv, variable, false);
+  if (embedding.next_address)
+    ((void (*)(int, char **, char **))(own_bias() + embedding.next_address))(argc, argv,
+                                                                             environment);
+}

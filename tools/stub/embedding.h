@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: 0BSD
+#ifndef HUGEALIGN_EMBEDDING_H
+#define HUGEALIGN_EMBEDDING_H
+
+#include <stdint.h>
+
+// The first bytes of the embedded stub. hugealign-patch reads the entry points, which are offsets
+// from here, and fills in the rest with addresses as the patched file's headers give them.
+struct embedding {
+  uint32_t program_entry, library_entry;
+  uint64_t own_address;
+  uint64_t options_address;
+  uint64_t header_address;
+  uint64_t next_address; // the original entry point or DT_INIT; 0 if there was none
+};
+
+#endif
