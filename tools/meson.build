@@ -42,7 +42,7 @@ config.set_quoted('TARGET_MACRO',
 configure_file(output: 'config.h', configuration: config)
 
 tool_settings = {
-  'c_args': ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64'],
+  'c_args': ['-D_GNU_SOURCE=', '-D_FILE_OFFSET_BITS=64', '-I' + stub_source_dir / 'arch' / stub_arch],
   'dependencies': [libelf, jansson],
   'include_directories': include_directories('.'),
   'override_options': c11,
@@ -52,17 +52,32 @@ tool_settings = {
 
 subdir('cli')
 subdir('elf')
-common_sources = plan_sources + cli_sources + elf_sources
+subdir('proc')
+common_sources = plan_sources + cli_sources + elf_sources + proc_sources
 common = static_library('common', common_sources, kwargs: tool_settings)
 
 program_sources = {}
 subdir('check')
-subdir('flags')
+if standalone and unsupported == ''
+  subdir('flags')
+endif
 if stub_architectures.keys().length() > 0
   subdir('patch')
 endif
+if standalone
+  subdir('status')
+endif
+if standalone and stub_arch != ''
+  subdir('doctor')
+  subdir('run')
+endif
 
 foreach name, sources : program_sources
-  program = executable(name, sources, link_with: common, install: standalone, kwargs: tool_settings)
+  settings = tool_settings
+  if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
+    static_libraries = [dependency('libelf', static: true), dependency('jansson', static: true)]
+    settings += {'dependencies': static_libraries, 'link_args': '-static'}
+  endif
+  program = executable(name, sources, link_with: common, install: standalone, kwargs: settings)
   programs += {name: program}
 endforeach

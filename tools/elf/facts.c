@@ -5,6 +5,7 @@
 #include "cli/text.h"
 #include "plan/note.h"
 
+#include <limits.h>
 #include <string.h>
 
 static bool find_note_in(Elf_Data *data, uint64_t offset, const char *owner, uint32_t type,
@@ -91,6 +92,40 @@ bool is_program(const struct elf_file *file) {
   return file->ehdr.e_type == ET_EXEC || find_dynamic(&table, DT_DEBUG, &value) >= 0 ||
          (find_dynamic(&table, DT_FLAGS_1, &value) >= 0 && value & DF_1_PIE) ||
          (find_segment(file, PT_INTERP) && find_dynamic(&table, DT_SONAME, &value) < 0);
+}
+
+const char *dynamic_string(const struct elf_file *file, int index) {
+  struct dynamic_table table = read_dynamic(file);
+  uint64_t address;
+  GElf_Dyn entry;
+  if (index < 0 || find_dynamic(&table, DT_STRTAB, &address) < 0 ||
+      !gelf_getdyn(table.data, index, &entry))
+    return "";
+  address += entry.d_un.d_val;
+  for (size_t i = 0; i < file->phdr_count; i++) {
+    const GElf_Phdr *p = &file->phdrs[i];
+    if (!is_load(p) || !range_has(range_at(p->p_vaddr, p->p_filesz), address))
+      continue;
+    uint64_t at = address - p->p_vaddr;
+    Elf_Data *text =
+        read_table(file, p->p_offset + at, min_u64(p->p_filesz - at, NAME_MAX), ELF_T_BYTE);
+    return text ? format("%.*s", (int)text->d_size, (const char *)text->d_buf) : "";
+  }
+  return "";
+}
+
+bool is_musl_name(const char *name) {
+  return strcmp(name, "libc.so") == 0 || strstr(name, "libc.musl-");
+}
+
+bool uses_musl(const struct elf_file *file) {
+  struct dynamic_table table = read_dynamic(file);
+  GElf_Dyn entry;
+  for (int i = 0; i < (int)table.count; i++)
+    if (gelf_getdyn(table.data, i, &entry) && entry.d_tag == DT_NEEDED &&
+        is_musl_name(dynamic_string(file, i)))
+      return true;
+  return false;
 }
 
 const char *interpreter_of(const struct elf_file *file) {

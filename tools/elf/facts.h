@@ -43,6 +43,12 @@ bool has_text_relocations(const struct elf_file *file);
 // As opposed to a shared library.
 bool is_program(const struct elf_file *file);
 
+// The string of the dynamic entry at INDEX, or "".
+const char *dynamic_string(const struct elf_file *file, int index);
+
+bool is_musl_name(const char *name);
+bool uses_musl(const struct elf_file *file);
+
 // The path in PT_INTERP, or null.
 const char *interpreter_of(const struct elf_file *file);
 

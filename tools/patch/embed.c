@@ -134,14 +134,10 @@ static const char *add_code(struct draft *draft, void *code, struct range addres
 // The kernel maps an interpreter with rules of its own, and nothing would call its DT_INIT.
 static bool is_dynamic_loader(const struct elf_file *input) {
   struct dynamic_table dynamic = read_dynamic(input);
-  const GElf_Shdr *strings = find_section(input, ".dynstr");
-  uint64_t at;
-  if (!strings || !input->ehdr.e_entry || find_dynamic(&dynamic, DT_NEEDED, &at) >= 0 ||
-      find_dynamic(&dynamic, DT_SONAME, &at) < 0)
-    return false;
-  Elf_Data *name = read_table(input, strings->sh_offset + at, 8, ELF_T_BYTE);
-  return name && (!memcmp(name->d_buf, "ld-", 3) || !memcmp(name->d_buf, "libc.so", 8) ||
-                  !memcmp(name->d_buf, "libc.mus", 8));
+  uint64_t value;
+  const char *name = dynamic_string(input, find_dynamic(&dynamic, DT_SONAME, &value));
+  return input->ehdr.e_entry && find_dynamic(&dynamic, DT_NEEDED, &value) < 0 &&
+         (strncmp(name, "ld-", 3) == 0 || is_musl_name(name));
 }
 
 static const char *find_obstacle(const struct draft *draft) {

@@ -1,0 +1,1 @@
+proc_sources = files('cgroup.c', 'process.c', 'system.c')
