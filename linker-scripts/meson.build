@@ -33,6 +33,9 @@ recipes = {
   },
 }
 
+# What --version prints, in the order to try: lld and mold mention GNU's linkers too.
+linker_banners = {'mold': 'mold ', 'lld': 'LLD ', 'gold': 'GNU gold ', 'bfd': 'GNU ld '}
+
 padding_sources = files('padding.c', 'padding_bfd.c')
 padding_script = meson.current_source_dir() / 'hugealign-lld.ld'
 if standalone
@@ -66,14 +69,16 @@ endif
 
 layout_flags = {}
 recipe_rows = []
-foreach linker, recipe : recipes
+foreach linker, banner : linker_banners
+  recipe = recipes[linker]
   flags = []
   foreach flag : recipe['flags']
     flags += flag.format(page_size)
   endforeach
   layout_flags += {linker: flags + recipe['padding']}
-  recipe_rows += '{"@0@", "@1@", "@2@", @3@}'.format(
+  recipe_rows += '{"@0@", "@1@", "@2@", "@3@", @4@}'.format(
     linker,
+    banner,
     ' '.join(recipe['flags']).format('%1$#llx'),
     recipe['padding'],
     recipe['script'].to_string(),

@@ -1,5 +1,6 @@
 linker = get_option('linker')
 if unsupported == '' and linker == 'auto'
+  hugealign_languages = ['c', 'cpp']
   subdir('linker')
   linker = hugealign_linker
   if linker == ''

@@ -4,9 +4,9 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.commands import run  # noqa: E402
+from support.commands import need, run  # noqa: E402
 from support.machine import need_method  # noqa: E402
-from support.programs import helper, link  # noqa: E402
+from support.programs import CACHE, helper, link  # noqa: E402
 
 
 @pytest.fixture
@@ -37,3 +37,10 @@ def launch():
             pytest.skip("this kernel has no PR_SET_MDWE")
         return command
     return prefix
+
+
+@pytest.fixture
+def go_env():
+    need("go")
+    return {"GOCACHE": CACHE / "go", "GOPATH": CACHE / "gopath", "CGO_ENABLED": 0,
+            "GOFLAGS": "-buildvcs=false"}

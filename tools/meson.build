@@ -3,6 +3,33 @@ c11 = ['c_std=c11']
 subdir('plan')
 subdir('stub')
 
+# From one installation directory to another, so that the prefix can be moved.
+relative_paths = {}
+foreach pair : [['bindir', 'libdir'], ['bindir', 'includedir'], ['libdir', 'bindir'], ['libdir', 'includedir']]
+  path = get_option('prefix') / get_option(pair[1])
+  if not get_option(pair[0]).startswith('/') and not get_option(pair[1]).startswith('/')
+    path = get_option(pair[1])
+    foreach part : get_option(pair[0]).split('/')
+      path = '..' / path
+    endforeach
+  endif
+  relative_paths += {'@1@_FROM_@0@'.format(pair[0], pair[1]).to_upper(): path}
+endforeach
+
+install_facts = relative_paths + {
+  'VERSION': meson.project_version(),
+  'CPU': host_machine.cpu_family(),
+  'PULL_STUB': stub_arch != '' ? pull_stub : '',
+  'PULL_MANUAL_STUB': stub_arch != '' ? pull_manual_stub : '',
+}
+
+if standalone and unsupported == ''
+  subdir('autoconf')
+  subdir('cmake')
+  subdir('dropin')
+  subdir('pkgconfig')
+endif
+
 # A consumer runs the programs during its build. A package ships them to the host.
 tools_native = not standalone
 tools_feature = get_option('tools')
@@ -18,23 +45,12 @@ if not libelf.found() or not jansson.found()
   subdir_done()
 endif
 
-libdir_from_bindir = get_option('prefix') / get_option('libdir')
-if not get_option('bindir').startswith('/') and not get_option('libdir').startswith('/')
-  libdir_from_bindir = ''
-  foreach part : get_option('bindir').split('/')
-    libdir_from_bindir += '../'
-  endforeach
-  libdir_from_bindir += get_option('libdir')
-endif
-
 config = configuration_data()
-config.set_quoted('VERSION', meson.project_version())
+foreach name, value : install_facts
+  config.set_quoted(name, value)
+endforeach
 config.set('DEFAULT_PAGE_SIZE', page_size)
 config.set('RECIPES', ', '.join(recipe_rows))
-config.set_quoted('PULL_STUB', stub_arch != '' ? pull_stub : '')
-config.set_quoted('PULL_MANUAL_STUB', stub_arch != '' ? pull_manual_stub : '')
-config.set_quoted('LIBDIR_FROM_BINDIR', libdir_from_bindir)
-config.set_quoted('TARGET_CPU', host_machine.cpu_family())
 cpu_macros = {'ppc64': '__powerpc64__', 'riscv64': '__riscv', 'loongarch64': '__loongarch64',
               'mips64': '__mips64', 'sparc64': '__sparc__'}
 config.set_quoted('TARGET_MACRO',
@@ -43,7 +59,7 @@ configure_file(output: 'config.h', configuration: config)
 
 tool_settings = {
   'c_args': ['-D_GNU_SOURCE=', '-D_FILE_OFFSET_BITS=64', '-I' + stub_source_dir / 'arch' / stub_arch],
-  'dependencies': [libelf, jansson],
+  'dependencies': [libelf.partial_dependency(compile_args: true), jansson.partial_dependency(compile_args: true)],
   'include_directories': include_directories('.'),
   'override_options': c11,
   'native': tools_native,
@@ -73,11 +89,11 @@ if standalone and stub_arch != ''
 endif
 
 foreach name, sources : program_sources
-  settings = tool_settings
+  libraries = {'dependencies': [libelf, jansson]}
   if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
-    static_libraries = [dependency('libelf', static: true), dependency('jansson', static: true)]
-    settings += {'dependencies': static_libraries, 'link_args': '-static'}
+    static_args = run_command('pkg-config', '--static', '--libs', 'libelf', 'jansson', check: true)
+    libraries = {'link_args': ['-static'] + static_args.stdout().split()}
   endif
-  program = executable(name, sources, link_with: common, install: standalone, kwargs: settings)
+  program = executable(name, sources, link_with: common, install: standalone, kwargs: tool_settings + libraries)
   programs += {name: program}
 endforeach

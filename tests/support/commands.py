@@ -37,13 +37,17 @@ def run(*command, status=0, env=None, **options):
 
 
 @contextmanager
-def running(*command, env=None, **options):
+def running(*command, env=None, greeting="", **options):
     """A process that has printed its first line, and waits for its input to end."""
     with subprocess.Popen([str(word) for word in command], env=environment(env), text=True,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
+        process.stdin.write(greeting)
+        process.stdin.flush()
         process.first_line = process.stdout.readline()
         assert process.first_line, f"{command} printed nothing"
         yield process
+        if not process.stdin.closed:
+            process.communicate()
     assert process.returncode == 0
 
 

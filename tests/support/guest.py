@@ -15,7 +15,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from .commands import INPUTS, MIB, TOP, need, need_file, run
+from .commands import INPUTS, MIB, TOP, need, need_file, run, tool
 from .programs import ARM_CC, CACHE
 
 MACHINES = {
@@ -100,7 +100,7 @@ class Guest:
         with open(self.directory / "exchange", "r+b") as disk:
             with tarfile.open(fileobj=disk, mode="w", format=tarfile.GNU_FORMAT) as archive:
                 for path in set(files) - self.sent:
-                    archive.add(path, f"files/{path.name}", filter=owned_by_root)
+                    archive.add(path.resolve(), f"files/{path.name}", filter=owned_by_root)
                 entry = tarfile.TarInfo("script")
                 entry.size = len(script.encode())
                 archive.addfile(entry, io.BytesIO(script.encode()))
@@ -115,6 +115,12 @@ class Guest:
         done.returncode = int(done.status)
         assert status in (None, done.returncode), f"{done.stdout[-2000:]}\n{done.stderr}\n{self.console}"
         return done
+
+    def tools(self, *names):
+        """Files for run(): these programs of hugealign, and the libraries that they need."""
+        programs = [tool(name) for name in names]
+        listing = run("ldd", *programs).stdout
+        return programs + [Path(path) for path in re.findall(r"(?<!libc.so.6) => (/\S+)", listing)]
 
     def stop(self):
         self.qemu.kill()

@@ -3,7 +3,7 @@
 import functools
 import shutil
 
-from .commands import FIXTURES, run
+from .commands import FIXTURES, run, tool
 from .programs import (ARM_CC, CACHE, Report, compiled, helper, link, link_library, link_packed,
                        link_unpadded)
 
@@ -14,7 +14,21 @@ def link_busy(output, cc):
     return link(output, "-Wl,--no-as-needed,-rpath,/files", output.with_name("libbusy.so"), cc=cc)
 
 
+def link_plain(output, *extra, cc, **options):
+    return link(output, compiled(FIXTURES / "rodata.c", cc), "-Wl,-z,separate-code", *extra, cc=cc, aligned=False, **options)
+
+
+def patched(*extra, **options):
+    return lambda output, cc: run(
+        tool("patch"), "--widen", "--in-place", link_plain(output, *extra, cc=cc, **options))
+
+
 BUILDERS = {
+    "plain": link_plain,
+    "patched": patched(),
+    "patched-static": patched("-static"),
+    "patched.so": patched("-shared", main=None),
+    "musl.so": lambda output, cc: link_library(output, cc="musl-gcc"),
     "linked": link,
     "unpadded": link_unpadded,
     "packed": lambda output, cc: link_packed(output, "-Wl,-z,separate-code", cc=cc),

@@ -159,7 +159,7 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
   struct verdict v = {
       .path = path, .file = file, .policy = policy, .stub = find_stub(file), .ok = true};
   v.widen = policy->widen || options_from(v.stub.options).flags & OPTION_WIDEN;
-  v.prediction = predict(&file->ehdr, file->phdrs, policy->page_size, v.widen);
+  v.prediction = predict_file(file, policy->page_size, v.widen);
 
   if (policy->min_coverage >= 0) {
     check_coverage(&v);

@@ -2,7 +2,6 @@
 
 #include "install.h"
 
-#include "config.h"
 #include "program.h"
 #include "text.h"
 
@@ -12,13 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *find_own_file(const char *in_build, const char *in_libdir) {
+const char *find_own_file(const char *in_build, const char *from_bindir) {
   char self[PATH_MAX], found[PATH_MAX];
   if (!realpath("/proc/self/exe", self))
     die("cannot find this program's own directory: /proc/self/exe: %s", strerror(errno));
   const char *bindir = dirname(self);
-  const char *installed =
-      format("%s/" LIBDIR_FROM_BINDIR "/%s", *LIBDIR_FROM_BINDIR == '/' ? "" : bindir, in_libdir);
+  const char *installed = *from_bindir == '/' ? from_bindir : format("%s/%s", bindir, from_bindir);
   if (!realpath(format("%s/../%s", bindir, in_build), found) && !realpath(installed, found))
     die("%s: %s. Install hugealign again", installed, strerror(errno));
   return format("%s", found);

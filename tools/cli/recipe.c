@@ -16,6 +16,13 @@ const struct recipe *find_recipe(const char *linker) {
   return NULL;
 }
 
+const struct recipe *recipe_for_version(const char *version) {
+  for (size_t i = 0; i < COUNT_OF(recipes); i++)
+    if (strstr(version, recipes[i].banner))
+      return &recipes[i];
+  return NULL;
+}
+
 const char *recipe_flags(const struct recipe *recipe, uint64_t page_size) {
   return format(recipe->flags_pattern, (unsigned long long)page_size);
 }

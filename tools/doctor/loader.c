@@ -84,7 +84,7 @@ static const char *careless_library_loader(const struct elf_file *file) {
 
 void examine_loader(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
-  struct prediction prediction = predict(&file->ehdr, file->phdrs, e->thp_size, false);
+  struct prediction prediction = predict_file(file, e->thp_size, false);
   const char *loader;
   if (file->ehdr.e_type != ET_DYN || !prediction.address_is_certain)
     return;

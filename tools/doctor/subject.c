@@ -74,7 +74,7 @@ static const char *filesystem_of(int fd) {
 
 // The first window that the stub would map from the file, or else the file's start.
 static uint64_t offset_to_try(const struct elf_file *file, uint64_t page_size) {
-  struct image image = predict(&file->ehdr, file->phdrs, page_size, false).image;
+  struct image image = predict_file(file, page_size, false).image;
   for (struct window w = {0}; next_window(&image, &w);)
     if (is_eligible(&w, false) && !w.file_faults &&
         fits_in(w.offset, page_size, file->status.st_size))

@@ -8,6 +8,9 @@
 #include <limits.h>
 #include <string.h>
 
+// Linkers put DT_NEEDED first, and no real file has this many.
+#define MAX_NEEDED 1024
+
 static bool find_note_in(Elf_Data *data, uint64_t offset, const char *owner, uint32_t type,
                          struct note *note) {
   GElf_Nhdr header;
@@ -121,7 +124,7 @@ bool is_musl_name(const char *name) {
 bool uses_musl(const struct elf_file *file) {
   struct dynamic_table table = read_dynamic(file);
   GElf_Dyn entry;
-  for (int i = 0; i < (int)table.count; i++)
+  for (int i = 0; i < (int)min_u64(table.count, MAX_NEEDED); i++)
     if (gelf_getdyn(table.data, i, &entry) && entry.d_tag == DT_NEEDED &&
         is_musl_name(dynamic_string(file, i)))
       return true;

@@ -3,6 +3,7 @@
 #include "predict.h"
 
 #include "cli/text.h"
+#include "facts.h"
 
 const char *window_kind_name(enum window_kind kind) {
   static const char *const names[] = {"code", "padded", "mixed", "stray", "blocked"};
@@ -20,11 +21,10 @@ uint64_t load_alignment(const struct image *image) {
 // Real files get every load address tried. The limit is on windows times program headers.
 #define SEARCH_EFFORT (UINT64_C(1) << 23)
 
-static void find_worst_address(struct prediction *prediction, bool widen) {
+static void find_worst_address(struct prediction *prediction, uint64_t step, bool widen) {
   struct image image = prediction->image;
   uint64_t effort =
       (prediction->aligned.code_bytes / image.window_size + image.phdr_count) * image.phdr_count;
-  uint64_t step = max_u64(load_alignment(&image), ASSUMED_BASE_PAGE);
   while (image.window_size / step * effort > SEARCH_EFFORT)
     step *= 2;
 
@@ -49,8 +49,12 @@ static uint64_t read_only_bytes(const struct image *image, const struct window *
   return bytes;
 }
 
-struct prediction predict(const GElf_Ehdr *ehdr, const GElf_Phdr *phdrs, uint64_t page_size,
-                          bool widen) {
+struct prediction predict_file(const struct elf_file *file, uint64_t page_size, bool widen) {
+  return predict(file, &file->ehdr, file->phdrs, page_size, widen);
+}
+
+struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
+                          const GElf_Phdr *phdrs, uint64_t page_size, bool widen) {
   struct prediction prediction = {.image = {phdrs, ehdr->e_phnum, 0, ASSUMED_BASE_PAGE, page_size}};
   struct image *image = &prediction.image;
   // Loaders align the first segment, not address 0.
@@ -58,8 +62,11 @@ struct prediction predict(const GElf_Ehdr *ehdr, const GElf_Phdr *phdrs, uint64_
     image->bias = -image_span(image).start % page_size;
   prediction.address_is_certain = ehdr->e_type != ET_DYN || load_alignment(image) >= page_size;
   prediction.worst = prediction.aligned = plan_coverage(image, widen);
-  if (!prediction.address_is_certain)
-    find_worst_address(&prediction, widen);
+  // musl pays no heed to the p_align of a library.
+  if (!is_program(file) && uses_musl(file))
+    find_worst_address(&prediction, ASSUMED_BASE_PAGE, widen);
+  else if (!prediction.address_is_certain)
+    find_worst_address(&prediction, max_u64(load_alignment(image), ASSUMED_BASE_PAGE), widen);
 
   for (struct window w = {0}; next_window(image, &w);) {
     if (is_eligible(&w, widen) && !w.file_faults)

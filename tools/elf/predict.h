@@ -18,8 +18,11 @@ struct prediction {
   uint64_t exposed_bytes;   // read-only data in IMAGE's mixed windows
 };
 
-struct prediction predict(const GElf_Ehdr *ehdr, const GElf_Phdr *phdrs, uint64_t page_size,
-                          bool widen);
+struct prediction predict_file(const struct elf_file *file, uint64_t page_size, bool widen);
+
+// For FILE as it would be with other headers.
+struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
+                          const GElf_Phdr *phdrs, uint64_t page_size, bool widen);
 
 // The largest p_align of a PT_LOAD, which is what loaders go by.
 uint64_t load_alignment(const struct image *image);

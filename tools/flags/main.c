@@ -7,6 +7,7 @@
 #include "config.h"
 #include "toolchain.h"
 
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <wordexp.h>
@@ -19,17 +20,19 @@ static const struct program program = {
             "\n"
             "      --no-stub  only align and pad the code\n"
             "      --manual   link the stub without its constructor, for hugealign_apply()\n"
+            "      --cflags   print instead the compiler argument that finds hugealign.h\n"
             "  -h, --help     print this help\n"
             "  -V, --version  print the version\n"
             "\n"
             "Exit status: 0 on success, 1 if the target or linker is not supported, 2 on misuse.\n",
 };
 
-enum { NO_STUB = 256, MANUAL };
+enum { NO_STUB = 256, MANUAL, CFLAGS };
 
 static const struct option options[] = {
     {"no-stub", no_argument, NULL, NO_STUB},
     {"manual", no_argument, NULL, MANUAL},
+    {"cflags", no_argument, NULL, CFLAGS},
     COMMON_OPTIONS,
 };
 
@@ -49,31 +52,36 @@ static char **default_command(void) {
 static void print_flags(const struct recipe *recipe, const char *pull_stub) {
   const char *line = format("%s %s", recipe_flags(recipe, DEFAULT_PAGE_SIZE), recipe->pull_padding);
   if (recipe->needs_script) {
-    const char *script =
-        find_own_file("linker-scripts/hugealign-lld.ld", "hugealign/hugealign-lld.ld");
+    const char *script = find_own_file("linker-scripts/hugealign-lld.ld",
+                                       LIBDIR_FROM_BINDIR "/hugealign/hugealign-lld.ld");
     line = format("%s %s", line, shell_word(format("-Wl,-T,%s", script)));
   }
-  printf("%s%s%s %s\n", line, *pull_stub ? " " : "", pull_stub,
-         shell_word(find_own_file("tools/stub/libhugealign.a", "libhugealign.a")));
+  printf(
+      "%s%s%s %s\n", line, *pull_stub ? " " : "", pull_stub,
+      shell_word(find_own_file("tools/stub/libhugealign.a", LIBDIR_FROM_BINDIR "/libhugealign.a")));
 }
 
 int main(int argc, char **argv) {
   start_program(&program);
-  int stub_choice = 0;
-  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1; stub_choice = option)
-    if (stub_choice && stub_choice != option)
-      die_of_misuse("--no-stub and --manual exclude each other");
+  int choice = 0;
+  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1; choice = option)
+    if (choice && choice != option)
+      die_of_misuse("--no-stub, --manual and --cflags exclude each other");
+  if (choice == CFLAGS) {
+    const char *header =
+        find_own_file("tools/stub/include/hugealign.h", INCLUDEDIR_FROM_BINDIR "/hugealign.h");
+    puts(shell_word(format("-I%s", dirname((char *)header))));
+    return finish_program(EXIT_GOOD);
+  }
 
   char **command = optind < argc ? argv + optind : default_command();
   const char *obstacle = target_mismatch(command);
-  const struct recipe *recipe = obstacle ? NULL : find_recipe(linker_run_by(command));
+  const struct recipe *recipe = obstacle ? NULL : recipe_for_version(linker_version(command));
   if (!recipe) {
     complain("%s: %s", command[0],
              obstacle ? obstacle : "the linker is none of bfd, gold, lld and mold");
     return EXIT_FINDING;
   }
-  print_flags(recipe, stub_choice == NO_STUB  ? ""
-                      : stub_choice == MANUAL ? PULL_MANUAL_STUB
-                                              : PULL_STUB);
+  print_flags(recipe, choice == NO_STUB ? "" : choice == MANUAL ? PULL_MANUAL_STUB : PULL_STUB);
   return finish_program(EXIT_GOOD);
 }

@@ -78,19 +78,11 @@ const char *target_mismatch(char *const *command) {
   if (!defines(macros, "__LP64__"))
     return "the target is not 64-bit";
   if (!defines(macros, TARGET_MACRO))
-    return "this hugealign was built for " TARGET_CPU
-           ", and the target is another. Cross-build it first";
+    return "this hugealign was built for " CPU ", and the target is another. Cross-build it first";
   return NULL;
 }
 
-const char *linker_run_by(char *const *command) {
-  // lld and mold mention GNU's linkers too, so they come first.
-  static const char *const banners[][2] = {
-      {"mold ", "mold"}, {"LLD ", "lld"}, {"GNU gold ", "gold"}, {"GNU ld ", "bfd"}};
+const char *linker_version(char *const *command) {
   setenv("LC_ALL", "C", 1);
-  const char *version = ask(command, (const char *[]){"-Wl,--version", NULL});
-  for (size_t i = 0; i < COUNT_OF(banners); i++)
-    if (strstr(version, banners[i][0]))
-      return banners[i][1];
-  return NULL;
+  return ask(command, (const char *[]){"-Wl,--version", NULL});
 }

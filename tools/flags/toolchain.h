@@ -7,7 +7,7 @@
 // Why hugealign's archive does not suit the command's target, or null if it does.
 const char *target_mismatch(char *const *command);
 
-// "bfd", "gold", "lld" or "mold", or null for any other.
-const char *linker_run_by(char *const *command);
+// What its linker prints for --version.
+const char *linker_version(char *const *command);
 
 #endif

@@ -48,7 +48,9 @@ static uint64_t choose_address(const struct draft *draft, uint64_t base_page) {
     if (p->p_type == PT_LOAD)
       file_end = p->p_vaddr + p->p_filesz;
   }
-  memory_end = align_up(memory_end, base_page);
+  // The gap catches overruns of the .bss, and keeps eu-elflint from taking relocations of large
+  // symbols for writes to our segments.
+  memory_end = align_up(memory_end, base_page) + draft->page_size;
   return memory_end + (draft->load_align ? (align_up(file_end, ASSUMED_BASE_PAGE) - memory_end) %
                                                draft->load_align
                                          : 0);
@@ -77,12 +79,14 @@ static void add_note(struct draft *draft, struct range addresses, bool joins_oth
   snprintf(note.record.options, sizeof note.record.options, "%s", options);
   add_piece(draft, addresses.start, 0, sizeof note, &note);
 
+  // In front of the others: pyelftools misreads whatever follows a property note.
   uint64_t align = 4;
   for (size_t i = 0; i < draft->ehdr.e_phnum && joins_others; i++) {
     GElf_Phdr *p = &draft->phdrs[i];
-    if (p->p_type == PT_NOTE && align_up(p->p_vaddr + p->p_filesz, 4) == addresses.start) {
-      p->p_filesz = p->p_memsz = addresses.end - p->p_vaddr;
-      align = p->p_align == 8 && addresses.start % 8 == 0 ? 8 : 4;
+    if (p->p_type == PT_NOTE && p->p_vaddr == addresses.end) {
+      align = p->p_align == 8 ? 8 : 4;
+      *p = new_segment(PT_NOTE, p->p_flags,
+                       (struct range){addresses.start, p->p_vaddr + p->p_filesz}, p->p_align);
     }
   }
   if (!joins_others)
@@ -151,6 +155,8 @@ static const char *find_obstacle(const struct draft *draft) {
   if (!is_program(input) &&
       (input->ehdr.e_phoff != sizeof(Elf64_Ehdr) || find_segment(input, PT_LOAD)->p_offset))
     return "its program headers do not follow the ELF header, so a stub could not find them";
+  if (!is_program(input) && input->ehdr.e_machine != EM_X86_64 && uses_musl(input))
+    return "on this architecture musl does not call a library's DT_INIT";
   return is_dynamic_loader(input) ? "it is the dynamic loader" : NULL;
 }
 
@@ -169,13 +175,15 @@ const char *embed_stub(struct draft *draft, const char *options) {
 
   struct range stub = range_at(choose_address(draft, architecture->max_base_page), code_size);
   struct range segment = stub;
-  if ((refusal = house(draft, &room, TENANT_INTERP, &segment)) ||
-      (refusal = house(draft, &room, TENANT_NOTES, &segment)))
+  if ((refusal = house(draft, &room, TENANT_INTERP, &segment)))
     return refusal;
-  struct range note = range_at(align_up(segment.end, 4), sizeof(struct stub_note));
+  struct range note = range_at(align_up(segment.end, TENANT_ALIGN), sizeof(struct stub_note));
   segment.end = note.end;
+  if ((refusal = house(draft, &room, TENANT_NOTES, &segment)))
+    return refusal;
   struct range tables = range_at(align_up(segment.end, architecture->max_base_page), 0);
   if ((refusal = house(draft, &room, TENANT_TABLE, &tables)) ||
+      (refusal = house(draft, &room, TENANT_DYNAMIC, &tables)) ||
       (refusal = add_code(draft, code, stub, note.start)))
     return refusal;
 
@@ -183,6 +191,7 @@ const char *embed_stub(struct draft *draft, const char *options) {
   add_note(draft, note, has_tenant(&room, TENANT_NOTES), options);
   add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
   if (range_size(tables))
-    add_segment(draft, new_segment(PT_LOAD, PF_R, tables, align));
+    add_segment(draft, new_segment(PT_LOAD, has_tenant(&room, TENANT_DYNAMIC) ? PF_R | PF_W : PF_R,
+                                   tables, align));
   return NULL;
 }

@@ -19,7 +19,8 @@
 #define MAX_SECTION_ALIGN 4096
 
 void pad_code(struct draft *draft) {
-  struct image image = predict(&draft->ehdr, draft->phdrs, draft->page_size, false).image;
+  struct image image =
+      predict(draft->input, &draft->ehdr, draft->phdrs, draft->page_size, false).image;
   if (image.bias || (draft->ehdr.e_shnum && !draft->input->section_names))
     return;
   for (struct window w = {0}; next_window(&image, &w);) {
@@ -86,37 +87,39 @@ static struct shifts shift_segments(struct draft *draft) {
   return shifts;
 }
 
-// The index of the PT_LOAD that holds RANGE, or -1. An empty range can lie at the end of one and
-// the start of the next; then its OFFSET decides.
-static int load_holding(const struct draft *draft, struct range range, uint64_t offset) {
-  int found = -1;
+// The index of the PT_LOAD that has the bytes at RANGE, or -1.
+static int load_holding(const struct draft *draft, struct range range) {
   for (int i = 0; i < draft->ehdr.e_phnum; i++) {
     const GElf_Phdr *p = &draft->phdrs[i];
     if (p->p_type == PT_LOAD && range.start <= range.end &&
-        range_covers(range_at(p->p_vaddr, p->p_memsz), range) &&
-        (found < 0 || offset - p->p_offset == range.start - p->p_vaddr))
-      found = i;
+        range_covers(range_at(p->p_vaddr, p->p_filesz), range))
+      return i;
   }
-  return found;
+  return -1;
 }
 
 // Moves *OFFSET along with its segment. Fails if it has SIZE bytes that no segment maps at ADDRESS.
+// What has no bytes, such as .bss, may have any offset. It follows a segment that the offset is in.
 static bool follow(const struct draft *draft, const struct shifts *shifts, uint64_t address,
                    uint64_t size, uint64_t *offset) {
-  int i = load_holding(draft, range_at(address, size), *offset);
-  if (i < 0)
-    return size == 0;
-  const GElf_Phdr *p = &draft->phdrs[i];
-  bool consistent = *offset - p->p_offset == address - p->p_vaddr &&
-                    fits_in(address - p->p_vaddr, size, p->p_filesz);
-  *offset += shifts->of[i];
-  return size == 0 || consistent;
+  int found = -1;
+  for (int i = 0; i < draft->ehdr.e_phnum; i++) {
+    const GElf_Phdr *p = &draft->phdrs[i];
+    uint64_t at = *offset - p->p_offset;
+    if (p->p_type != PT_LOAD || !fits_in(at, size, size ? p->p_filesz : p->p_memsz))
+      continue;
+    bool holds_address = range_has(range_at(p->p_vaddr, p->p_memsz), address);
+    if (size ? at == address - p->p_vaddr : found < 0 || holds_address)
+      found = i;
+  }
+  *offset += found < 0 ? 0 : shifts->of[found];
+  return found >= 0 || size == 0;
 }
 
 static const char *follow_segments(struct draft *draft, const struct shifts *shifts) {
   for (size_t i = 0; i < draft->piece_count; i++) {
     struct piece *piece = &draft->pieces[i];
-    int load = load_holding(draft, range_at(piece->to, piece->size), 0);
+    int load = load_holding(draft, range_at(piece->to, piece->size));
     if (load < 0)
       return "its segments overlap";
     piece->to += draft->phdrs[load].p_offset + shifts->of[load] - draft->phdrs[load].p_vaddr;

@@ -5,12 +5,10 @@
 #include "cli/text.h"
 #include "config.h"
 #include "patch.h"
-#include "plan/note.h"
 #include "replace.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 
 static const struct program program = {
     .name = "hugealign-patch",
@@ -56,10 +54,8 @@ static void check_request(const struct request *request) {
     die_of_misuse("-o and --in-place exclude each other");
   if (!request->in_place && !request->dry_run && !(request->output_path && *request->output_path))
     die_of_misuse("say where the result goes: -o OUTPUT, --in-place or --dry-run");
-  if (request->no_stub && request->options)
+  if (request->no_stub && (request->options || request->widen))
     die_of_misuse("--options and --widen are for the stub, so they exclude --no-stub");
-  if (request->options && strlen(request->options) >= NOTE_OPTIONS_SIZE)
-    die_of_misuse("--options: the limit is %d bytes", NOTE_OPTIONS_SIZE - 1);
 }
 
 static struct request read_request(int argc, char **argv) {
@@ -79,7 +75,7 @@ static struct request read_request(int argc, char **argv) {
       request.options = stub_options_argument(request.options, optarg);
       break;
     case WIDEN:
-      request.options = stub_options_argument(request.options, "widen");
+      request.widen = true;
       break;
     case NO_STUB:
       request.no_stub = true;

@@ -2,11 +2,13 @@
 
 #include "patch.h"
 
+#include "cli/arguments.h"
 #include "cli/text.h"
 #include "plan/note.h"
 #include "stubs.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define MAX_BUILD_ID_SIZE 64
 
@@ -77,20 +79,30 @@ static void renew_build_id(const struct request *request, struct patch *patch) {
   patch->new_build_id = in_hex(id, note.size);
 }
 
+// --options replaces what the file has, --widen only adds to it.
+static const char *choose_options(const struct request *request, const struct stub *stub) {
+  const char *options = request->options ? request->options : stub->options;
+  if (!request->widen || options_from(options).flags & OPTION_WIDEN)
+    return options;
+  return options && *options ? format("%s,widen", options) : "widen";
+}
+
 static const char *provide_stub(const struct request *request, struct patch *patch) {
-  patch->options = request->options ? request->options : patch->old_stub.options;
+  patch->options = choose_options(request, &patch->old_stub);
+  if (patch->options && strlen(patch->options) >= NOTE_OPTIONS_SIZE)
+    return format("the options are longer than the limit of %d bytes", NOTE_OPTIONS_SIZE - 1);
   if (!patch->old_stub.present && !request->no_stub) {
     patch->embeds_stub = true;
     patch->options = patch->options ? patch->options : "";
     const char *refusal = embed_stub(&patch->draft, patch->options);
     return refusal ? format("%s. --no-stub only realigns", refusal) : NULL;
   }
-  if (!request->options)
+  if (patch->options == patch->old_stub.options)
     return NULL;
   if (!patch->old_stub.options)
     return "its stub is of a later version, whose options this hugealign-patch cannot edit";
   char field[NOTE_OPTIONS_SIZE] = "";
-  snprintf(field, sizeof field, "%s", request->options);
+  snprintf(field, sizeof field, "%s", patch->options);
   add_edit(&patch->draft, patch->old_stub.options_offset, field, sizeof field);
   return NULL;
 }

@@ -8,7 +8,7 @@ struct request {
   const char *input_path, *output_path;
   const char *options; // null leaves those of an existing stub
   uint64_t page_size;
-  bool in_place, no_stub, keep_build_id, force, dry_run, json;
+  bool widen, in_place, no_stub, keep_build_id, force, dry_run, json;
 };
 
 struct patch {

@@ -92,10 +92,10 @@ static void print_as_json(const struct request *request, const struct patch *pat
 void print_report(const struct request *request, const struct patch *patch) {
   const struct draft *draft = &patch->draft;
   struct summary summary = {
-      .before = predict(&draft->input->ehdr, draft->input->phdrs, request->page_size,
-                        says_widen(patch->old_stub.options)),
-      .after = predict(&draft->ehdr, draft->phdrs, request->page_size, says_widen(patch->options)),
-      .widened = predict(&draft->ehdr, draft->phdrs, request->page_size, true),
+      .before = predict_file(draft->input, request->page_size, says_widen(patch->old_stub.options)),
+      .after = predict(draft->input, &draft->ehdr, draft->phdrs, request->page_size,
+                       says_widen(patch->options)),
+      .widened = predict(draft->input, &draft->ehdr, draft->phdrs, request->page_size, true),
       .widens = says_widen(patch->options),
   };
   summary.gate = gate_command(request, patch, &summary.after.worst);

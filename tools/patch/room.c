@@ -11,7 +11,7 @@
 #include "cli/text.h"
 #include "elf/predict.h"
 
-#include <string.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #define SMALL_TENANT_LIMIT 4096
@@ -40,6 +40,21 @@ static const GElf_Shdr *first_section_from(const struct elf_file *input, uint64_
   return first;
 }
 
+// A program may refer to a note of its own by address, and nothing shows that once it is stripped.
+static bool holds_only_standard_notes(const struct elf_file *input, struct range addresses) {
+  static const char *const standard[] = {".note.gnu.*", ".note.go.*", ".note.ABI-tag",
+                                         ".note.package", ".note.dlopen"};
+  for (size_t i = 0; i < input->shdr_count; i++) {
+    const GElf_Shdr *s = &input->shdrs[i];
+    bool harmless = !(s->sh_flags & SHF_ALLOC) || !range_has(addresses, s->sh_addr);
+    for (size_t j = 0; !harmless && j < COUNT_OF(standard); j++)
+      harmless = fnmatch(standard[j], section_name(input, s), 0) == 0;
+    if (!harmless)
+      return false;
+  }
+  return true;
+}
+
 static bool describe_tenant(const struct elf_file *input, const GElf_Shdr *section,
                             struct tenant *tenant) {
   *tenant = (struct tenant){range_at(section->sh_addr, section->sh_size), section->sh_offset,
@@ -53,6 +68,11 @@ static bool describe_tenant(const struct elf_file *input, const GElf_Shdr *secti
       tenant->addresses = range_at(p->p_vaddr, p->p_filesz);
       if (p->p_filesz <= SMALL_TENANT_LIMIT)
         tenant->kind = p->p_type == PT_INTERP ? TENANT_INTERP : TENANT_NOTES;
+      return p->p_type == PT_INTERP || holds_only_standard_notes(input, tenant->addresses);
+    }
+    if (p->p_type == PT_DYNAMIC && p->p_vaddr == section->sh_addr &&
+        p->p_filesz <= section->sh_size) {
+      tenant->kind = TENANT_DYNAMIC;
       return true;
     }
   }
@@ -80,7 +100,8 @@ static uint64_t choose_tenants(const struct draft *draft, uint64_t table_end, ui
   uint64_t cleared = table_end, staying = 0;
   for (room->count = 0;; room->count++) {
     // One for the stub, one for tables, and one for our note unless it can join other notes.
-    room->new_headers = 1 + has_tenant(room, TENANT_TABLE) + !has_tenant(room, TENANT_NOTES);
+    room->new_headers = 1 + (has_tenant(room, TENANT_TABLE) || has_tenant(room, TENANT_DYNAMIC)) +
+                        !has_tenant(room, TENANT_NOTES);
     uint64_t needed = table_end + room->new_headers * sizeof(Elf64_Phdr) + staying;
     const GElf_Shdr *next = first_section_from(draft->input, cleared);
     if (needed <= min_u64(limit, next ? next->sh_addr : limit))

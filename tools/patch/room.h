@@ -10,8 +10,9 @@
 enum tenant_kind {
   TENANT_INTERP,
   TENANT_NOTES,
-  TENANT_TABLE, // too large to sit in the stub's executable segment
-  TENANT_STAYS, // holds the build id, and only slides up behind the grown table
+  TENANT_TABLE,   // too large to sit in the stub's executable segment
+  TENANT_DYNAMIC, // only patchelf puts it here
+  TENANT_STAYS,   // holds the build id, and only slides up behind the grown table
 };
 
 // A section, or the sections of a PT_NOTE, in the way of the program header table.

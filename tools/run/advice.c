@@ -40,9 +40,7 @@ static bool gains_privileges(const struct elf_file *file) {
 static const char *obstacle_of(const struct elf_file *file) {
   if (gains_privileges(file))
     return "is setuid or otherwise privileged";
-  if (is_program(file) && !interpreter_of(file))
-    return "is static";
-  return uses_musl(file) ? "uses musl" : NULL;
+  return is_program(file) && !interpreter_of(file) ? "is static" : NULL;
 }
 
 static enum reach advise_on(const char *path, const struct elf_file *file, bool widen) {
@@ -55,7 +53,7 @@ static enum reach advise_on(const char *path, const struct elf_file *file, bool 
     complain("%s %s, so no library can be loaded into it. Use: %s", path, obstacle, patch);
     return REACH_NONE;
   }
-  struct prediction p = predict(&file->ehdr, file->phdrs, thp_size(), widen);
+  struct prediction p = predict_file(file, thp_size(), widen);
   if (share(p.aligned.eligible_bytes, p.aligned.code_bytes) -
           share(p.worst.eligible_bytes, p.worst.code_bytes) >=
       NOTABLE_GAIN)

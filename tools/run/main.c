@@ -5,6 +5,7 @@
 #include "cli/install.h"
 #include "cli/program.h"
 #include "cli/text.h"
+#include "config.h"
 #include "variables.h"
 
 #include <errno.h>
@@ -54,11 +55,23 @@ static void add_to_list(const char *name, const char *item, const char *mark) {
 }
 
 static void load_our_library(void) {
-  const char *library =
-      find_own_file("tools/run/libhugealign-run.so", "hugealign/libhugealign-run.so");
-  if (strchr(library, ':'))
-    die("%s: LD_AUDIT cannot name a path with a colon. Install hugealign elsewhere", library);
-  add_to_list("LD_AUDIT", library, "/libhugealign-run.so");
+  const char *library = find_own_file("tools/run/libhugealign-run.so",
+                                      LIBDIR_FROM_BINDIR "/hugealign/libhugealign-run.so");
+  if (strpbrk(library, ": "))
+    die("%s: LD_PRELOAD cannot name a path with a colon or a space. Install hugealign elsewhere",
+        library);
+  add_to_list("LD_PRELOAD", library, "/libhugealign-run.so");
+  // Otherwise AddressSanitizer refuses to start behind any preloaded library.
+  add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", "verify_asan_link_order=");
+}
+
+// Not "no-require", which would also cancel what is built into a child.
+static const char *without_require(const char *words) {
+  const char *kept = "";
+  for (const char *word = strtok((char *)format("%s", words), ","); word; word = strtok(NULL, ","))
+    if (!(options_from(word).flags & OPTION_REQUIRE))
+      kept = format("%s%s%s", kept, *kept ? "," : "", word);
+  return kept;
 }
 
 static void pass_options(const char *command, const char *words) {
@@ -68,7 +81,7 @@ static void pass_options(const char *command, const char *words) {
     if (reach == REACH_NONE)
       die("require is not met");
     set_variable(REQUIRE_VARIABLE, "1");
-    words = format("%s,no-require", words);
+    words = without_require(words);
   }
   if (words)
     set_variable("HUGEALIGN", words);

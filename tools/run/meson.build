@@ -1,9 +1,7 @@
-# Without libc, so that the loader need not map a second copy of it into the audit namespace.
-run_library = shared_module(
+shared_module(
   'hugealign-run',
-  'audit.c',
+  'preload.c',
   c_args: native_stub_args,
-  link_args: ['-nostdlib', '-Wl,--no-undefined'],
   install: true,
   install_dir: private_libdir,
   kwargs: stub_settings,

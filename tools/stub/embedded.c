@@ -61,7 +61,10 @@ static void run(const uint64_t *auxv, const char *variable, bool is_program) {
 // Returns where the program really starts.
 uint64_t enter_program(const uint64_t *stack) {
   char *const *environment = (char *const *)(stack + *stack + 2);
-  run(auxv_behind(environment), find_variable(environment, "HUGEALIGN="), true);
+  const char *variable = NULL;
+  for (char *const *entry = environment; *entry && !variable; entry++)
+    variable = value_if_ours(*entry);
+  run(auxv_behind(environment), variable, true);
   return own_bias() + embedding.next_address;
 }
 
@@ -77,7 +80,7 @@ void enter_library(int argc, char **argv, char **environment) {
   const char *variable = NULL;
   open_reader(&reader, "/proc/self/environ");
   while (!variable && read_record(&reader, '\0', line, sizeof line))
-    variable = value_if_named(line, "HUGEALIGN=");
+    variable = value_if_ours(line);
   close_reader(&reader);
 
   run(auxv, variable, false);

@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_FREESTANDING_H
 #define HUGEALIGN_FREESTANDING_H
 
-// For the ways into the stub that have no libc: what the kernel and the loader have to tell.
+// For the embedded stub, which has no libc: what the kernel and the loader have to tell.
 
 #include "core.h"
 
@@ -32,22 +32,17 @@ static uint64_t tagged_value(const uint64_t *pairs, uint64_t tag, uint64_t absen
 static const uint64_t *auxv_behind(char *const *environment) {
   while (*environment++)
     continue;
+  // unsetenv, which the loader itself calls for a setuid program, leaves more nulls behind.
+  while (!*environment)
+    environment++;
   return (const uint64_t *)environment;
 }
 
-// PREFIX is a name and '='.
-static char *value_if_named(char *variable, const char *prefix) {
-  while (*prefix)
+static const char *value_if_ours(const char *variable) {
+  for (const char *prefix = "HUGEALIGN="; *prefix;)
     if (*variable++ != *prefix++)
       return NULL;
   return variable;
-}
-
-static char *find_variable(char *const *environment, const char *prefix) {
-  char *value = NULL;
-  while (*environment && !value)
-    value = value_if_named(*environment++, prefix);
-  return value;
 }
 
 // The kernel reads the signal set before it rejects the request, and so tells us without a fault.

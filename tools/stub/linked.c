@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: 0BSD
 //
-// The way in for a stub that is linked into a program or library. libc is set up by now, but only
-// getenv, getauxval and dl_iterate_phdr are called.
+// The way in for a stub that is linked into a program or library.
 
-#include "core.h"
+#include "with_libc.h"
 
 #include "../plan/note.h"
 #include "linked.h"
-
-#include <link.h>
-#include <stdlib.h>
-#include <sys/auxv.h>
 
 #ifndef HUGEALIGN_OPTIONS
 #define HUGEALIGN_OPTIONS ""
@@ -29,22 +24,12 @@ struct walk {
   struct task model;
 };
 
-// Runs under the loader's lock, so that no other thread can unload the object meanwhile.
 static int visit(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
   struct walk *walk = data;
   struct task task = walk->model;
-  task.image.phdrs = info->dlpi_phdr;
-  task.image.phdr_count = info->dlpi_phnum;
-  task.image.bias = info->dlpi_addr;
-  task.name = info->dlpi_name;
-  // glibc leaves the program unnamed, musl does not. Under dlmopen, a library comes first.
-  bool is_program = walk->is_first &&
-                    (!task.name || !*task.name || (uintptr_t)info->dlpi_phdr == getauxval(AT_PHDR));
+  bool is_program = describe_object(&task, info, walk->is_first);
   walk->is_first = false;
-  if (is_program)
-    task.name = (const char *)getauxval(AT_EXECFN);
-
   if (has_segment(&task.image, range_at((uintptr_t)&built_in, 1), 0)) {
     walk->met = run_task(&task, walk->result, walk->may_exit && is_program);
     last_task = task;
@@ -63,9 +48,8 @@ static bool apply(const char *argument, struct hugealign_result *result, bool ma
   __asm__("" : "+r"(built_in_options));
   add_options(&walk.model, built_in_options);
   add_options(&walk.model, argument);
-  errno = 0;
-  if (heeds_environment && getauxval(AT_SECURE) == 0 && errno == 0)
-    add_options(&walk.model, getenv("HUGEALIGN"));
+  if (heeds_environment)
+    add_options(&walk.model, trusted_variable("HUGEALIGN"));
   probe_machine(&walk.model);
   dl_iterate_phdr(visit, &walk);
   errno = saved_errno;

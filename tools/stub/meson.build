@@ -73,5 +73,5 @@ archive = static_library(
   kwargs: stub_settings,
 )
 if standalone
-  install_headers('include/hugealign.h')
+  subdir('include')
 endif

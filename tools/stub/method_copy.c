@@ -24,7 +24,7 @@ static int create_memfd(const struct job *job, struct range span) {
   uint64_t limit[2];
   limit[0] = 0;
   sys4(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, (uintptr_t)limit);
-  if (limit[0] < range_size(span) + 2 * job->image.window_size)
+  if (limit[0] / 2 < range_size(span) + 2 * job->image.window_size)
     return -EFBIG;
 
   char name[MEMFD_NAME_SIZE];
@@ -59,10 +59,11 @@ static long copy_window(const struct job *job, bool to_memfd, uint64_t to) {
 
 // Collapsing comes before filling, so that the bytes are copied once and not twice.
 static long stage_memfd(struct job *job, struct range span) {
-  // The original offset if a huge page can be there, else one that no other window has.
+  // The original offset if a huge page can be there, else one past all original offsets.
   uint64_t size = job->image.window_size;
   uint64_t offset = job->window.start - align_down(span.start, size);
-  offset += offset == job->window.offset ? 0 : size;
+  if (offset != job->window.offset)
+    offset += align_up(range_size(span), size) + size;
 
   long result = write_at(job, range_at((uintptr_t) "", 1), offset + size - 1);
   long staged =

@@ -1,0 +1,37 @@
+"""Patching a file, and judging the result without hugealign."""
+
+import re
+
+import pytest
+
+from .commands import need, run, tool_json
+from .witness import sections, segments
+
+MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str)|\.gnu\.version.*")
+
+
+def lint(path):
+    """eu-elflint's complaints, less the numbers that patching changes."""
+    done = run("eu-elflint", "--gnu-ld", "--quiet", path, status=None)
+    return {re.sub(r" *\d+", "", line) for line in done.stdout.splitlines()}
+
+
+def patch(source, *options, output=None):
+    """Returns the output's path and the report, after checking what must never change."""
+    need("eu-elflint")
+    output = output or source.with_name(source.name + ".huge")
+    report = tool_json("patch", source, "-o", output, *options)
+    assert not lint(output) - lint(source)
+
+    places = {(s.p_vaddr, s.p_flags) for s in segments(output)}
+    assert {(s.p_vaddr, s.p_flags) for s in segments(source)} <= places
+    assert min(places)[0] == segments(source)[0].p_vaddr
+    after = sections(output)
+    for name, before in sections(source).items():
+        assert MOVABLE.fullmatch(name) or after[name].sh_addr == before.sh_addr, name
+    return output, report
+
+
+def assert_as_predicted(code, report):
+    """The witness also counts stray code and the stub itself, which are under 20 KiB."""
+    assert code.coverage == pytest.approx(report["coverage_after"], abs=20480 / code.size)
