@@ -15,3 +15,7 @@ if python.found() and programs.keys().length() > 0 and not meson.is_cross_build(
 else
   message('no tests: they need pytest, pyelftools and a native build with the programs')
 endif
+
+if get_option('fuzzers')
+  subdir('fuzz')
+endif

@@ -40,7 +40,7 @@ def linked_files(directories: list[str]) -> Iterator[Path]:
 
 def complaints(path: Path) -> set[str]:
     text = output_of("eu-elflint", "--gnu-ld", "--quiet", path)[1]
-    return set(re.sub(r" *\d+", "", text.replace(str(path), "")).splitlines())
+    return set(re.sub(r" *(0x\w+|\d+)", "", text.replace(str(path), "")).splitlines())
 
 
 def loader_verdict(loader: Path, path: Path) -> tuple[int, int, int]:

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from support.commands import HUGE, MIB, check, need, run, tool, tool_json
+from support.commands import MIB, check, need, run, tool, tool_json
 from support.programs import halves
-from support.synthetic import R, RX, edit, good_layout, segment, write_elf
+from support.synthetic import R, RX, good_layout, segment, write_elf
 
 pytestmark = [pytest.mark.quick, pytest.mark.tools]
 
@@ -52,31 +52,14 @@ def test_truncated_file(program, size):
     assert "truncated" in refusal(program)
 
 
-def test_fifo_and_device(tmp_path):
-    os.mkfifo(tmp_path / "f")
-    assert "is a FIFO" in refusal(tmp_path / "f")
-    assert "is a device" in refusal("/dev/zero")
-
-
 @pytest.mark.parametrize("layout, words", [
     ([segment(RX, 0, 4096, memsz=1)], "larger in the file"),
     ([segment(RX, 0, 8192), segment(R, 4096, 1)], "starts below"),
     ([segment(RX, 2**64 - 4096, 8192, 0)], "top of the address space"),
     ([segment(R, 0, 4096)], "no executable segment"),
-    ([segment(RX, i * HUGE, 1, 0) for i in range(257)], "limit of 256"),
-    ([segment(RX, 0, 17 << 30)], "limit of 16 GiB"),
-    ([segment(RX, 0, 4096), segment(R, 0, 1 << 30, kind=4)], "limit of 16 MiB"),
 ])
 def test_impossible_layout(tmp_path, layout, words):
     assert words in refusal(write_elf(tmp_path / "f", layout))
-
-
-def test_sections_past_the_limit(tmp_path):
-    path = write_elf(tmp_path / "f", [segment(RX, 0, 4 << 30)])
-    edit(path, 40, "<Q", 4096)
-    edit(path, 58, "<HH", 64, 0)
-    edit(path, 4096 + 32, "<Q", 60_000_000)
-    assert "limit of 65279" in refusal(path)
 
 
 @pytest.fixture

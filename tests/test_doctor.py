@@ -40,7 +40,7 @@ def test_static_builds(tmp_path):
     need_method("copy")
     run("meson", "setup", tmp_path, TOP, "-Dstatic_diagnostics=true", "-Doptimization=0")
     programs = ["tools/hugealign-status", "tools/hugealign-doctor"]
-    assert "warning" not in run("ninja", "-C", tmp_path, *programs).stdout
+    assert "warning:" not in run("ninja", "-C", tmp_path, *programs).stdout.lower()
     assert "INTERP" not in run("readelf", "-l", *programs, cwd=tmp_path).stdout
     assert "libc.so.6" in run(tmp_path / programs[0], os.getpid()).stdout
     assert "copy: works" in run(tmp_path / programs[1]).stdout

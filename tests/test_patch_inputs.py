@@ -72,8 +72,10 @@ def test_aarch64(tmp_path, linker, kind):
 
 def test_musl(tmp_path):
     assert_works(plain(tmp_path, "-static", cc="musl-gcc"))
-    library, report = patch(link_library(tmp_path / "l.so", "-Wl,--no-as-needed", cc="musl-gcc"))
-    assert report["coverage_after"] < 0.7  # musl does not align it
+    source = link_library(tmp_path / "l.so", "-Wl,--no-as-needed", cc="musl-gcc", aligned=False)
+    library, report = patch(source, "--widen")
+    # musl does not align a library, so the first window may reach outside it.
+    assert report["coverage_after"] < check(library)["aligned_coverage"]
     probe(helper("probe", "musl-gcc"), "log", f"open={library}", of=library).assert_log_is_true()
 
 
@@ -170,7 +172,7 @@ def assert_runs_as_predicted(source):
     need_method("file", "copy")
     for options in ([], ["--widen"]):
         output, report = patch(source, *options)
-        stdout = run(copy_on_small_pages(output, output.with_name("small"))).stdout
+        stdout = run(copy_on_small_pages(output, output.with_name("small")), env={"RUST_BACKTRACE": 0}).stdout
         assert stdout.startswith("kept 4\n")
         assert_as_predicted(Code(stdout, output, "small"), report)
     assert report["coverage_after"] > 0.6

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from support.commands import check, need, run
+from support.commands import check, need, run, tool
 from support.machine import need_method
 from support.patching import assert_as_predicted, patch
 from support.programs import ARM_CC, LINKERS, helper, link, link_library, probe
-from support.witness import build_id, segments
+from support.witness import build_id, sections, segments
 
 pytestmark = pytest.mark.tools
 EDITORS = {
@@ -41,6 +41,10 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     assert check(edited_after, "--min-coverage=60", "--require-stub")["ok"]
 
     run(*EDITORS[editor], source)
+    if (editor, linker, kind) == ("patchelf", "mold", "-no-pie") and sections(source)[".bss"].sh_offset < 4096:
+        # This patchelf has put .bss behind the program headers, where it is not.
+        assert "cannot move" in run(tool("patch"), source, "--dry-run", status=2).stderr
+        return
     edited_before, report = patch(source, "--widen")
     assert_as_predicted(code_of(edited_before), report)
     assert report["coverage_after"] > 0.6

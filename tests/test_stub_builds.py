@@ -4,19 +4,26 @@ import re
 
 import pytest
 
-from support.commands import TOP, need, run
+from support.commands import BUILD, TOP, need, run, tool
 from support.machine import need_method
 from support.programs import (ARM_CC, LINKERS, archive_built_by, expected_checksum, link,
                               link_library, probe)
-from support.witness import segments
+from support.witness import sections, segments
 
 
 def test_size():
     if "x86_64" not in run("gcc", "-dumpmachine").stdout:
         pytest.skip("the limit is stated for x86-64")
-    sections = re.findall(r"^\.(?:text|rodata|data|bss|init_array|eh_frame|note\.hugealign)\S* +(\d+)",
+    sizes = re.findall(r"^\.(?:text|rodata|data|bss|init_array|eh_frame|note\.hugealign)\S* +(\d+)",
                           run("size", "-A", archive_built_by("gcc")).stdout, re.M)
-    assert 4096 < sum(map(int, sections)) <= 12 * 1024
+    assert 4096 < sum(map(int, sizes)) <= 12 * 1024
+
+
+def test_size_when_embedded(tmp_path):
+    if "gcc" not in (BUILD / "meson-info/intro-compilers.json").read_text():
+        pytest.skip("the limit is stated for gcc")
+    run(tool("patch"), "/bin/true", "-o", tmp_path / "p")
+    assert 4096 < sections(tmp_path / "p")[".hugealign.stub"].sh_size <= 12 * 1024
 
 
 def test_libc_functions():

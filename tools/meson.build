@@ -58,7 +58,7 @@ config.set_quoted('TARGET_MACRO',
 configure_file(output: 'config.h', configuration: config)
 
 tool_settings = {
-  'c_args': ['-D_GNU_SOURCE=', '-D_FILE_OFFSET_BITS=64', '-I' + stub_source_dir / 'arch' / stub_arch],
+  'c_args': ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64'],
   'dependencies': [libelf.partial_dependency(compile_args: true), jansson.partial_dependency(compile_args: true)],
   'include_directories': include_directories('.'),
   'override_options': c11,
@@ -73,6 +73,7 @@ common_sources = plan_sources + cli_sources + elf_sources + proc_sources
 common = static_library('common', common_sources, kwargs: tool_settings)
 
 program_sources = {}
+program_libraries = {}
 subdir('check')
 if standalone and unsupported == ''
   subdir('flags')
@@ -94,6 +95,12 @@ foreach name, sources : program_sources
     static_args = run_command('pkg-config', '--static', '--libs', 'libelf', 'jansson', check: true)
     libraries = {'link_args': ['-static'] + static_args.stdout().split()}
   endif
-  program = executable(name, sources, link_with: common, install: standalone, kwargs: tool_settings + libraries)
+  program = executable(
+    name,
+    sources,
+    link_with: [common, program_libraries.get(name, [])],
+    install: standalone,
+    kwargs: tool_settings + libraries,
+  )
   programs += {name: program}
 endforeach

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 from .commands import BUILD, TOP, run, running
 from .witness import Code, smaps_of
@@ -13,12 +14,16 @@ def example(name, directory):
     return shutil.copytree(TOP / "docs/examples" / name, directory / name)
 
 
+def copy_sources(target):
+    def not_source(directory, names):
+        builds = [name for name in names if Path(directory, name, "meson-private").exists()]
+        return builds + [".git", "__pycache__"] + ["build"] * (directory == str(TOP))
+    return shutil.copytree(TOP, target, symlinks=True, ignore=not_source)
+
+
 def add_subproject(project):
-    subprojects = project / "subprojects"
-    subprojects.mkdir()
-    shutil.copy(TOP / "meson-module/hugealign.wrap", subprojects)
-    shutil.copytree(TOP, subprojects / "hugealign", symlinks=True,
-                    ignore=lambda at, names: ["build", ".git"] if at == str(TOP) else [])
+    copy_sources(project / "subprojects/hugealign")
+    shutil.copy(TOP / "meson-module/hugealign.wrap", project / "subprojects")
     return project
 
 
@@ -27,7 +32,7 @@ def meson_build(project, *options, meson="meson", env=None):
     build = project / "build"
     setup = run(meson, "setup", build, project, *options, env=env)
     compile = run("ninja", "-C", build, env=env)
-    assert not re.findall(r"(?i).*warning.*", setup.stdout + compile.stdout)
+    assert not re.findall(r"(?i).*(?:warning|deprecation):.*", setup.stdout + compile.stdout)
     return build
 
 

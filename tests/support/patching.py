@@ -13,7 +13,7 @@ MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str)|\.gnu\.
 def lint(path):
     """eu-elflint's complaints, less the numbers that patching changes."""
     done = run("eu-elflint", "--gnu-ld", "--quiet", path, status=None)
-    return {re.sub(r" *\d+", "", line) for line in done.stdout.splitlines()}
+    return {re.sub(r" *(0x\w+|\d+)", "", line) for line in done.stdout.splitlines()}
 
 
 def patch(source, *options, output=None):

@@ -45,7 +45,7 @@ struct draft {
 
 // Room for the stub, moved tables and a note, and for a padding section for each segment.
 #define SPARE_PROGRAM_HEADERS 3
-#define SPARE_SECTIONS (MAX_PROGRAM_HEADERS + 2)
+#define SPARE_SECTIONS (MAX_PROGRAM_HEADERS + 3)
 
 // Until lay_out() has run, what is new has its address plus this for an offset.
 #define UNPLACED (UINT64_C(1) << 60)

@@ -23,7 +23,7 @@ foreach arch, facts : stub_architectures
       depfile: 'stub-@0@.d'.format(arch),
       depend_files: stub_source_dir / 'embedded.ld',
       command: [compiler, '-std=c11', '-fPIC', '-MD', '-MF', '@DEPFILE@', '-nostdlib', '-shared',
-                '-Wl,--no-undefined,--build-id=none,-T', '-Xlinker', stub_source_dir / 'embedded.ld',
+                '-Wl,--gc-sections,--no-undefined,--build-id=none,-T', '-Xlinker', stub_source_dir / 'embedded.ld',
                 '@INPUT@', '-o', '@OUTPUT@'],
     )
     embedded_stubs += stub
@@ -40,5 +40,7 @@ stub_list = custom_target(
   depends: embedded_stubs,
 )
 
-patch_sources = [stub_list] + files('draft.c', 'embed.c', 'layout.c', 'patch.c', 'room.c', 'stubs.c', 'verify.c', 'write.c')
-program_sources += {'hugealign-patch': patch_sources + files('main.c', 'replace.c', 'report.c')}
+patch_sources = [stub_list] + files(
+  'draft.c', 'embed.c', 'layout.c', 'patch.c', 'report.c', 'room.c', 'stubs.c', 'verify.c', 'write.c',
+)
+program_sources += {'hugealign-patch': patch_sources + files('main.c', 'replace.c')}

@@ -122,6 +122,20 @@ static uint64_t choose_tenants(const struct draft *draft, uint64_t table_end, ui
   }
 }
 
+// patchelf would fill the space that a table has left with .dynamic, although it is read-only.
+static void cover_vacancy(struct draft *draft, const struct room *room, const GElf_Phdr *host,
+                          uint64_t start) {
+  uint64_t end = room->count ? room->tenants[room->count - 1].addresses.end : 0;
+  if (end > start && (has_tenant(room, TENANT_TABLE) || has_tenant(room, TENANT_DYNAMIC)))
+    add_section(draft, ".hugealign.vacant",
+                (GElf_Shdr){.sh_type = SHT_PROGBITS,
+                            .sh_flags = SHF_ALLOC | (host->p_flags & PF_W ? SHF_WRITE : 0),
+                            .sh_addr = start,
+                            .sh_offset = start - host->p_vaddr + host->p_offset,
+                            .sh_size = end - start,
+                            .sh_addralign = 1});
+}
+
 const char *make_room(struct draft *draft, struct room *room) {
   struct range table = draft->header_area;
   GElf_Phdr *host = NULL;
@@ -148,6 +162,7 @@ const char *make_room(struct draft *draft, struct room *room) {
     if (draft->phdrs[i].p_type == PT_PHDR)
       draft->phdrs[i].p_filesz = draft->phdrs[i].p_memsz =
           range_size(table) + room->new_headers * sizeof(Elf64_Phdr);
+  cover_vacancy(draft, room, host, needed);
   for (size_t i = 0; i < room->count; i++) {
     uint64_t address = needed - range_size(room->tenants[i].addresses);
     if (room->tenants[i].kind == TENANT_STAYS)

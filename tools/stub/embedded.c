@@ -32,30 +32,28 @@ static void run(const uint64_t *auxv, const char *variable, bool is_program) {
   add_options(&model, (const char *)(own_bias() + embedding.options_address));
   if (tagged_value(auxv, AT_SECURE, 1) == 0)
     add_options(&model, variable);
-  if (!model.image.base_page)
+  if (!ARCH_BASE_PAGE && !model.image.base_page)
     return;
   probe_machine(&model);
 
-  struct task task = model;
-  task.image.bias = own_bias();
-  task.name = (const char *)tagged_value(auxv, AT_EXECFN, 0);
-  use_program_headers(&task.image, auxv);
-  const struct link_map *links = first_link(auxv);
-  if (!is_program) {
-    use_headers_at(&task.image, own_bias() + embedding.header_address);
-    for (const struct link_map *link = links; link; link = link->l_next)
-      if (link->l_addr == own_bias())
-        task.name = link->l_name;
-  }
-  // When musl's loader is run as a command, AT_PHDR describes the loader.
-  if (has_segment(&task.image, range_at((uintptr_t)&embedding, 1), PF_X))
-    run_task(&task, NULL, is_program);
-
-  for (; links && has_option(&model, OPTION_LIBS); links = links->l_next) {
-    task = model;
-    if (links->l_addr != own_bias() && describe_link(&task, links, auxv))
+  const char *name = (const char *)tagged_value(auxv, AT_EXECFN, 0);
+  for (const struct link_map *link = first_link(auxv); link; link = link->l_next) {
+    struct task task = model;
+    if (link->l_addr == own_bias())
+      name = is_program ? name : link->l_name;
+    else if (has_option(&task, OPTION_LIBS) && describe_link(&task, link, auxv))
       run_for_bystander(&task);
   }
+
+  model.name = name;
+  model.image.bias = own_bias();
+  if (is_program)
+    use_program_headers(&model.image, auxv);
+  else
+    use_headers_at(&model.image, own_bias() + embedding.header_address);
+  // When musl's loader is run as a command, AT_PHDR describes the loader.
+  if (has_segment(&model.image, range_at((uintptr_t)&embedding, 1), PF_X))
+    run_task(&model, NULL, is_program);
 }
 
 // Returns where the program really starts.
@@ -71,11 +69,11 @@ uint64_t enter_program(const uint64_t *stack) {
 // The arguments are only passed on: musl gives none, so they cannot be trusted.
 void enter_library(int argc, char **argv, char **environment) {
   uint64_t auxv[128] = {0};
-  struct reader reader;
-  open_reader(&reader, "/proc/self/auxv");
-  sys4(SYS_read, reader.fd, (uintptr_t)auxv, sizeof auxv - 16, 0);
-  close_reader(&reader);
+  int fd = sys_open("/proc/self/auxv");
+  sys4(SYS_read, fd, (uintptr_t)auxv, sizeof auxv - 16, 0);
+  sys_close(fd);
 
+  struct reader reader;
   char line[512];
   const char *variable = NULL;
   open_reader(&reader, "/proc/self/environ");

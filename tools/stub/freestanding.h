@@ -8,14 +8,16 @@
 
 #include <link.h>
 
-// Compilers call these two for structures. The volatile keeps them from calling themselves.
-__attribute__((visibility("hidden"))) void *memset(void *to, int byte, size_t size) {
+// Compilers may call these two for structures. The volatile keeps them from calling themselves.
+#define DROPPED_IF_UNUSED __attribute__((visibility("hidden"), section(".text.memory")))
+
+DROPPED_IF_UNUSED void *memset(void *to, int byte, size_t size) {
   while (size--)
     ((volatile char *)to)[size] = (char)byte;
   return to;
 }
 
-__attribute__((visibility("hidden"))) void *memcpy(void *to, const void *from, size_t size) {
+DROPPED_IF_UNUSED void *memcpy(void *to, const void *from, size_t size) {
   while (size--)
     ((volatile char *)to)[size] = ((const char *)from)[size];
   return to;
@@ -47,7 +49,7 @@ static const char *value_if_ours(const char *variable) {
 
 // The kernel reads the signal set before it rejects the request, and so tells us without a fault.
 static bool is_readable(uint64_t address) {
-  return address && sys4(SYS_rt_sigprocmask, -1, address, 0, 8) == -EINVAL;
+  return sys4(SYS_rt_sigprocmask, -1, address, 0, 8) == -EINVAL;
 }
 
 static void use_program_headers(struct image *image, const uint64_t *auxv) {
@@ -59,7 +61,7 @@ static void use_program_headers(struct image *image, const uint64_t *auxv) {
 static void use_headers_at(struct image *image, uint64_t address) {
   const Elf64_Ehdr *ehdr = (const Elf64_Ehdr *)address;
   image->phdr_count = 0;
-  if (is_readable(address) && ehdr->e_ehsize == sizeof *ehdr && ehdr->e_phoff == sizeof *ehdr &&
+  if (is_readable(address) && ehdr->e_phoff == sizeof *ehdr &&
       ehdr->e_phnum < 4096 / sizeof(Elf64_Phdr) - 1) {
     image->phdrs = (const Elf64_Phdr *)(ehdr + 1);
     image->phdr_count = ehdr->e_phnum;

@@ -35,10 +35,14 @@ endif
 # it holds no path, which keeps the consumer's build reproducible.
 stub_args = ['-g0', '-fvisibility=hidden', '-fno-stack-protector', '-fno-asynchronous-unwind-tables',
              '-fno-unwind-tables', '-fno-lto', '-fno-sanitize=all', '-Os']
-# gcc's -Oz leaves some passes on that trade size for speed. The stub's time goes to the kernel.
-stub_size_args = ['-Oz', '-fno-thread-jumps', '-fno-move-loop-invariants', '-fno-caller-saves',
-                  '-fno-tree-dominator-opts', '-fno-inline-functions-called-once',
-                  '-fomit-frame-pointer', '-mgeneral-regs-only', '-malign-data=abi']
+# gcc's -Oz leaves passes on that trade size for speed, and the stub's time goes to the kernel.
+# Without these it is 3% larger, and over its limit of 12 KiB.
+stub_size_args = [
+  '-Oz', '-fomit-frame-pointer', '-mgeneral-regs-only', '-malign-data=abi', '-fipa-pta',
+  '-fno-caller-saves', '-fno-code-hoisting', '-fno-forward-propagate', '-fno-ipa-modref',
+  '-fno-inline-functions-called-once', '-fno-move-loop-invariants', '-fno-thread-jumps',
+  '-fno-tree-dominator-opts', '-fno-tree-tail-merge', '--param=uninlined-function-insns=8',
+]
 # A program is marked for CET or BTI only if every object in it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
 

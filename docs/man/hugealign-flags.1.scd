@@ -1,0 +1,43 @@
+hugealign-flags(1)
+
+# NAME
+
+hugealign-flags - print the link arguments that put code on huge pages
+
+# SYNOPSIS
+
+*hugealign-flags* [_OPTION_]... [*--* _COMPILER_ [_ARG_]...]
+
+# DESCRIPTION
+
+Asks the compiler command which linker it runs, and prints on one line the
+arguments for that linker: alignment, padding and the stub. The default command
+is *$CC $LDFLAGS*. A path with special characters is quoted for a shell.
+
+Give the arguments to the final link of a large program or library only. They
+add several megabytes to any file.
+
+# OPTIONS
+
+*--no-stub*
+	Only align and pad the code.
+
+*--manual*
+	Link the stub without its constructor, for a program that calls
+	*hugealign\_apply*() itself.
+
+*--cflags*
+	Print instead the compiler argument that finds _hugealign.h_.
+
+# EXIT STATUS
+
+0 on success, 1 if the target or the linker is not supported, and 2 on misuse or
+if the compiler fails.
+
+# EXAMPLE
+
+	cc -fuse-ld=lld -o server server.o $(hugealign-flags -- cc -fuse-ld=lld)
+
+# SEE ALSO
+
+*hugealign*(7), *hugealign-check*(1)

@@ -1,0 +1,37 @@
+hugealign-run(1)
+
+# NAME
+
+hugealign-run - run an untouched program with its code on huge pages
+
+# SYNOPSIS
+
+*hugealign-run* [_OPTION_]... [*--*] _COMMAND_ [_ARG_]...
+
+# DESCRIPTION
+
+Runs a dynamic program with a preloaded library that treats the program, its
+libraries, those that it opens later, and its child processes. It says so if the
+program is static or setuid, or would gain much more from *hugealign-patch*(1).
+
+It appends to *LD\_PRELOAD*, *ASAN\_OPTIONS* and *GLIBC\_TUNABLES*, and keeps what
+they held.
+
+# OPTIONS
+
+*--options* _STRING_
+	Set *HUGEALIGN* to these options. See *hugealign*(7). *require* binds
+	_COMMAND_ itself, and not its children.
+
+*--heap*
+	Also put malloc's memory on transparent huge pages, through the tunable
+	glibc.malloc.hugetlb of glibc 2.35 and later.
+
+# EXIT STATUS
+
+That of _COMMAND_. 125 on misuse or if *require* is not met, 126 if _COMMAND_
+cannot be run, and 127 if it is not found.
+
+# SEE ALSO
+
+*hugealign*(7), *hugealign-status*(1)

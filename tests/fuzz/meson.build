@@ -1,0 +1,16 @@
+fuzzers = {
+  'options': [],
+  'patcher': patch_sources,
+  'proc': [],
+  'reader': check_sources,
+}
+foreach name, sources : fuzzers
+  executable(
+    'fuzz-' + name,
+    name + '.c',
+    sources,
+    link_with: common,
+    link_args: '-fsanitize=fuzzer',
+    kwargs: tool_settings + {'dependencies': [libelf, jansson]},
+  )
+endforeach

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: MIT
+
+#include "check/report.h"
+#include "input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct elf_file file;
+  if (!read_elf(file_with(data, size), &file).message) {
+    struct policy policy = {
+        .page_size = FUZZ_PAGE_SIZE, .min_coverage = size & 2 ? 50 : -1, .require_stub = true};
+    struct verdict verdict = judge("input", &file, &policy);
+    const struct coverage *plan = &verdict.prediction.worst;
+    if (plan->eligible_bytes > plan->code_bytes)
+      abort();
+    text_reporter.on_verdict(&verdict, &(struct presentation){.map = true});
+    interpreter_of(&file);
+    free_verdict(&verdict);
+  }
+  close_elf(&file);
+  release_texts();
+  return 0;
+}
