@@ -51,7 +51,7 @@ def running(*command, env=None, greeting="", **options):
     assert process.returncode == 0
 
 
-def tool(name):
+def tool(name: str) -> Path:
     return BUILD / "tools" / f"hugealign-{name}"
 
 

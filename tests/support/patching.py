@@ -7,7 +7,7 @@ import pytest
 from .commands import need, run, tool_json
 from .witness import sections, segments
 
-MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str)|\.gnu\.version.*")
+MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str|amic)|\.gnu\.version.*")
 
 
 def lint(path):

@@ -76,7 +76,7 @@ class Mapping:
                 else "file" if self.path.startswith("/") else "anonymous")
 
 
-def parse_smaps(text):
+def parse_smaps(text: str) -> list[Mapping]:
     mappings = []
     for line in text.splitlines():
         if match := re.fullmatch(r"([0-9a-f]+)-([0-9a-f]+) (\S{4}) (\S+) \S+ \d+ *(.*)", line):

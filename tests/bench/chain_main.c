@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+//
+// Runs the generated chain of jumps. With HANDMADE set, it first copies the chain onto transparent
+// huge pages itself, which is the most that any tool could give it.
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((uintptr_t)2 << 20)
+
+extern char chain[], chain_end[];
+
+int main(void) {
+  char *code = chain;
+  size_t size = chain_end - chain;
+  if (getenv("HANDMADE")) {
+    char *room = mmap(NULL, size + 2 * HUGE_PAGE, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    code = room + -(uintptr_t)room % HUGE_PAGE;
+    madvise(code, size + HUGE_PAGE, MADV_HUGEPAGE);
+    memcpy(code, chain, size);
+    __builtin___clear_cache(code, code + size);
+    mprotect(code, size + HUGE_PAGE, PROT_READ | PROT_EXEC);
+  }
+  for (int lap = 0; lap < 10000; lap++)
+    ((void (*)(void))code)();
+  return 0;
+}
