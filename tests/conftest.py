@@ -31,16 +31,22 @@ def program(tmp_path):
 @pytest.fixture
 def launch():
     """launch(CONDITION...) is a command prefix. See fixtures/launch.c."""
+
     def prefix(*conditions):
         command = [helper("launch"), *conditions, "--"]
         if "mdwe" in conditions and run(command[0], "mdwe", "--", "true", status=None).returncode:
             pytest.skip("this kernel has no PR_SET_MDWE")
         return command
+
     return prefix
 
 
 @pytest.fixture
 def go_env():
     need("go")
-    return {"GOCACHE": CACHE / "go", "GOPATH": CACHE / "gopath", "CGO_ENABLED": 0,
-            "GOFLAGS": "-buildvcs=false"}
+    return {
+        "GOCACHE": CACHE / "go",
+        "GOPATH": CACHE / "gopath",
+        "CGO_ENABLED": 0,
+        "GOFLAGS": "-buildvcs=false",
+    }

@@ -22,8 +22,14 @@ OUT_OF_SCOPE = "supported architecture|only debug information|no executable segm
 
 
 def output_of(*command: str | Path) -> tuple[int, str]:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace")
+    done = subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
     return done.returncode, done.stdout
 
 
@@ -53,7 +59,9 @@ def loader_verdict(loader: Path, path: Path) -> tuple[int, int, int]:
 def examine(source: Path, loader: Path) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as directory:
         output, twin = Path(directory, "patched"), Path(directory, "original")
-        status, message = output_of(BUILD / "tools/hugealign-patch", "--widen", source, "-o", output)
+        status, message = output_of(
+            BUILD / "tools/hugealign-patch", "--widen", source, "-o", output
+        )
         if status == 2 and "verification" not in message:
             return "skipped" if re.search(OUT_OF_SCOPE, message) else "refused", message.strip()
         if status != 0:
@@ -75,7 +83,7 @@ def main() -> int:
     headers = output_of("readelf", "-l", "/bin/sh")[1]
     loader = Path(re.findall(r"interpreter: (.*)]", headers)[0])
 
-    files = list(linked_files(arguments.directories))[::arguments.every]
+    files = list(linked_files(arguments.directories))[:: arguments.every]
     counts: Counter[str] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for outcome, message in pool.map(lambda path: examine(path, loader), files):

@@ -14,9 +14,23 @@ ENV = {"PYTHONPATH": TOP / "tests"}
 def test_command_of_ones_own(tmp_path):
     need_method("file", "copy")
     program = link(tmp_path / "my program", stub=["--no-stub"])
-    run(*MEASURE, f"--command='{program}' call", "--json", tmp_path / "json", "--svg", tmp_path / "svg", env=ENV)
+    run(
+        *MEASURE,
+        f"--command='{program}' call",
+        "--json",
+        tmp_path / "json",
+        "--svg",
+        tmp_path / "svg",
+        env=ENV,
+    )
     rows = json.loads((tmp_path / "json").read_text())["rows"]
-    assert {row["arm"]: row["huge_mib"] for row in rows} == {"small": 0, "control": 0, "file": 6, "copy": 6, "file+heap": 6}
+    assert {row["arm"]: row["huge_mib"] for row in rows} == {
+        "small": 0,
+        "control": 0,
+        "file": 6,
+        "copy": 6,
+        "file+heap": 6,
+    }
     assert all(row["low"] <= row["ratio"] <= row["high"] and row["rounds"] == 2 for row in rows)
     assert len(ElementTree.parse(tmp_path / "svg").findall("{*}circle")) == 4
 

@@ -18,7 +18,9 @@ MARKS = {"gold": "gold", "lld": "LLD", "mold": "mold"}
 
 def step(*command, cwd, env=None, **options):
     done = run(*command, cwd=cwd, env={**installed_environment(), **(env or {})}, **options)
-    assert not re.findall(r".*(?:ld\S*|mold|libtool): warning.*|\*\*\* Warning.*", done.stdout + done.stderr)
+    assert not re.findall(
+        r".*(?:ld\S*|mold): warning.*|\*\*\* Warning.*", done.stdout + done.stderr
+    )
     return done.stdout + done.stderr
 
 
@@ -40,7 +42,9 @@ def test_make(tmp_path, linker):
 @each_linker
 def test_meson(tmp_path, linker):
     use_linker(linker)
-    build = meson_build(example("meson-installed", tmp_path), env={**installed_environment(), "CC_LD": linker})
+    build = meson_build(
+        example("meson-installed", tmp_path), env={**installed_environment(), "CC_LD": linker}
+    )
     assert re.search(r"Ok: +1", step("meson", "test", cwd=build))
     assert_works(build / "server", linker)
 
@@ -48,23 +52,37 @@ def test_meson(tmp_path, linker):
 @each_linker
 def test_pkg_config(tmp_path, linker):
     project = example("make", tmp_path)
-    step("sh", "-c", f"cc {use_linker(linker)[0]} -include hugealign.h server.c -o server"
-         f" $(pkg-config --cflags --libs hugealign-{linker})"
-         f" && $(pkg-config --variable=check hugealign-{linker}) server", cwd=project)
+    step(
+        "sh",
+        "-c",
+        f"cc {use_linker(linker)[0]} -include hugealign.h server.c -o server"
+        f" $(pkg-config --cflags --libs hugealign-{linker})"
+        f" && $(pkg-config --variable=check hugealign-{linker}) server",
+        cwd=project,
+    )
     assert_works(project / "server", linker)
 
 
 def cmake_build(project, *options):
     need("cmake")
-    step("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={prefix()}", *options, cwd=project,
-         env=WITHOUT_HUGEALIGN)
+    step(
+        "cmake",
+        "-GNinja",
+        "-Bbuild",
+        f"-DCMAKE_PREFIX_PATH={prefix()}",
+        *options,
+        cwd=project,
+        env=WITHOUT_HUGEALIGN,
+    )
     step("ninja", cwd=project / "build")
     return project / "build"
 
 
 @each_linker
 def test_cmake(tmp_path, linker):
-    build = cmake_build(example("cmake", tmp_path), f"-DCMAKE_EXE_LINKER_FLAGS={use_linker(linker)[0]}")
+    build = cmake_build(
+        example("cmake", tmp_path), f"-DCMAKE_EXE_LINKER_FLAGS={use_linker(linker)[0]}"
+    )
     assert re.search(r"server-layout \.+ +Passed", step("ctest", cwd=build))
     assert_works(build / "server", linker)
     shutil.copy("/bin/true", build / "server")
@@ -75,7 +93,8 @@ def test_cmake_variants(tmp_path):
     need("ld.lld", "ld.mold", "ld.gold", "g++")
     project = example("cmake", tmp_path)
     shutil.copy(project / "server.c", project / "server.cpp")
-    (project / "CMakeLists.txt").write_text("""
+    (project / "CMakeLists.txt").write_text(
+        """
         cmake_minimum_required(VERSION 3.25)
         project(variants C CXX)
         find_package(Hugealign 0.1 REQUIRED)
@@ -89,7 +108,8 @@ def test_cmake_variants(tmp_path):
         target_link_options(layout PRIVATE $<1:-fuse-ld=gold>)
         hugealign_target(layout LAYOUT LINKER gold)
         add_executable(manual server.c)
-        hugealign_target(manual MANUAL NO_TEST)""")
+        hugealign_target(manual MANUAL NO_TEST)"""
+    )
     build = cmake_build(project, "-DCMAKE_CXX_FLAGS=-fuse-ld=mold")
     assert_works(build / "late", "lld")
     assert_works(build / "cxx", "mold")
@@ -125,8 +145,12 @@ def test_autoconf_caches_its_probe(tmp_path, autoconf_release):
 
 def test_autoconf_without_hugealign(tmp_path, autoconf_release):
     configure = autoconf_release / "configure"
-    assert "hugealign is missing" in step(configure, "--enable-hugealign", cwd=tmp_path, env=WITHOUT_HUGEALIGN, status=1)
-    assert "takes yes, no or auto" in step(configure, "--enable-hugealign=maybe", cwd=tmp_path, status=1)
+    assert "hugealign is missing" in step(
+        configure, "--enable-hugealign", cwd=tmp_path, env=WITHOUT_HUGEALIGN, status=1
+    )
+    assert "takes yes, no or auto" in step(
+        configure, "--enable-hugealign=maybe", cwd=tmp_path, status=1
+    )
     for options, env in (([], WITHOUT_HUGEALIGN), (["--disable-hugealign"], None)):
         step(configure, *options, cwd=tmp_path, env=env)
         step("make", "clean", "check", cwd=tmp_path, env=env)

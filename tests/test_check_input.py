@@ -17,16 +17,19 @@ def refusal(path):
     return done.stderr
 
 
-@pytest.mark.parametrize("contents, words", [
-    (None, "No such file"),
-    (b"", "is empty"),
-    (b"hello", "not an ELF file"),
-    (b"#!/bin/sh\n", "is a script"),
-    (b"#! /bin/bash\n\n# p - temporary wrapper script for .libs/p\n", "libtool wrapper"),
-    (b"!<arch>\n", "static library"),
-    (b"\x7fELF\2\1\1", "truncated"),
-    (b"\x7fELF\7" + bytes(100), "damaged"),
-])
+@pytest.mark.parametrize(
+    "contents, words",
+    [
+        (None, "No such file"),
+        (b"", "is empty"),
+        (b"hello", "not an ELF file"),
+        (b"#!/bin/sh\n", "is a script"),
+        (b"#! /bin/bash\n\n# p - temporary wrapper script for .libs/p\n", "libtool wrapper"),
+        (b"!<arch>\n", "static library"),
+        (b"\x7fELF\2\1\1", "truncated"),
+        (b"\x7fELF\7" + bytes(100), "damaged"),
+    ],
+)
 def test_file_of_another_kind(tmp_path, contents, words):
     if contents is not None:
         (tmp_path / "f").write_bytes(contents)
@@ -37,9 +40,11 @@ def test_object_file():
     assert "object file" in refusal(halves()[0])
 
 
-@pytest.mark.parametrize("command", [
-    ["objcopy", "--only-keep-debug", "program", "debug"],
-    ["eu-strip", "-f", "debug", "program"]], ids=lambda command: command[0])
+@pytest.mark.parametrize(
+    "command",
+    [["objcopy", "--only-keep-debug", "program", "debug"], ["eu-strip", "-f", "debug", "program"]],
+    ids=lambda command: command[0],
+)
 def test_debug_only_file(program, command):
     need(command[0])
     run(*command, cwd=program.parent)
@@ -52,12 +57,15 @@ def test_truncated_file(program, size):
     assert "truncated" in refusal(program)
 
 
-@pytest.mark.parametrize("layout, words", [
-    ([segment(RX, 0, 4096, memsz=1)], "larger in the file"),
-    ([segment(RX, 0, 8192), segment(R, 4096, 1)], "starts below"),
-    ([segment(RX, 2**64 - 4096, 8192, 0)], "top of the address space"),
-    ([segment(R, 0, 4096)], "no executable segment"),
-])
+@pytest.mark.parametrize(
+    "layout, words",
+    [
+        ([segment(RX, 0, 4096, memsz=1)], "larger in the file"),
+        ([segment(RX, 0, 8192), segment(R, 4096, 1)], "starts below"),
+        ([segment(RX, 2**64 - 4096, 8192, 0)], "top of the address space"),
+        ([segment(R, 0, 4096)], "no executable segment"),
+    ],
+)
 def test_impossible_layout(tmp_path, layout, words):
     assert words in refusal(write_elf(tmp_path / "f", layout))
 
@@ -72,35 +80,61 @@ def test_one_bad_file_hides_no_other(good, tmp_path):
     assert not first["ok"] and "No such file" in first["error"] and second["ok"]
 
 
-@pytest.mark.parametrize("size", [
-    "4M", "4m", "4MB", "4MiB", "4 MiB", " 4mib\r", "4096kB", "4096K", "4194304", "0x400000", "4.0M"])
+@pytest.mark.parametrize(
+    "size",
+    [
+        "4M",
+        "4m",
+        "4MB",
+        "4MiB",
+        "4 MiB",
+        " 4mib\r",
+        "4096kB",
+        "4096K",
+        "4194304",
+        "0x400000",
+        "4.0M",
+    ],
+)
 def test_size_spellings(good, size):
     assert "multiple of 0x400000" in check(good, "--page-size", size)["findings"][0]["message"]
 
 
-@pytest.mark.parametrize("percent, ok", [
-    ("50", True), ("50%", True), (" 50 % ", True), ("50,5", False), ("50.001", False), ("0.6%", True)])
+@pytest.mark.parametrize(
+    "percent, ok",
+    [
+        ("50", True),
+        ("50%", True),
+        (" 50 % ", True),
+        ("50,5", False),
+        ("50.001", False),
+        ("0.6%", True),
+    ],
+)
 def test_percent_spellings(tmp_path, percent, ok):
     layout = [segment(R, 0, MIB), segment(RX, MIB, 4 * MIB), segment(R, 5 * MIB, 2 * MIB)]
     assert check(write_elf(tmp_path / "f", layout), "--min-coverage", percent)["ok"] == ok
 
 
-@pytest.mark.parametrize("argument, words", [
-    ("--page-size=3M", "not a power of two"),
-    ("--page-size=2", "is 2 bytes"),
-    ("--page-size=2.048k", "not a size"),
-    ("--page-size=-2M", "not a size"),
-    ("--page-size=2 0M", "not a size"),
-    ("--page-size=18446744073711648768", "not a size"),
-    ("--min-coverage=0.99", "write 99% or 0.99%"),
-    ("--min-coverage=101", "from 0 to 100"),
-    ("--min-coverage=nan", "from 0 to 100"),
-    ("--min-coverage=", "from 0 to 100"),
-    ("--ignore=text", "none of load-align, text-start"),
-    ("--format=xml", "none of text, json"),
-    ("--format", "needs a value"),
-    ("--map=1", "takes no value"),
-])
+@pytest.mark.parametrize(
+    "argument, words",
+    [
+        ("--page-size=3M", "not a power of two"),
+        ("--page-size=2", "is 2 bytes"),
+        ("--page-size=2.048k", "not a size"),
+        ("--page-size=-2M", "not a size"),
+        ("--page-size=2 0M", "not a size"),
+        ("--page-size=18446744073711648768", "not a size"),
+        ("--min-coverage=0.99", "write 99% or 0.99%"),
+        ("--min-coverage=101", "from 0 to 100"),
+        ("--min-coverage=nan", "from 0 to 100"),
+        ("--min-coverage=", "from 0 to 100"),
+        ("--ignore=text", "none of load-align, text-start"),
+        ("--format=xml", "none of text, json"),
+        ("--format", "needs a value"),
+        ("--map=1", "takes no value"),
+    ],
+)
 def test_bad_value(good, argument, words):
     assert words in run(tool("check"), good, argument, status=2).stderr
 

@@ -5,8 +5,16 @@ import pytest
 from support.commands import HUGE, MIB, check, need, run, tool
 from support.consumers import TOOLS_ON_PATH
 from support.programs import LINKERS, halves, link, link_flags, link_library, use_linker
-from support.synthetic import (PT_GNU_RELRO, R, RW, RX, good_layout, remove_section_headers,
-                               segment, write_elf)
+from support.synthetic import (
+    PT_GNU_RELRO,
+    R,
+    RW,
+    RX,
+    good_layout,
+    remove_section_headers,
+    segment,
+    write_elf,
+)
 from support.witness import code_segments, segments, window_kinds
 
 pytestmark = [pytest.mark.quick, pytest.mark.tools]
@@ -20,7 +28,8 @@ def expected_rules(path):
     start, (kind, _) = windows[-1]
     offset = start - code.p_vaddr + code.p_offset
     shared_in_file = kind != "code" and any(
-        s != code and offset <= s.p_offset < offset + HUGE for s in loads)
+        s != code and offset <= s.p_offset < offset + HUGE for s in loads
+    )
     broken = {
         "load-align": loads[0].p_vaddr == 0 and max(s.p_align for s in loads) < HUGE,
         "text-start": code.p_vaddr % HUGE or code.p_offset % HUGE,
@@ -46,8 +55,13 @@ def test_the_fix_can_be_pasted(tmp_path, linker):
     assert linker in fix
     (tmp_path / "main.c").write_text("int main(void) { return 0; }")
     objects = " ".join(map(str, halves()))
-    run("sh", "-c", f"cc -fuse-ld={linker} main.c {objects} -o q {fix.rpartition(': ')[2]} && ./q",
-        cwd=tmp_path, env=TOOLS_ON_PATH)
+    run(
+        "sh",
+        "-c",
+        f"cc -fuse-ld={linker} main.c {objects} -o q {fix.rpartition(': ')[2]} && ./q",
+        cwd=tmp_path,
+        env=TOOLS_ON_PATH,
+    )
     assert check(tmp_path / "q")["findings"] == []
     assert expected_rules(tmp_path / "q") == set()
 
@@ -71,8 +85,17 @@ def test_text_relocations(tmp_path):
 
 @pytest.mark.parametrize("linker", LINKERS)
 def test_flags_on_a_small_helper_draw_a_warning(tmp_path, linker):
-    run("gcc", "-xc", "-", "-xnone", *use_linker(linker), *link_flags(linker), "-o", tmp_path / "p",
-        input="int main(void) { return 0; }")
+    run(
+        "gcc",
+        "-xc",
+        "-",
+        "-xnone",
+        *use_linker(linker),
+        *link_flags(linker),
+        "-o",
+        tmp_path / "p",
+        input="int main(void) { return 0; }",
+    )
     entry = check(tmp_path / "p")
     assert entry["ok"]
     assert [(f["rule"], f["severity"]) for f in entry["findings"]] == [("small-text", "warning")]
@@ -97,8 +120,19 @@ def test_any_class_and_byte_order(tmp_path, bits, order, machine):
 
 def test_real_file_of_another_architecture(tmp_path):
     need("clang", "ld.lld")
-    run("clang", "--target=powerpc-linux-gnu", "-fuse-ld=lld", "-nostdlib", "-shared", "-fPIC",
-        "-xc", "-", "-o", tmp_path / "l.so", input="int f(void) { return 1; }")
+    run(
+        "clang",
+        "--target=powerpc-linux-gnu",
+        "-fuse-ld=lld",
+        "-nostdlib",
+        "-shared",
+        "-fPIC",
+        "-xc",
+        "-",
+        "-o",
+        tmp_path / "l.so",
+        input="int f(void) { return 1; }",
+    )
     assert check(tmp_path / "l.so")["rules"] == {"load-align", "text-start"}
 
 
@@ -106,17 +140,42 @@ HEAD, DATA = segment(R, 0, 0x1000), segment(RW, 4 * HUGE, 0x1000)
 TAIL = 2 * HUGE + MIB
 
 
-@pytest.mark.parametrize("layout, rule, words", [
-    ([segment(R, 0x1000, 1), segment(RX, HUGE, 2 * HUGE), DATA], "load-align", "is at 0x1000"),
-    ([HEAD, segment(RX, HUGE, 3 * MIB), segment(R, TAIL, 1), DATA], "text-tail",
-     "shared with read-only segment 2 at 0x500000"),
-    ([HEAD, segment(RX, HUGE, 3 * MIB), segment(RW, TAIL + HUGE, 1, TAIL)], "text-tail",
-     "shared in the file with writable segment 2 at offset 0x500000"),
-    ([HEAD, segment(RX, HUGE, 3 * MIB), segment(RW, 4 * HUGE, 1, 0)], "text-tail", "end inside it"),
-    (good_layout()[:2] + [segment(RW, 4 * HUGE, 1, 3 * HUGE + 0x1000)], "congruence", "0x601000"),
-    (good_layout() + [segment(R, 3 * HUGE, 0x3000, kind=PT_GNU_RELRO)], "relro", "maps 0x601000"),
-    (good_layout()[:2] + [segment(RW, 3 * HUGE, 1, align=0x1000)], "mixed-align", "from 0x1000"),
-])
+@pytest.mark.parametrize(
+    "layout, rule, words",
+    [
+        ([segment(R, 0x1000, 1), segment(RX, HUGE, 2 * HUGE), DATA], "load-align", "is at 0x1000"),
+        (
+            [HEAD, segment(RX, HUGE, 3 * MIB), segment(R, TAIL, 1), DATA],
+            "text-tail",
+            "shared with read-only segment 2 at 0x500000",
+        ),
+        (
+            [HEAD, segment(RX, HUGE, 3 * MIB), segment(RW, TAIL + HUGE, 1, TAIL)],
+            "text-tail",
+            "shared in the file with writable segment 2 at offset 0x500000",
+        ),
+        (
+            [HEAD, segment(RX, HUGE, 3 * MIB), segment(RW, 4 * HUGE, 1, 0)],
+            "text-tail",
+            "end inside it",
+        ),
+        (
+            good_layout()[:2] + [segment(RW, 4 * HUGE, 1, 3 * HUGE + 0x1000)],
+            "congruence",
+            "0x601000",
+        ),
+        (
+            good_layout() + [segment(R, 3 * HUGE, 0x3000, kind=PT_GNU_RELRO)],
+            "relro",
+            "maps 0x601000",
+        ),
+        (
+            good_layout()[:2] + [segment(RW, 3 * HUGE, 1, align=0x1000)],
+            "mixed-align",
+            "from 0x1000",
+        ),
+    ],
+)
 def test_one_rule_alone(tmp_path, layout, rule, words):
     path = write_elf(tmp_path / "f", layout)
     entry = check(path)

@@ -54,7 +54,8 @@ def test_each_file_once_in_a_stable_order(tree):
     assert paths("t/", "t/lib", "t/bin/server") == ["t/bin/Old", "t/bin/server", "t/lib/z.so"]
     assert run(tool("check"), "t", status=1).stdout.splitlines()[-1] == (
         "2 ok, 1 failed, 0 unreadable, 7 skipped"
-        " (2 not ELF, 1 objects, 1 debug-only, 1 small, 2 symbolic links)")
+        " (2 not ELF, 1 objects, 1 debug-only, 1 small, 2 symbolic links)"
+    )
 
 
 def test_small_helpers(tree):
@@ -64,7 +65,9 @@ def test_small_helpers(tree):
 
 def test_padding_does_not_count_as_code(program):
     assert paths(program.parent, "--min-text=5.4M", status=0) == [str(program)]
-    assert "no file to judge" in run(tool("check"), program.parent, "--min-text=5.8M", status=2).stderr
+    assert (
+        "no file to judge" in run(tool("check"), program.parent, "--min-text=5.8M", status=2).stderr
+    )
 
 
 @pytest.mark.parametrize("pattern", ["Old", "O*", "bin/Old", "t/*/Old", "./t/bin/", "bin"])
@@ -75,7 +78,9 @@ def test_exclude(tree, pattern):
 def test_one_bad_file_hides_no_other(tree):
     os.truncate("t/bin/Old", 5000)
     files = tool_json("check", "t", status=2)["files"]
-    assert [entry["ok"] for entry in files] == [False, True, True] and "truncated" in files[0]["error"]
+    assert [entry["ok"] for entry in files] == [False, True, True] and "truncated" in files[0][
+        "error"
+    ]
     suite = ElementTree.fromstring(run(tool("check"), "--format=junit", "t", status=2).stdout)[0]
     assert (suite.get("tests"), suite.get("errors"), suite.get("failures")) == ("3", "1", "0")
 
@@ -96,12 +101,17 @@ def strange(tmp_path, monkeypatch):
 
 
 def output(format, *arguments):
-    return subprocess.run([tool("check"), f"--format={format}", *arguments, "."], env={"LC_ALL": "C"},
-                          stdout=subprocess.PIPE).stdout.decode()
+    return subprocess.run(
+        [tool("check"), f"--format={format}", *arguments, "."],
+        env={"LC_ALL": "C"},
+        stdout=subprocess.PIPE,
+    ).stdout.decode()
 
 
 def test_names_in_json(strange):
-    assert [entry["path"] for entry in json.loads(output("json"))["files"]] == [n[0] for n in strange]
+    assert [entry["path"] for entry in json.loads(output("json"))["files"]] == [
+        n[0] for n in strange
+    ]
 
 
 def test_names_in_text(strange):
@@ -116,14 +126,20 @@ def test_names_in_junit(strange):
 
 def test_names_in_github_annotations(strange):
     lines = output("github", "--quiet", "--min-coverage=99").splitlines()
-    matches = [re.fullmatch(r"::error file=([^,:]*),title=hugealign-check min-coverage::.*", line) for line in lines]
+    matches = [
+        re.fullmatch(r"::error file=([^,:]*),title=hugealign-check min-coverage::.*", line)
+        for line in lines
+    ]
     assert [unquote(match[1]) for match in matches] == [n[1] for n in strange]
 
 
 def test_names_in_a_fix_to_paste(strange):
     for entry, name in zip(json.loads(output("json", "--min-coverage=99"))["files"], sorted(NAMES)):
         word = entry["findings"][0]["fix"].partition("--in-place ")[2]
-        assert subprocess.run(["bash", "-c", f"printf %s {word}"], stdout=subprocess.PIPE).stdout == b"./" + name
+        assert (
+            subprocess.run(["bash", "-c", f"printf %s {word}"], stdout=subprocess.PIPE).stdout
+            == b"./" + name
+        )
 
 
 def on_a_terminal(*command, env):

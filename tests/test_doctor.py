@@ -25,7 +25,10 @@ def test_it_agrees_with_the_probe_and_leaves_the_file_alone(program):
 @pytest.mark.quick
 def test_scratch_file_is_removed(tmp_path):
     need_method("file")
-    assert f"file: works on a scratch file in {tmp_path}" in run(tool("doctor"), env={"TMPDIR": tmp_path}).stdout
+    assert (
+        f"file: works on a scratch file in {tmp_path}"
+        in run(tool("doctor"), env={"TMPDIR": tmp_path}).stdout
+    )
     assert os.listdir(tmp_path) == []
 
 

@@ -11,9 +11,15 @@ from support.programs import ARM_CC, LINKERS, copy_on_small_pages, use_linker
 from support.release import WITHOUT_HUGEALIGN
 from support.witness import Code, smaps_of
 
-DROP_IN = [*(BUILD / "tools/dropin" / name for name in ("hugealign.c", "hugealign-padding.c", "meson.build")),
-           BUILD / "tools/autoconf/ax_hugealign.m4", TOP / "tools/stub/include/hugealign.h",
-           TOP / "linker-scripts/hugealign-lld.ld"]
+DROP_IN = [
+    *(
+        BUILD / "tools/dropin" / name
+        for name in ("hugealign.c", "hugealign-padding.c", "meson.build")
+    ),
+    BUILD / "tools/autoconf/ax_hugealign.m4",
+    TOP / "tools/stub/include/hugealign.h",
+    TOP / "linker-scripts/hugealign-lld.ld",
+]
 
 
 def add_drop_in(project):
@@ -24,21 +30,34 @@ def add_drop_in(project):
 
 
 def build_with_meson(project, linker, wanted):
-    return meson_build(project, "--buildtype=plain", f"-Dhugealign={'enabled' if wanted else 'disabled'}",
-                       f"-Dc_link_args={use_linker(linker)[0]}", env=WITHOUT_HUGEALIGN)
+    return meson_build(
+        project,
+        "--buildtype=plain",
+        f"-Dhugealign={'enabled' if wanted else 'disabled'}",
+        f"-Dc_link_args={use_linker(linker)[0]}",
+        env=WITHOUT_HUGEALIGN,
+    )
 
 
 def build_with_autoconf(project, linker, wanted):
     need("autoconf", "make")
     (project / "build").mkdir()
-    done = run("sh", "-c", f"(cd .. && autoconf) && ../configure --enable-hugealign={'yes' if wanted else 'no'}"
-               f" CFLAGS=-O2 LDFLAGS={use_linker(linker)[0]} && make {'all check' if wanted else 'client plugin.so'}",
-               cwd=project / "build", env=WITHOUT_HUGEALIGN)
+    done = run(
+        "sh",
+        "-c",
+        f"(cd .. && autoconf) && ../configure --enable-hugealign={'yes' if wanted else 'no'}"
+        f" CFLAGS=-O2 LDFLAGS={use_linker(linker)[0]}"
+        f" && make {'all check' if wanted else 'client plugin.so'}",
+        cwd=project / "build",
+        env=WITHOUT_HUGEALIGN,
+    )
     assert done.stderr == ""
     return project / "build"
 
 
-@pytest.mark.parametrize("builder", [build_with_meson, build_with_autoconf], ids=["meson", "autoconf"])
+@pytest.mark.parametrize(
+    "builder", [build_with_meson, build_with_autoconf], ids=["meson", "autoconf"]
+)
 @pytest.mark.parametrize("linker", LINKERS)
 def test_database(tmp_path, launch, builder, linker):
     need_file("/usr/lib/llvm-14/lib/libLLVMCore.a")
@@ -57,24 +76,35 @@ def test_database(tmp_path, launch, builder, linker):
                 code = Code(smaps_of(pid), small)
                 assert code.size > 16 * MIB and code.coverage >= 0.99
                 assert (backing or "file") in code.backings
-    assert "FATAL: code: 0.0%" in run(*launch("no-thp"), small, "huge_code=on", cwd=build, status=1).stderr
+    assert (
+        "FATAL: code: 0.0%"
+        in run(*launch("no-thp"), small, "huge_code=on", cwd=build, status=1).stderr
+    )
 
     if linker == "mold":
         plain = builder(add_drop_in(example("database", tmp_path / "plain")), linker, False)
-        assert all((build / name).read_bytes() == (plain / name).read_bytes() for name in ("client", "plugin.so"))
+        assert all(
+            (build / name).read_bytes() == (plain / name).read_bytes()
+            for name in ("client", "plugin.so")
+        )
     assert all((build / name).stat().st_size < 32768 for name in ("client", "plugin.so"))
 
 
 def test_fragment_gives_all_three_dependencies(tmp_path):
     project = add_drop_in(example("meson", tmp_path))
-    (project / "meson.build").write_text("""project('p', 'c', default_options: ['b_lto=true', 'warning_level=2'])
+    (project / "meson.build").write_text(
+        """project('p', 'c', default_options: ['b_lto=true', 'warning_level=2'])
         subdir('hugealign')
         executable('stub', 'server.c', dependencies: hugealign_dep)
-        executable('layout', 'server.c', dependencies: hugealign_layout_dep)""")
+        executable('layout', 'server.c', dependencies: hugealign_layout_dep)"""
+    )
     build = meson_build(project, "--buildtype=plain", env=WITHOUT_HUGEALIGN)
     assert check(build / "layout", "--require-stub")["rules"] == {"no-stub"}
     need_method("copy")
-    assert "100.0% of 6144 KiB on huge pages [copy]" in run(build / "stub", env={"HUGEALIGN": "copy,log"}).stderr
+    assert (
+        "100.0% of 6144 KiB on huge pages [copy]"
+        in run(build / "stub", env={"HUGEALIGN": "copy,log"}).stderr
+    )
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang", "musl-gcc", ARM_CC])
@@ -82,8 +112,23 @@ def test_fragment_gives_all_three_dependencies(tmp_path):
 def test_compiles_under_a_strict_project(tmp_path, cc, level):
     need(cc)
     directory = add_drop_in(tmp_path) / "hugealign"
-    run(cc, level, "-Werror", "-Wall", "-Wextra", "-Wmissing-prototypes", "-Wpointer-arith", "-Wvla",
-        "-Wdeclaration-after-statement", "-Wshadow", "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=" + level[-1], "-c",
-        "hugealign.c", "hugealign-padding.c", cwd=directory)
+    run(
+        cc,
+        level,
+        "-Werror",
+        "-Wall",
+        "-Wextra",
+        "-Wmissing-prototypes",
+        "-Wpointer-arith",
+        "-Wvla",
+        "-Wdeclaration-after-statement",
+        "-Wshadow",
+        "-D_GNU_SOURCE",
+        "-D_FORTIFY_SOURCE=" + level[-1],
+        "-c",
+        "hugealign.c",
+        "hugealign-padding.c",
+        cwd=directory,
+    )
     names = run("nm", "-gj", "--defined-only", "hugealign.o", cwd=directory).stdout.split()
     assert names and all(name.startswith("hugealign_") for name in names)

@@ -21,11 +21,14 @@ def test_no_stub(tmp_path):
     assert check(link(tmp_path / "p", stub=["--no-stub"]), "--require-stub")["rules"] == {"no-stub"}
 
 
-@pytest.mark.parametrize("env", [
-    {"CC": "gcc -fuse-ld=gold"},
-    {"CC": "", "LDFLAGS": "-L'/a b' -fuse-ld=gold -Wl,-rpath,'$ORIGIN'\r\n"},
-    {"CC": "gcc -fuse-ld=bfd", "LDFLAGS": "-fuse-ld=gold"},
-])
+@pytest.mark.parametrize(
+    "env",
+    [
+        {"CC": "gcc -fuse-ld=gold"},
+        {"CC": "", "LDFLAGS": "-L'/a b' -fuse-ld=gold -Wl,-rpath,'$ORIGIN'\r\n"},
+        {"CC": "gcc -fuse-ld=bfd", "LDFLAGS": "-fuse-ld=gold"},
+    ],
+)
 def test_default_command(env):
     need("ld.gold")
     (line,) = run(tool("flags"), env=env).stdout.splitlines()
@@ -43,12 +46,15 @@ def test_output_file_of_the_command_is_left_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
-@pytest.mark.parametrize("command, status, words", [
-    (["gcc", "-m32"], 1, "not 64-bit"),
-    (["clang", "--target=x86_64-freebsd"], 1, "not Linux"),
-    ([ARM_CC], 1, "was built for x86_64"),
-    (["gcc", "-fuse-ld=none"], 2, "-fuse-ld=none"),
-])
+@pytest.mark.parametrize(
+    "command, status, words",
+    [
+        (["gcc", "-m32"], 1, "not 64-bit"),
+        (["clang", "--target=x86_64-freebsd"], 1, "not Linux"),
+        ([ARM_CC], 1, "was built for x86_64"),
+        (["gcc", "-fuse-ld=none"], 2, "-fuse-ld=none"),
+    ],
+)
 def test_unusable_command(command, status, words):
     need(command[0])
     done = run(tool("flags"), "--", *command, status=status)

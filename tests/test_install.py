@@ -22,12 +22,24 @@ def test_installed_files():
         *(f"bin/{name}" for name in PROGRAMS),
         *(f"share/man/man1/{name}.1" for name in PROGRAMS),
         *(f"lib/pkgconfig/hugealign-{linker}.pc" for linker in LINKERS),
-        *(f"share/hugealign/dropin/{name}" for name in (
-            "hugealign.c", "hugealign.h", "hugealign-padding.c", "hugealign-lld.ld",
-            "ax_hugealign.m4", "meson.build")),
-        "include/hugealign.h", "lib/libhugealign.a", "lib/hugealign/hugealign-lld.ld",
-        "lib/hugealign/libhugealign-run.so", "lib/cmake/Hugealign/HugealignConfig.cmake",
-        "lib/cmake/Hugealign/HugealignConfigVersion.cmake", "share/aclocal/ax_hugealign.m4",
+        *(
+            f"share/hugealign/dropin/{name}"
+            for name in (
+                "hugealign.c",
+                "hugealign.h",
+                "hugealign-padding.c",
+                "hugealign-lld.ld",
+                "ax_hugealign.m4",
+                "meson.build",
+            )
+        ),
+        "include/hugealign.h",
+        "lib/libhugealign.a",
+        "lib/hugealign/hugealign-lld.ld",
+        "lib/hugealign/libhugealign-run.so",
+        "lib/cmake/Hugealign/HugealignConfig.cmake",
+        "lib/cmake/Hugealign/HugealignConfigVersion.cmake",
+        "share/aclocal/ax_hugealign.m4",
         "share/man/man7/hugealign.7",
     }
 
@@ -38,17 +50,24 @@ def test_programs_find_their_files_after_the_move(tmp_path):
     assert run(tmp_path / "flags", "--cflags").stdout == f"-I{prefix()}/include\n"
     need_method("copy")
     program = link(tmp_path / "p", stub=["--no-stub"])
-    assert probe(program, "copy", through=[prefix() / "bin/hugealign-run"]).code.backings == {"memfd"}
+    assert probe(program, "copy", through=[prefix() / "bin/hugealign-run"]).code.backings == {
+        "memfd"
+    }
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
 def test_wrap(tmp_path, source):
     project = example("meson", tmp_path)
-    origin = (f"[wrap-git]\nurl = file://{repository()}\nrevision = main\n" if source == "git" else
-              f"[wrap-file]\nsource_url = file://{tarball()}\nsource_filename = {tarball().name}\n"
-              f"source_hash = {hashlib.sha256(tarball().read_bytes()).hexdigest()}\n"
-              f"directory = {tarball().name.removesuffix('.tar.gz')}\n")
-    provides = "[provide]" + (TOP / "meson-module/hugealign.wrap").read_text().partition("[provide]")[2]
+    origin = (
+        f"[wrap-git]\nurl = file://{repository()}\nrevision = main\n"
+        if source == "git"
+        else f"[wrap-file]\nsource_url = file://{tarball()}\nsource_filename = {tarball().name}\n"
+        f"source_hash = {hashlib.sha256(tarball().read_bytes()).hexdigest()}\n"
+        f"directory = {tarball().name.removesuffix('.tar.gz')}\n"
+    )
+    provides = (
+        "[provide]" + (TOP / "meson-module/hugealign.wrap").read_text().partition("[provide]")[2]
+    )
     (project / "subprojects").mkdir()
     (project / "subprojects/hugealign.wrap").write_text(origin + provides)
     # An installed copy must not shadow the wrap.
@@ -62,17 +81,31 @@ def test_after_a_distributions_debug_split(tmp_path, linker):
     need("dwz", "gdb")
     need_method("file")
     project = example("make", tmp_path)
-    run("make", "CFLAGS=-g -gdwarf-4", f"LDFLAGS={use_linker(linker)[0]} -Wl,--build-id", cwd=project,
-        env=installed_environment())
+    run(
+        "make",
+        "CFLAGS=-g -gdwarf-4",
+        f"LDFLAGS={use_linker(linker)[0]} -Wl,--build-id",
+        cwd=project,
+        env=installed_environment(),
+    )
     before = (project / "server").read_bytes()
     shutil.copy(project / "server", project / "twin")
     run("dwz", "-m", "common.debug", "server", "twin", cwd=project)
     assert (project / "server").read_bytes() != before
-    run("objcopy", "--only-keep-debug", "--compress-debug-sections", "server", "server.debug", cwd=project)
+    run(
+        "objcopy",
+        "--only-keep-debug",
+        "--compress-debug-sections",
+        "server",
+        "server.debug",
+        cwd=project,
+    )
     run("strip", "--remove-section=.comment", "--remove-section=.note", "server", cwd=project)
     run("objcopy", "--add-gnu-debuglink=server.debug", "server", cwd=project)
 
     assert check(project / "server", "--require-stub")["findings"] == []
     assert running_code(project / "server").coverage >= 0.99
-    session = run("gdb", "-nx", "-batch", "-ex=break step2000", "-ex=run", "-ex=bt", "server", cwd=project)
+    session = run(
+        "gdb", "-nx", "-batch", "-ex=break step2000", "-ex=run", "-ex=bt", "server", cwd=project
+    )
     assert re.search(r"#0 +step2000 \(x=\d+\) at server.c:\d+\n#1 .* in main", session.stdout)

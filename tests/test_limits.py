@@ -19,18 +19,36 @@ def many_sections(path):
     edit(path, 4096 + 32, "<Q", 60_000_000)
 
 
-@pytest.mark.parametrize("command", [["check"], ["patch", "--dry-run"], ["doctor"]], ids=lambda c: c[0])
-@pytest.mark.parametrize("make, words", [
-    (many_sections, "limit of 65279"),
-    (lambda path: write_elf(path, [segment(RX, i * HUGE, 1, 0) for i in range(257)]), "limit of 256"),
-    (lambda path: write_elf(path, [segment(RX, 0, 17 * GIB)]), "limit of 16 GiB"),
-    (lambda path: write_elf(path, [segment(RX, 0, 4096), segment(R, 0, GIB, kind=4)]), "limit of 16 MiB"),
-    (os.mkfifo, "is a FIFO"),
-    (lambda path: path.symlink_to("/dev/zero"), "is a device"),
-], ids=["sections", "segments", "code", "notes", "fifo", "device"])
+@pytest.mark.parametrize(
+    "command", [["check"], ["patch", "--dry-run"], ["doctor"]], ids=lambda c: c[0]
+)
+@pytest.mark.parametrize(
+    "make, words",
+    [
+        (many_sections, "limit of 65279"),
+        (
+            lambda path: write_elf(path, [segment(RX, i * HUGE, 1, 0) for i in range(257)]),
+            "limit of 256",
+        ),
+        (lambda path: write_elf(path, [segment(RX, 0, 17 * GIB)]), "limit of 16 GiB"),
+        (
+            lambda path: write_elf(path, [segment(RX, 0, 4096), segment(R, 0, GIB, kind=4)]),
+            "limit of 16 MiB",
+        ),
+        (os.mkfifo, "is a FIFO"),
+        (lambda path: path.symlink_to("/dev/zero"), "is a device"),
+    ],
+    ids=["sections", "segments", "code", "notes", "fifo", "device"],
+)
 def test_refused_under_a_small_heap(tmp_path, launch, command, make, words):
     make(tmp_path / "f")
-    done = run(*launch("data=0x10000000", "cpu=1"), tool(command[0]), *command[1:], tmp_path / "f", status=2)
+    done = run(
+        *launch("data=0x10000000", "cpu=1"),
+        tool(command[0]),
+        *command[1:],
+        tmp_path / "f",
+        status=2,
+    )
     assert words in done.stderr
 
 
@@ -42,7 +60,10 @@ def test_growth_of_the_output(tmp_path):
 
 def test_large_file_needs_no_more_memory(tmp_path, launch):
     layout = [segment(R, 0, 4096), segment(RX, HUGE, 8 * GIB), segment(RW, 8 * GIB + HUGE, 1)]
-    assert "100.0% of 8 GiB" in run(*launch("data=0x400000"), tool("check"), write_elf(tmp_path / "f", layout)).stdout
+    assert (
+        "100.0% of 8 GiB"
+        in run(*launch("data=0x400000"), tool("check"), write_elf(tmp_path / "f", layout)).stdout
+    )
 
     program = shutil.copy("/bin/true", tmp_path / "p")
     (tmp_path / "zeros").touch()

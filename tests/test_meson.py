@@ -8,8 +8,16 @@ import pytest
 from support.commands import FIXTURES, HUGE, INPUTS, MIB, check, need, need_file, run
 from support.consumers import add_subproject, example, meson_build, running_code
 from support.machine import need_method
-from support.programs import (ARM_CC, LINKERS, OTHER_VERSIONS, cross_file, half_source, helper,
-                              probe, use_linker)
+from support.programs import (
+    ARM_CC,
+    LINKERS,
+    OTHER_VERSIONS,
+    cross_file,
+    half_source,
+    helper,
+    probe,
+    use_linker,
+)
 from support.witness import code_segments, segments
 
 NO_TOOLS = "-Dhugealign:tools=disabled"
@@ -72,12 +80,16 @@ def test_every_kind_of_target(tmp_path, linker):
     assert probe(installed[0], "file").code.coverage >= 0.99
 
 
-@pytest.mark.parametrize("cc, cxx, linker", [
-    ("gcc", "g++", "bfd"), ("clang", "clang++", "lld"), ("clang", "clang++", "gold")])
+@pytest.mark.parametrize(
+    "cc, cxx, linker",
+    [("gcc", "g++", "bfd"), ("clang", "clang++", "lld"), ("clang", "clang++", "gold")],
+)
 def test_link_time_optimisation(tmp_path, cc, cxx, linker):
     need(cc, cxx, f"ld.{linker}")
     env = {"CC": cc, "CXX": cxx, "CC_LD": linker, "CXX_LD": linker}
-    assert_every_kind_works(build_every_kind(tmp_path, "-Db_lto=true", "--buildtype=plain", env=env))
+    assert_every_kind_works(
+        build_every_kind(tmp_path, "-Db_lto=true", "--buildtype=plain", env=env)
+    )
 
 
 @pytest.mark.parametrize("current", [False, True], ids=["oldest", "current"])
@@ -109,8 +121,14 @@ def test_two_directories_give_the_same_bytes(tmp_path):
     builds = []
     for directory in (tmp_path / "a", tmp_path / "a longer/name"):
         project = without_check(consumer(directory))
-        builds.append(meson_build(project, NO_TOOLS, f"-Dc_args=['-ffile-prefix-map={project}=.']",
-                                  f"-Dc_link_args={use_linker('lld')[0]}"))
+        builds.append(
+            meson_build(
+                project,
+                NO_TOOLS,
+                f"-Dc_args=['-ffile-prefix-map={project}=.']",
+                f"-Dc_link_args={use_linker('lld')[0]}",
+            )
+        )
     assert (builds[0] / "server").read_bytes() == (builds[1] / "server").read_bytes()
 
 
@@ -137,8 +155,13 @@ def test_options(tmp_path):
     script = project / "meson.build"
     script.write_text(script.read_text().replace("install: true", "link_args: '-fuse-ld=lld'"))
     use_linker("lld")
-    build = meson_build(project, NO_TOOLS, "-Dhugealign:linker=lld", "-Dhugealign:page_size=4 MiB",
-                        "-Dhugealign:options=Copy, log")
+    build = meson_build(
+        project,
+        NO_TOOLS,
+        "-Dhugealign:linker=lld",
+        "-Dhugealign:page_size=4 MiB",
+        "-Dhugealign:options=Copy, log",
+    )
     assert {s.p_align for s in segments(build / "server")} == {2 * HUGE}
     assert code_segments(build / "server")[0].p_filesz == 4 * HUGE
     assert check(build / "server", "--page-size=4M")["findings"] == []
@@ -146,12 +169,16 @@ def test_options(tmp_path):
     assert "[copy]" in run(build / "server").stderr
 
 
-@pytest.mark.parametrize("option, message", [
-    ("page_size=3M", 'not "3M"'),
-    ("options=file,lgo", "'lgo' is unknown"),
-    ('options=a"b\\', "is unknown"),
-    ("options=" + "log," * 64, "longer than 255"),
-], ids=["size", "word", "quote", "length"])
+@pytest.mark.parametrize(
+    "option, message",
+    [
+        ("page_size=3M", 'not "3M"'),
+        ("options=file,lgo", "'lgo' is unknown"),
+        ('options=a"b\\', "is unknown"),
+        ("options=" + "log," * 64, "longer than 255"),
+    ],
+    ids=["size", "word", "quote", "length"],
+)
 def test_bad_option_stops_the_set_up(tmp_path, option, message):
     project = consumer(tmp_path)
     done = run("meson", "setup", project / "build", project, f"-Dhugealign:{option}", status=1)
@@ -165,21 +192,26 @@ def test_optional_form_uses_hugealign_where_it_can(tmp_path):
 
 def test_optional_form_builds_unchanged_without_it(tmp_path):
     absent = meson_build(example("meson-optional", tmp_path / "a"), "--buildtype=plain")
-    disabled = meson_build(consumer(tmp_path / "b", "meson-optional"), "--buildtype=plain",
-                           "-Dhugealign=disabled")
+    disabled = meson_build(
+        consumer(tmp_path / "b", "meson-optional"), "--buildtype=plain", "-Dhugealign=disabled"
+    )
     assert (absent / "server").read_bytes() == (disabled / "server").read_bytes()
     assert not check(absent / "server")["ok"]
 
 
-@pytest.mark.parametrize("target, reason", [
-    ({"cc": "gcc", "cpu": "x86_64", "system": "freebsd"}, "not Linux"),
-    ({"cc": "gcc -U__LP64__ -w", "cpu": "x86"}, "not 64-bit"),
-])
+@pytest.mark.parametrize(
+    "target, reason",
+    [
+        ({"cc": "gcc", "cpu": "x86_64", "system": "freebsd"}, "not Linux"),
+        ({"cc": "gcc -U__LP64__ -w", "cpu": "x86"}, "not 64-bit"),
+    ],
+)
 def test_unsupported_target(tmp_path, target, reason):
     project = consumer(tmp_path, "meson-optional")
     cross = f"--cross-file={cross_file(tmp_path, **target)}"
-    required = run("meson", "setup", project / "required", project, cross, "-Dhugealign=enabled",
-                   status=1)
+    required = run(
+        "meson", "setup", project / "required", project, cross, "-Dhugealign=enabled", status=1
+    )
     assert reason in required.stdout
     build = meson_build(project, cross)
     assert check(build / "server", "--require-stub")["rules"] >= {"no-stub", "load-align"}

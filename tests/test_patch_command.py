@@ -7,12 +7,24 @@ import zipfile
 
 import pytest
 
-from support.commands import (BUILD, FIXTURES, HUGE, TOP, check, need, need_file, need_root, run, running,
-                              tool, tool_json)
+from support.commands import (
+    BUILD,
+    FIXTURES,
+    HUGE,
+    TOP,
+    check,
+    need,
+    need_file,
+    need_root,
+    run,
+    running,
+    tool,
+    tool_json,
+)
 from support.consumers import TOOLS_ON_PATH, add_subproject, example, meson_build, running_code
 from support.machine import need_method
 from support.patching import patch
-from support.programs import (ARM_CC, compiled, expected_checksum, helper, link, link_library, probe)
+from support.programs import ARM_CC, compiled, expected_checksum, helper, link, link_library, probe
 from support.synthetic import edit, good_layout, write_elf
 from support.witness import sections, segments, window_kinds
 
@@ -85,7 +97,7 @@ def test_version_1_of_the_note(program):
     record = struct.pack("<III12sII256s", 276, 0, 1, b"hugealign", 1, 0, b"widen")
     output, _ = patch(program, "--widen")
     at = sections(output)[".note.hugealign"].sh_offset
-    assert output.read_bytes()[at:at + len(record)] == record
+    assert output.read_bytes()[at : at + len(record)] == record
     assert check(output)["options"] == "widen"
 
     edit(output, at + 24, "<I", 2)
@@ -109,8 +121,10 @@ def test_embedded_options(plain, launch, tmp_path):
 def test_setuid_output_ignores_the_environment(plain, tmp_path):
     need_root()
     library, _ = patch(link_library(tmp_path / "l.so", aligned=False))
-    for program, steps in ((patch(plain)[0], []),
-                           (shutil.copy(helper("probe"), tmp_path / "opener"), [f"open={library}"])):
+    for program, steps in (
+        (patch(plain)[0], []),
+        (shutil.copy(helper("probe"), tmp_path / "opener"), [f"open={library}"]),
+    ):
         assert "hugealign: " in run(program, *steps, env={"HUGEALIGN": "log"}).stderr
         os.chown(program, 0, 65534)
         os.chmod(program, 0o2755)
@@ -127,21 +141,28 @@ def test_setuid_output_with_a_variable_that_the_loader_removes(plain):
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_note_that_the_program_reads_is_not_moved(tmp_path, linker):
-    (tmp_path / "note.s").write_text('.section .note.app,"a",%note\n.balign 4\n.long 4, 0, 1\n.asciz "app"\n'
-                                     '.section .note.GNU-stack,"",%progbits\n')
-    library = link_library(tmp_path / "l.so", tmp_path / "note.s", "-s", aligned=False, linker=linker)
+    (tmp_path / "note.s").write_text(
+        '.section .note.app,"a",%note\n.balign 4\n.long 4, 0, 1\n.asciz "app"\n'
+        '.section .note.GNU-stack,"",%progbits\n'
+    )
+    library = link_library(
+        tmp_path / "l.so", tmp_path / "note.s", "-s", aligned=False, linker=linker
+    )
     assert "cannot move" in refused(library)
 
 
 @pytest.mark.quick
-@pytest.mark.parametrize("arguments, words", [
-    (["--options=lgo"], "'lgo' is unknown"),
-    (["--options=file copy"], "Separate these with commas"),
-    (["--options=" + "log," * 64], "255 bytes"),
-    (["--no-stub", "--widen"], "exclude --no-stub"),
-    (["-o", "elsewhere"], "exclude each other"),
-    (["another"], "exactly one"),
-])
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["--options=lgo"], "'lgo' is unknown"),
+        (["--options=file copy"], "Separate these with commas"),
+        (["--options=" + "log," * 64], "255 bytes"),
+        (["--no-stub", "--widen"], "exclude --no-stub"),
+        (["-o", "elsewhere"], "exclude each other"),
+        (["another"], "exactly one"),
+    ],
+)
 def test_misuse(plain, arguments, words):
     assert words in refused(plain, *arguments)
 
@@ -153,7 +174,9 @@ def test_appended_archive(plain):
 
 
 def test_other_refusals(tmp_path):
-    assert "supported architecture" in refused(write_elf(tmp_path / "f", good_layout(), machine=243))
+    assert "supported architecture" in refused(
+        write_elf(tmp_path / "f", good_layout(), machine=243)
+    )
     loader = shutil.copy(need_file("/lib64/ld-linux-x86-64.so.2"), tmp_path / "loader")
     assert "dynamic loader" in refused(loader)
     assert "object file" in refused(shutil.copy(compiled(FIXTURES / "probe.c"), tmp_path / "o"))
@@ -168,7 +191,14 @@ def test_output_that_is_no_regular_file(plain):
 def test_build_without_the_other_stub_says_so(tmp_path):
     source = link(tmp_path / "p", cc=ARM_CC, aligned=False)
     (tmp_path / "native.ini").write_text(f"[binaries]\n{ARM_CC} = 'false'\n")
-    run("meson", "setup", tmp_path / "b", TOP, f"--native-file={tmp_path}/native.ini", "-Doptimization=0")
+    run(
+        "meson",
+        "setup",
+        tmp_path / "b",
+        TOP,
+        f"--native-file={tmp_path}/native.ini",
+        "-Doptimization=0",
+    )
     run("ninja", "-C", tmp_path / "b", "tools/hugealign-patch")
     done = run(tmp_path / "b/tools/hugealign-patch", source, "--in-place", status=2)
     assert "no stub for aarch64" in done.stderr

@@ -7,8 +7,18 @@ import pytest
 from support.commands import FIXTURES, HUGE, MIB, check, need, run, tool
 from support.machine import need_method
 from support.patching import assert_as_predicted, patch
-from support.programs import (ARM_CC, LINKERS, compiled, copy_on_small_pages, expected_checksum,
-                              halves, helper, link, link_library, probe)
+from support.programs import (
+    ARM_CC,
+    LINKERS,
+    compiled,
+    copy_on_small_pages,
+    expected_checksum,
+    halves,
+    helper,
+    link,
+    link_library,
+    probe,
+)
 from support.synthetic import remove_section_headers
 from support.witness import PAGE, Code, build_id, code_segments, sections, segments
 
@@ -27,8 +37,11 @@ def assert_works(source, *, library=False, options=("--widen",)):
     need_method("file", "copy")
     small = copy_on_small_pages(output, output.with_name("small"))
     for method in ("copy", "file,copy"):
-        ran = (probe(helper("probe"), method, f"open={small}", of=small) if library
-               else probe(small, method))
+        ran = (
+            probe(helper("probe"), method, f"open={small}", of=small)
+            if library
+            else probe(small, method)
+        )
         assert_as_predicted(ran.code, report)
     return output, report
 
@@ -47,7 +60,10 @@ def test_default_links(tmp_path, linker, kind):
     moved = code_segments(output)[0].p_offset != code_segments(source)[0].p_offset
     assert moved == (linker in ("lld", "mold"))
     assert (build_id(output) != build_id(source)) == moved
-    assert (report["build_id_before"], report["build_id_after"]) == (build_id(source), build_id(output))
+    assert (report["build_id_before"], report["build_id_after"]) == (
+        build_id(source),
+        build_id(output),
+    )
     if "static" not in kind:
         assert bytes.fromhex(build_id(output)) in output.read_bytes()[:PAGE]
 
@@ -63,8 +79,14 @@ def test_aarch64(tmp_path, linker, kind):
     if linker == "lld":
         (tmp_path / "ld.lld").symlink_to("/usr/bin/ld.lld")
     library = kind == "-shared"
-    source = plain(tmp_path, kind, f"-B{tmp_path}", cc=ARM_CC, linker=linker,
-                   main=None if library else "probe.c")
+    source = plain(
+        tmp_path,
+        kind,
+        f"-B{tmp_path}",
+        cc=ARM_CC,
+        linker=linker,
+        main=None if library else "probe.c",
+    )
     output, _ = patch(source, "--options=log")
     done = run(*ARM_RUN, *([helper("probe", ARM_CC), f"open={output}"] if library else [output]))
     assert done.stdout == expected_checksum() + "\n" and "hugealign: " in done.stderr
@@ -90,14 +112,17 @@ def test_free_space_behind_the_code_is_padded(tmp_path):
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_library_without_dt_init(tmp_path, linker):
-    source = link_library(tmp_path / "l.so", "-nostartfiles", "-Wl,-Bsymbolic", aligned=False, linker=linker)
+    source = link_library(
+        tmp_path / "l.so", "-nostartfiles", "-Wl,-Bsymbolic", aligned=False, linker=linker
+    )
     assert "(INIT)" not in run("readelf", "-d", source).stdout
     assert_works(source, library=True)
 
 
 def test_library_keeps_its_own_init(tmp_path):
     (tmp_path / "init.c").write_text(
-        '#include <stdio.h>\nvoid first(int c, char **v) { printf("init %d %s\\n", c, v[1]); }')
+        '#include <stdio.h>\nvoid first(int c, char **v) { printf("init %d %s\\n", c, v[1]); }'
+    )
     source = link_library(tmp_path / "l.so", tmp_path / "init.c", "-Wl,-init=first", aligned=False)
     assert run(helper("probe"), f"open={patch(source)[0]}").stdout.startswith("init 2 open\n")
 
@@ -105,21 +130,28 @@ def test_library_keeps_its_own_init(tmp_path):
 def test_large_bss(tmp_path):
     need("qemu-x86_64")
     (tmp_path / "bss.c").write_text(
-        "#include <stdlib.h>\nvolatile char big[1 << 30];\n__attribute__((constructor)) void use(void)"
-        "{ if (big[0] || big[sizeof big - 1]++) abort(); }")
+        "#include <stdlib.h>\nvolatile char big[1 << 30];\n"
+        "__attribute__((constructor)) void use(void)"
+        "{ if (big[0] || big[sizeof big - 1]++) abort(); }"
+    )
     output, _ = assert_works(plain(tmp_path, tmp_path / "bss.c"))
     assert expected_checksum() in run("qemu-x86_64", output).stdout
 
 
 def test_low_fixed_address(tmp_path):
-    output, _ = assert_works(plain(tmp_path, "-no-pie", "-Wl,-Ttext-segment=0x10000",
-                                   compiled(FIXTURES / "rodata.c")))
-    pages = [range(s.p_vaddr // PAGE, (s.p_vaddr + s.p_memsz - 1) // PAGE + 1) for s in segments(output)]
+    output, _ = assert_works(
+        plain(tmp_path, "-no-pie", "-Wl,-Ttext-segment=0x10000", compiled(FIXTURES / "rodata.c"))
+    )
+    pages = [
+        range(s.p_vaddr // PAGE, (s.p_vaddr + s.p_memsz - 1) // PAGE + 1) for s in segments(output)
+    ]
     assert pages[0][0] == 0x10 and all(a[-1] < b[0] for a, b in zip(pages, pages[1:]))
 
 
 def test_several_code_segments(tmp_path):
-    (tmp_path / "far.c").write_text('__attribute__((section(".far"), constructor)) void far(void) {}')
+    (tmp_path / "far.c").write_text(
+        '__attribute__((section(".far"), constructor)) void far(void) {}'
+    )
     source = plain(tmp_path, "-no-pie", tmp_path / "far.c", "-Wl,--section-start=.far=0x8000000")
     assert len(code_segments(source)) == 2
     assert_works(source)
@@ -132,8 +164,10 @@ def test_packed_relocations(tmp_path):
 
 
 def test_sixteen_thousand_sections(tmp_path):
-    (tmp_path / "many.s").write_text("".join(f'.section s{i},"a"\n.byte 1\n' for i in range(16000))
-                                     + '.section .note.GNU-stack,"",%progbits\n')
+    (tmp_path / "many.s").write_text(
+        "".join(f'.section s{i},"a"\n.byte 1\n' for i in range(16000))
+        + '.section .note.GNU-stack,"",%progbits\n'
+    )
     source = plain(tmp_path, tmp_path / "many.s", linker="lld")
     output = tmp_path / "out"
     run(tool("patch"), source, "-o", output)
@@ -157,13 +191,19 @@ def test_without_section_headers(tmp_path, program):
 GO_MAIN = """package main
 import ("fmt"; "go/types"; "net/http"; "os"; "text/template")
 var keep = []any{http.ListenAndServeTLS, template.New, types.NewChecker, (*types.Config).Check}
-func main() { smaps, _ := os.ReadFile("/proc/self/smaps"); fmt.Println("kept", len(keep)); fmt.Println(string(smaps), keep) }
+func main() {
+    smaps, _ := os.ReadFile("/proc/self/smaps")
+    fmt.Println("kept", len(keep))
+    fmt.Println(string(smaps), keep)
+}
 """
-RUST_MAIN = """extern "C" { fn step1399(x: u32, hook: usize) -> u32; static half0: u8; static half1: u8; }
+RUST_MAIN = """
+extern "C" { fn step1399(x: u32, hook: usize) -> u32; static half0: u8; static half1: u8; }
 fn main() {
     assert!(std::panic::catch_unwind(|| panic!()).is_err());
     println!("kept {}", unsafe { step1399(0, 0) } - 1395);
-    println!("{} {:p} {:p}", std::fs::read_to_string("/proc/self/smaps").unwrap(), unsafe { &half0 }, unsafe { &half1 });
+    println!("{}", std::fs::read_to_string("/proc/self/smaps").unwrap());
+    println!("{:p} {:p}", unsafe { &half0 }, unsafe { &half1 });
 }
 """
 
@@ -172,7 +212,9 @@ def assert_runs_as_predicted(source):
     need_method("file", "copy")
     for options in ([], ["--widen"]):
         output, report = patch(source, *options)
-        stdout = run(copy_on_small_pages(output, output.with_name("small")), env={"RUST_BACKTRACE": 0}).stdout
+        stdout = run(
+            copy_on_small_pages(output, output.with_name("small")), env={"RUST_BACKTRACE": 0}
+        ).stdout
         assert stdout.startswith("kept 4\n")
         assert_as_predicted(Code(stdout, output, "small"), report)
     assert report["coverage_after"] > 0.6

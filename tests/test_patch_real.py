@@ -33,10 +33,17 @@ def test_postgres(widen):
             server.client("pgbench", "-i")
             assert "200/200" in server.client("pgbench", "-c2", "-t100")
             output = server.client(
-                "psql", "-Atc", "create function f(n int) returns int language plpgsql"
-                " as 'begin return n * 2; end'", "-c", "select f(21)",
-                "-c", "select count(distinct md5(aid::text)) from pgbench_accounts",
-                "-c", "select pg_read_file('/proc/self/smaps')")
+                "psql",
+                "-Atc",
+                "create function f(n int) returns int language plpgsql"
+                " as 'begin return n * 2; end'",
+                "-c",
+                "select f(21)",
+                "-c",
+                "select count(distinct md5(aid::text)) from pgbench_accounts",
+                "-c",
+                "select pg_read_file('/proc/self/smaps')",
+            )
             assert "\n42\n100000\n" in output and "plpgsql.so" in output
             for code in (Code(smaps_of(postmaster), program), Code(output, program)):
                 assert_as_predicted(code, report)
@@ -72,8 +79,17 @@ def test_python(tmp_path, widen):
     need_file("/usr/lib/python3.11/test/test_json")
     program, report = patched_copy(Path("/usr/bin/python3.11"), tmp_path / "python3.11", widen)
     env = {"PYTHONHOME": "/usr"}
-    slice = ["test_json", "test_dict", "test_struct", "test_ctypes", "test_fork1", "test_exceptions"]
-    output = run(program, "-m", "test", *(slice if widen else slice[:1]), env=env, cwd=tmp_path).stdout
+    slice = [
+        "test_json",
+        "test_dict",
+        "test_struct",
+        "test_ctypes",
+        "test_fork1",
+        "test_exceptions",
+    ]
+    output = run(
+        program, "-m", "test", *(slice if widen else slice[:1]), env=env, cwd=tmp_path
+    ).stdout
     assert "Tests result: SUCCESS" in output
     smaps = run(program, "-c", "print(open('/proc/self/smaps').read())", env=env).stdout
     assert_as_predicted(Code(smaps, program), report)

@@ -32,8 +32,13 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
             return probe(helper("probe"), None, f"open={path}", of=path).code
         return probe(path, None).code
 
-    source = link(tmp_path / "p", kind, linker=linker, aligned=False,
-                  main=None if kind == "-shared" else "probe.c")
+    source = link(
+        tmp_path / "p",
+        kind,
+        linker=linker,
+        aligned=False,
+        main=None if kind == "-shared" else "probe.c",
+    )
     edited_after, report = patch(source, "--widen")
     before = code_of(edited_after).huge
     run(*EDITORS[editor], edited_after)
@@ -41,7 +46,9 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     assert check(edited_after, "--min-coverage=60", "--require-stub")["ok"]
 
     run(*EDITORS[editor], source)
-    if (editor, linker, kind) == ("patchelf", "mold", "-no-pie") and sections(source)[".bss"].sh_offset < 4096:
+    if (editor, linker, kind) == ("patchelf", "mold", "-no-pie") and sections(source)[
+        ".bss"
+    ].sh_offset < 4096:
         # This patchelf has put .bss behind the program headers, where it is not.
         assert "cannot move" in run(tool("patch"), source, "--dry-run", status=2).stderr
         return
@@ -50,20 +57,34 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     assert report["coverage_after"] > 0.6
 
 
-@pytest.mark.parametrize("cc, flag, marking", [
-    ("gcc", "-fcf-protection", "IBT, SHSTK"), (ARM_CC, "-mbranch-protection=standard", "BTI, PAC")])
+@pytest.mark.parametrize(
+    "cc, flag, marking",
+    [
+        ("gcc", "-fcf-protection", "IBT, SHSTK"),
+        (ARM_CC, "-mbranch-protection=standard", "BTI, PAC"),
+    ],
+)
 @pytest.mark.parametrize("stack", ["execstack", "noexecstack"])
 def test_hardening_keeps_its_meaning(tmp_path, cc, flag, marking, stack):
-    source = link_library(tmp_path / "l.so", "-nostartfiles", f"-Wl,-z,{stack},-z,relro",
-                          "-Wl,--no-warn-execstack", cc=cc, cflags=(flag,), aligned=False)
+    source = link_library(
+        tmp_path / "l.so",
+        "-nostartfiles",
+        f"-Wl,-z,{stack},-z,relro",
+        "-Wl,--no-warn-execstack",
+        cc=cc,
+        cflags=(flag,),
+        aligned=False,
+    )
     output, _ = patch(source)
     assert marking in run("readelf", "-n", output).stdout
     for kind in ("PT_GNU_STACK", "PT_GNU_RELRO"):
         (old,), (new,) = segments(source, kind), segments(output, kind)
         assert (old.p_flags, old.p_vaddr, old.p_memsz) == (new.p_flags, new.p_vaddr, new.p_memsz)
     (old,), (new,) = (segments(path, "PT_GNU_PROPERTY") for path in (source, output))
-    assert (source.read_bytes()[old.p_offset:][:old.p_filesz]
-            == output.read_bytes()[new.p_offset:][:new.p_filesz])
+    assert (
+        source.read_bytes()[old.p_offset :][: old.p_filesz]
+        == output.read_bytes()[new.p_offset :][: new.p_filesz]
+    )
 
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
@@ -74,7 +95,9 @@ def test_gdb_uses_the_separate_debug_file(tmp_path, linker):
     run("objcopy", "--strip-all", f"--add-gnu-debuglink={tmp_path}/p.debug", source)
     output, _ = patch(source, "--widen")
     session = run("gdb", "-nx", "-batch", "-ex=break step600", "-ex=run", "-ex=bt", output).stdout
-    assert re.search(r"#0 +step600 \(x=\d+, hook=0x0\) at .*half0.c:602\n.* in main ", session, re.S)
+    assert re.search(
+        r"#0 +step600 \(x=\d+, hook=0x0\) at .*half0.c:602\n.* in main ", session, re.S
+    )
 
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
@@ -85,7 +108,8 @@ def test_perf_names_the_right_function(tmp_path, linker):
     if run(*record, "true", env=env, status=None).returncode:
         pytest.skip("perf may not record here")
     (tmp_path / "spin.c").write_text(
-        "__attribute__((constructor)) void spin(void) { for (volatile int i = 0; i < 1e8; i++); }")
+        "__attribute__((constructor)) void spin(void) { for (volatile int i = 0; i < 1e8; i++); }"
+    )
     source = link(tmp_path / "p", tmp_path / "spin.c", linker=linker, aligned=False)
     run("perf", "buildid-cache", "--add", source, env=env)
 

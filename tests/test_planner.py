@@ -32,7 +32,9 @@ def random_layout(rng, align):
 
 def coverage(layout, bias, eligible):
     windows = [w for w in window_kinds(layout, bias, SIZE).values() if w[0] != "stray"]
-    return sum(size for kind, size in windows if kind in eligible) / (sum(w[1] for w in windows) or 1)
+    return sum(size for kind, size in windows if kind in eligible) / (
+        sum(w[1] for w in windows) or 1
+    )
 
 
 def judge_layouts(tmp_path, seed, count, align, *options):
@@ -51,7 +53,8 @@ def test_windows_match_the_model(tmp_path, seed):
         windows = {int(w["address"], 16): (w["kind"], w["code_bytes"]) for w in entry["windows"]}
         assert windows == window_kinds(layout, 0, SIZE), layout
         assert sum(w[1] for w in windows.values()) == sum(
-            s.p_filesz for s in layout if s.p_flags == RX)
+            s.p_filesz for s in layout if s.p_flags == RX
+        )
         eligible = ["code", "padded"] + ["mixed"] * widen
         assert entry["coverage"] == pytest.approx(coverage(layout, 0, eligible))
         kinds_seen |= {w[0] for w in windows.values()}
@@ -63,11 +66,19 @@ def test_one_file_mapping_keeps_every_byte_in_place(tmp_path):
     for layout, entry in judge_layouts(tmp_path, 7, 600, SIZE):
         for w in (w for w in entry["windows"] if w["kind"] in ("code", "padded", "mixed")):
             start = int(w["address"], 16)
-            inside = [s for s in layout if s.p_vaddr < start + SIZE and s.p_vaddr + s.p_memsz > start]
+            inside = [
+                s for s in layout if s.p_vaddr < start + SIZE and s.p_vaddr + s.p_memsz > start
+            ]
             offsets = {start - s.p_vaddr + s.p_offset for s in inside}
             offset = min(offsets)
-            intruders = [s for s in layout if s not in inside and w["kind"] != "code"
-                         and s.p_offset < offset + SIZE and s.p_offset + s.p_filesz > offset]
+            intruders = [
+                s
+                for s in layout
+                if s not in inside
+                and w["kind"] != "code"
+                and s.p_offset < offset + SIZE
+                and s.p_offset + s.p_filesz > offset
+            ]
             reaches = max(s.p_offset + s.p_filesz for s in layout) > offset + SIZE - PAGE
             expected = len(offsets) == 1 and offset % SIZE == 0 and reaches and not intruders
             assert w["from_file"] == expected, layout

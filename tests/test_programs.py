@@ -6,8 +6,11 @@ import pytest
 
 from support.commands import TOP, run, tool
 
-pytestmark = [pytest.mark.quick, pytest.mark.tools,
-              pytest.mark.parametrize("name", ["check", "doctor", "flags", "patch", "run", "status"])]
+pytestmark = [
+    pytest.mark.quick,
+    pytest.mark.tools,
+    pytest.mark.parametrize("name", ["check", "doctor", "flags", "patch", "run", "status"]),
+]
 
 
 def trouble(name):
@@ -34,4 +37,6 @@ def test_unknown_option(name, argument):
 
 def test_failed_write_fails_the_run(name):
     with open("/dev/full", "w") as full:
-        assert "No space left" in run(tool(name), "--help", stdout=full, status=trouble(name)).stderr
+        assert (
+            "No space left" in run(tool(name), "--help", stdout=full, status=trouble(name)).stderr
+        )

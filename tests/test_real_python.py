@@ -21,9 +21,25 @@ def test_python(tmp_path, linker):
     need_method("file", "copy")
     library = need_file("/usr/lib/python3*/config-*/libpython3*-pic.a")
     python = tmp_path / "python"
-    main = "int Py_BytesMain(int, char **); int main(int c, char **v) { return Py_BytesMain(c, v); }"
-    done = run("gcc", "-xc", "-", "-xnone", library, "-lm", "-lz", "-lexpat", "-rdynamic",
-               *use_linker(linker), *link_flags(linker), "-o", python, input=main)
+    main = (
+        "int Py_BytesMain(int, char **); int main(int c, char **v) { return Py_BytesMain(c, v); }"
+    )
+    done = run(
+        "gcc",
+        "-xc",
+        "-",
+        "-xnone",
+        library,
+        "-lm",
+        "-lz",
+        "-lexpat",
+        "-rdynamic",
+        *use_linker(linker),
+        *link_flags(linker),
+        "-o",
+        python,
+        input=main
+    )
     assert done.stderr == "" and sections(python)[".text"].sh_size > 2 * MIB
     assert check(python, "--require-stub")["findings"] == []
 

@@ -9,7 +9,15 @@ import pytest
 from support.commands import FIXTURES, HUGE, need, need_root, run, tool
 from support.compilers import SOURCE, compile_from_pipe, libllvm
 from support.machine import need_method
-from support.programs import (Report, compiled, copy_on_small_pages, helper, link, link_library, probe)
+from support.programs import (
+    Report,
+    compiled,
+    copy_on_small_pages,
+    helper,
+    link,
+    link_library,
+    probe,
+)
 from support.witness import parse_smaps
 
 pytestmark = pytest.mark.tools
@@ -22,7 +30,9 @@ def under_run(options, *more):
 
 @pytest.fixture
 def untouched(tmp_path):
-    return copy_on_small_pages(link(tmp_path / "linked", stub=["--no-stub"]), tmp_path / "untouched")
+    return copy_on_small_pages(
+        link(tmp_path / "linked", stub=["--no-stub"]), tmp_path / "untouched"
+    )
 
 
 @pytest.mark.quick
@@ -37,7 +47,9 @@ def test_program(tmp_path, method, kind):
 @pytest.mark.quick
 def test_child_process(untouched):
     need_method("copy")
-    assert probe(untouched, None, through=[*under_run("copy"), "sh", "-c", '"$@"; :', "sh"]).code.backings == {"memfd"}
+    assert probe(
+        untouched, None, through=[*under_run("copy"), "sh", "-c", '"$@"; :', "sh"]
+    ).code.backings == {"memfd"}
 
 
 @pytest.mark.quick
@@ -45,18 +57,31 @@ def test_dlopen_searches_the_callers_runpath(tmp_path):
     need_method("copy")
     (tmp_path / "plugins").mkdir()
     library = link_library(tmp_path / "plugins/big.so", stub=["--no-stub"])
-    run("gcc", compiled(FIXTURES / "probe.c"), "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins", "-o", tmp_path / "p")
+    run(
+        "gcc",
+        compiled(FIXTURES / "probe.c"),
+        "-Wl,--enable-new-dtags,-rpath,$ORIGIN/plugins",
+        "-o",
+        tmp_path / "p",
+    )
     for name in ("big.so", "$ORIGIN/plugins/big.so"):
-        code = probe(tmp_path / "p", None, f"open={name}", through=under_run("copy"), of=library).code
+        code = probe(
+            tmp_path / "p", None, f"open={name}", through=under_run("copy"), of=library
+        ).code
         assert code.coverage >= 0.99 and code.backings == {"memfd"}
 
 
 def test_built_in_options_are_respected(program):
     run(tool("patch"), "--in-place", "--options=off", program)
-    assert probe(copy_on_small_pages(program, program.with_name("p")), None, through=[RUN]).code.huge == 0
+    assert (
+        probe(copy_on_small_pages(program, program.with_name("p")), None, through=[RUN]).code.huge
+        == 0
+    )
 
 
-@pytest.mark.parametrize("flags", [["-ftls-model=initial-exec"], ["-fsanitize=address"], ["-fsanitize=leak"]])
+@pytest.mark.parametrize(
+    "flags", [["-ftls-model=initial-exec"], ["-fsanitize=address"], ["-fsanitize=leak"]]
+)
 def test_programs_that_other_hooks_would_break(tmp_path, flags):
     (tmp_path / "l.c").write_text("__thread char t[1 << 16]; int f(void) { return t[9]; }")
     (tmp_path / "p.c").write_text("int f(void); int main(void) { return f() + 7; }")
@@ -81,11 +106,20 @@ def test_musl_program(tmp_path):
 def test_existing_variables_are_kept(tmp_path):
     (tmp_path / "a.c").write_text("unsigned la_version(unsigned v) { return v; }")
     run("gcc", "-shared", "-nostdlib", "a.c", "-o", "a.so", cwd=tmp_path)
-    env = {"LD_PRELOAD": "libm.so.6", "LD_AUDIT": tmp_path / "a.so", "GLIBC_TUNABLES": "glibc.malloc.check=0",
-           "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    seen = run(RUN, "--heap", RUN, "--heap", "printenv", *list(env)[:3], env=env).stdout.splitlines()
-    assert seen == [f"libm.so.6:{RUN.parent}/run/libhugealign-run.so", str(tmp_path / "a.so"),
-                    "glibc.malloc.check=0:glibc.malloc.hugetlb=1"]
+    env = {
+        "LD_PRELOAD": "libm.so.6",
+        "LD_AUDIT": tmp_path / "a.so",
+        "GLIBC_TUNABLES": "glibc.malloc.check=0",
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+    seen = run(
+        RUN, "--heap", RUN, "--heap", "printenv", *list(env)[:3], env=env
+    ).stdout.splitlines()
+    assert seen == [
+        f"libm.so.6:{RUN.parent}/run/libhugealign-run.so",
+        str(tmp_path / "a.so"),
+        "glibc.malloc.check=0:glibc.malloc.hugetlb=1",
+    ]
 
 
 def test_heap():
@@ -100,9 +134,17 @@ def test_heap():
 def test_require_binds_the_command_alone(untouched, launch):
     need_method("copy")
     assert "@system 0" in run(*under_run("require"), untouched, "system=true; /bin/true").stdout
-    assert run(*under_run("log,require"), untouched, "system=printenv HUGEALIGN").stdout.count("\nlog\n") == 1
+    assert (
+        run(*under_run("log,require"), untouched, "system=printenv HUGEALIGN").stdout.count(
+            "\nlog\n"
+        )
+        == 1
+    )
     assert "no eligible window" in run(*under_run("require"), "true", status=125).stderr
-    assert "THP disabled" in run(*launch("no-thp"), RUN, untouched, env={"HUGEALIGN": "require"}, status=125).stderr
+    assert (
+        "THP disabled"
+        in run(*launch("no-thp"), RUN, untouched, env={"HUGEALIGN": "require"}, status=125).stderr
+    )
 
 
 @pytest.mark.quick

@@ -10,8 +10,16 @@ import pytest
 
 from support.commands import FIXTURES, HUGE, need_root, run, running, tool, tool_json
 from support.machine import need_method
-from support.programs import (CACHE, compiled, copy_on_small_pages, helper, link, link_library,
-                              link_packed, link_unpadded)
+from support.programs import (
+    CACHE,
+    compiled,
+    copy_on_small_pages,
+    helper,
+    link,
+    link_library,
+    link_packed,
+    link_unpadded,
+)
 from support.witness import Code, smaps_of
 
 pytestmark = [pytest.mark.quick, pytest.mark.tools]
@@ -38,8 +46,10 @@ def status_of(pid, path, **options):
 
 
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
-@pytest.mark.parametrize("options, conditions, shared", [
-    ("file", [], True), ("copy", [], False), ("copy", ["no-collapse"], False)])
+@pytest.mark.parametrize(
+    "options, conditions, shared",
+    [("file", [], True), ("copy", [], False), ("copy", ["no-collapse"], False)],
+)
 def test_every_method(tmp_path, launch, linker, options, conditions, shared):
     need_method(options)
     program = link(tmp_path / "p", linker=linker)
@@ -52,23 +62,37 @@ def test_every_method(tmp_path, launch, linker, options, conditions, shared):
 def test_library_that_was_copied_whole(tmp_path, launch):
     need_method("copy")
     library = link_library(tmp_path / "l.so", linker="lld")
-    with started(*launch("no-collapse"), helper("probe"), options="copy", steps=[f"open={library}"]) as pid:
+    with started(
+        *launch("no-collapse"), helper("probe"), options="copy", steps=[f"open={library}"]
+    ) as pid:
         assert status_of(pid, library)["coverage"] == 1
         run(tool("status"), pid, "--min-coverage=99", "--object=l.s?")
         assert "below 99%" in run(tool("status"), pid, "--min-coverage=99", status=1).stderr
-        assert "no object" in run(tool("status"), pid, "--min-coverage=99", "--object=x", status=1).stderr
+        assert (
+            "no object"
+            in run(tool("status"), pid, "--min-coverage=99", "--object=x", status=1).stderr
+        )
 
 
-@pytest.mark.parametrize("build, options, conditions, steps, words", [
-    (lambda path: link(path, stub=["--no-stub"]), "", [], [], "has no stub"),
-    (link, "off", [], [], "options say off"),
-    (link, "", ["no-thp"], [], "disabled for this process"),
-    (link_packed, "", [], [], "read-only data, and widen is off"),
-    (lambda path: link_unpadded(path, linker="gold"), "file", [], [], "allows only a copy"),
-    (lambda path: link_unpadded(path, compiled(FIXTURES / "squatter.c")), "", [], [], "in the way"),
-    (link, "file", [], ["modify=600"], "page is modified"),
-    (link, "hugetlb=1G", [], [], "unknown from outside"),
-])
+@pytest.mark.parametrize(
+    "build, options, conditions, steps, words",
+    [
+        (lambda path: link(path, stub=["--no-stub"]), "", [], [], "has no stub"),
+        (link, "off", [], [], "options say off"),
+        (link, "", ["no-thp"], [], "disabled for this process"),
+        (link_packed, "", [], [], "read-only data, and widen is off"),
+        (lambda path: link_unpadded(path, linker="gold"), "file", [], [], "allows only a copy"),
+        (
+            lambda path: link_unpadded(path, compiled(FIXTURES / "squatter.c")),
+            "",
+            [],
+            [],
+            "in the way",
+        ),
+        (link, "file", [], ["modify=600"], "page is modified"),
+        (link, "hugetlb=1G", [], [], "unknown from outside"),
+    ],
+)
 def test_reason(tmp_path, launch, build, options, conditions, steps, words):
     need_method("file", "copy")
     program = copy_on_small_pages(build(tmp_path / "linked"), tmp_path / "p")
@@ -83,13 +107,16 @@ def test_text_and_picture(tmp_path):
     with started(copy_on_small_pages(program, tmp_path / "p\n\033[2J")) as pid:
         lines = run(tool("status"), pid).stdout.splitlines()
     assert lines[0] == f"{pid} p"
-    assert re.fullmatch(r"   36\.\d% of 5\.5 MiB +file +shared +/.*/p\\x0a\\x1b\[2J \[\.F\.\]", lines[1])
+    assert re.fullmatch(
+        r"   36\.\d% of 5\.5 MiB +file +shared +/.*/p\\x0a\\x1b\[2J \[\.F\.\]", lines[1]
+    )
     assert lines[2] == "      0x400000, 1 window: shared with read-only data, and widen is off"
 
 
 def test_it_does_not_disturb(program):
     def code_mappings(pid):
         return Code(smaps_of(pid), program).mappings
+
     with started(program, options="off") as pid:
         before = code_mappings(pid)
         run(tool("status"), pid)
@@ -113,7 +140,9 @@ def test_own_process_without_root_and_deleted_files(launch):
 def test_other_processes_are_still_shown(program):
     with subprocess.Popen(["true"]) as zombie, started(program) as pid:
         os.waitid(os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
-        gone, dead, alive = tool_json("status", f"4194305,{zombie.pid}\n{pid}\n", status=2)["processes"]
+        gone, dead, alive = tool_json("status", f"4194305,{zombie.pid}\n{pid}\n", status=2)[
+            "processes"
+        ]
     assert gone["error"] == "no such process" and "exited" in dead["error"]
     assert alive["pid"] == pid and alive["objects"]
     assert "$(pidof NAME)" in run(tool("status"), "postgres", status=2).stderr

@@ -10,8 +10,18 @@ import pytest
 
 from support.commands import FIXTURES, HUGE, need, need_root, run
 from support.machine import need_method
-from support.programs import (CACHE, compiled, copy_on_small_pages, expected_checksum, helper, link,
-                              link_library, link_packed, link_unpadded, probe)
+from support.programs import (
+    CACHE,
+    compiled,
+    copy_on_small_pages,
+    expected_checksum,
+    helper,
+    link,
+    link_library,
+    link_packed,
+    link_unpadded,
+    probe,
+)
 from support.synthetic import set_load_alignment
 from support.witness import parse_smaps, segments
 
@@ -35,8 +45,13 @@ def test_a_thousand_starts_beside_a_busy_thread(tmp_path, route):
     program = link_packed(tmp_path / "p", "-Wl,--no-as-needed", busy)
     options = f"{method},widen,require"
     assert probe(program, options, through=prefix).code.backings == {backing}
-    done = run(*prefix, "sh", "-ec", f"for i in $(seq 1000); do {program}; done",
-               env={"HUGEALIGN": options})
+    done = run(
+        *prefix,
+        "sh",
+        "-ec",
+        f"for i in $(seq 1000); do {program}; done",
+        env={"HUGEALIGN": options},
+    )
     assert done.stdout == f"{expected_checksum()}\n" * 1000
 
 
@@ -44,8 +59,19 @@ def test_breakpoint_set_before_the_start(program, route):
     need("gdb")
     method, prefix, _ = route
     # Displaced stepping writes to the page of _start, which would cost a second window.
-    output = run(*prefix, "gdb", "-nx", "-batch", "-ex=set displaced-stepping off",
-                 f"-ex=break step{MIDDLE}", "-ex=run smaps", "-ex=delete", "-ex=continue", program, env={"HUGEALIGN": f"{method},log"})
+    output = run(
+        *prefix,
+        "gdb",
+        "-nx",
+        "-batch",
+        "-ex=set displaced-stepping off",
+        f"-ex=break step{MIDDLE}",
+        "-ex=run smaps",
+        "-ex=delete",
+        "-ex=continue",
+        program,
+        env={"HUGEALIGN": f"{method},log"},
+    )
     assert re.search(rf"Breakpoint 1, \w+ in step{MIDDLE} ", output.stdout)
     assert expected_checksum() in output.stdout and "exited normally" in output.stdout
     assert "66.6%" in output.stderr and f"{method}: modified page" in output.stderr
@@ -70,8 +96,15 @@ def test_core_has_a_backtrace_with_names(program, route, launch):
     if not re.fullmatch(r"core[^/]*\n", Path("/proc/sys/kernel/core_pattern").read_text()):
         pytest.skip("cores are not written to the working directory")
     method, prefix, _ = route
-    run(*launch("core=0x10000000"), *prefix, program, f"abort={MIDDLE}", cwd=program.parent,
-        env={"HUGEALIGN": f"{method},require"}, status=-6)
+    run(
+        *launch("core=0x10000000"),
+        *prefix,
+        program,
+        f"abort={MIDDLE}",
+        cwd=program.parent,
+        env={"HUGEALIGN": f"{method},require"},
+        status=-6,
+    )
     (core,) = program.parent.glob("core*")
     backtrace = run("gdb", "-nx", "-batch", "-ex=bt", program, core).stdout
     assert re.search(rf"abort .*step{MIDDLE} .* main ", backtrace, re.S)
@@ -129,12 +162,16 @@ def test_foreign_mapping_in_the_gap(tmp_path, method):
 
 
 def calls_of_the_stub(trace):
-    """(name, how many of its name came up to it) for each call between the stub's first and last."""
+    """(name, its number among the calls of that name) for each call of the stub."""
     lines = trace.splitlines()
     first = next(i for i, line in enumerate(lines) if "hpage_pmd_size" in line)
-    last = max(i for i, line in enumerate(lines) if line.startswith(("clock_gettime", "rt_sigprocmask(SIG_SETMASK")))
+    last = max(
+        i
+        for i, line in enumerate(lines)
+        if line.startswith(("clock_gettime", "rt_sigprocmask(SIG_SETMASK"))
+    )
     counts = Counter()
-    for i, line in enumerate(lines[:last + 1]):
+    for i, line in enumerate(lines[: last + 1]):
         name = line.partition("(")[0]
         counts[name] += 1
         if i >= first:
@@ -154,18 +191,37 @@ def test_each_system_call_fails_in_turn(tmp_path, route, layout):
     assert {"mremap", "mmap", "madvise", "pread64"} <= {name for name, _ in calls}
     for name, nth in calls:
         for error in ("ENOMEM", "EINVAL"):
-            done = run(*prefix, "strace", "-o/dev/null", f"-einject={name}:error={error}:when={nth}",
-                       program, "state", env=env)
+            done = run(
+                *prefix,
+                "strace",
+                "-o/dev/null",
+                f"-einject={name}:error={error}:when={nth}",
+                program,
+                "state",
+                env=env,
+            )
             # These two cannot really fail. Suppressed, they leave just what they would have undone.
             kept = 1 if name in ("close", "rt_sigprocmask") else 2
             assert done.stdout.splitlines()[:kept] == expected.splitlines()[:kept], (name, nth)
 
 
-@pytest.mark.parametrize("condition, covered", [
-    ("mdwe", True), ("closed-stderr", True), ("broken-stderr", True), ("fsize=0", True),
-    ("stack=65536", True), ("no-thp", False), ("nofile=3", None), ("nofile=4", None),
-    ("nofile=5", None), ("nofile=6", True), ("as=0x1100000", None), ("data=0x100000", None),
-])
+@pytest.mark.parametrize(
+    "condition, covered",
+    [
+        ("mdwe", True),
+        ("closed-stderr", True),
+        ("broken-stderr", True),
+        ("fsize=0", True),
+        ("stack=65536", True),
+        ("no-thp", False),
+        ("nofile=3", None),
+        ("nofile=4", None),
+        ("nofile=5", None),
+        ("nofile=6", True),
+        ("as=0x1100000", None),
+        ("data=0x100000", None),
+    ],
+)
 def test_restricted_process(tmp_path, method, launch, condition, covered):
     program = copy_on_small_pages(link_unpadded(tmp_path / "l", "-static"), tmp_path / "p")
     plain = run(*launch(condition), program, "state", env={"HUGEALIGN": "off"})

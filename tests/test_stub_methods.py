@@ -7,8 +7,16 @@ import pytest
 
 from support.commands import HUGE, check, need, run, running
 from support.machine import need_method
-from support.programs import (LINKERS, copy_on_small_pages, helper, link, link_library, link_packed,
-                              link_unpadded, probe)
+from support.programs import (
+    LINKERS,
+    copy_on_small_pages,
+    helper,
+    link,
+    link_library,
+    link_packed,
+    link_unpadded,
+    probe,
+)
 from support.witness import Code, build_id, code_segments, smaps_of
 
 pytestmark = pytest.mark.quick
@@ -63,7 +71,11 @@ def test_mixed_windows_need_widen(tmp_path, method):
     assert narrow.code.coverage == pytest.approx(check(program)["coverage"])
     (segment,) = code_segments(program)
     assert narrow.code.mappings[0].start == segment.p_vaddr
-    assert probe(program, f"{method},widen").code.coverage == check(program, "--widen")["coverage"] == 1
+    assert (
+        probe(program, f"{method},widen").code.coverage
+        == check(program, "--widen")["coverage"]
+        == 1
+    )
 
 
 def test_anonymous_copy_where_collapse_is_missing(program, launch):
@@ -81,7 +93,9 @@ def test_collapse_is_retried_after_a_flush(program):
     trace = ["strace", "-etrace=madvise,fdatasync", "-einject=madvise:error=EINVAL:when=1..4+3"]
     packed = copy_on_small_pages(link_packed(program), program.with_name("small"))
     report = probe(packed, "file,widen", through=trace)
-    assert re.search(r"INJECTED\)\nfdatasync\(\d+\) += 0\nmadvise.* = 0\n", report.stderr), report.stderr
+    assert re.search(
+        r"INJECTED\)\nfdatasync\(\d+\) += 0\nmadvise.* = 0\n", report.stderr
+    ), report.stderr
     assert report.code.coverage == 1
 
 
@@ -98,7 +112,7 @@ def test_memfd_tells_whose_code_it_is(program):
             contents = copy.read()
     original = program.read_bytes()
     assert contents[:64] == original[:64] and bytes.fromhex(build_id(program)) in contents[:4096]
-    assert contents[HUGE:4 * HUGE] == original[HUGE:4 * HUGE]
+    assert contents[HUGE : 4 * HUGE] == original[HUGE : 4 * HUGE]
 
 
 def test_forked_child_keeps_the_pages(program, method):
@@ -108,8 +122,10 @@ def test_forked_child_keeps_the_pages(program, method):
 def test_twenty_starts_share_one_copy(program):
     need_method("file")
     with ExitStack() as stack:
-        processes = [stack.enter_context(running(program, "wait", env={"HUGEALIGN": "file"}))
-                     for _ in range(20)]
+        processes = [
+            stack.enter_context(running(program, "wait", env={"HUGEALIGN": "file"}))
+            for _ in range(20)
+        ]
         codes = [Code(smaps_of(process.pid), program) for process in processes]
     assert all(code.coverage >= 0.99 for code in codes)
     assert sum(m.sizes["Pss"] for code in codes for m in code.mappings) <= 1.05 * codes[0].size

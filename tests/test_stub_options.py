@@ -6,8 +6,15 @@ import pytest
 
 from support.commands import BUILD, FIXTURES, MIB, need, run
 from support.machine import need_method
-from support.programs import (compiled, copy_on_small_pages, helper, link, link_flags, link_library,
-                              probe)
+from support.programs import (
+    compiled,
+    copy_on_small_pages,
+    helper,
+    link,
+    link_flags,
+    link_library,
+    probe,
+)
 
 pytestmark = pytest.mark.quick
 
@@ -23,21 +30,48 @@ def small(linked, tmp_path):
     return copy_on_small_pages(linked, tmp_path / "small")
 
 
-@pytest.mark.parametrize("options, backings", [
-    (None, {"file"}), ("", {"file"}), ("copy,file", {"memfd"}), ("no-file", {"memfd"}),
-    ("no-file,no-copy", set()), ("off", set()), ("off,require,log", set()),
-    ("off,no-off", {"file"}), ("hugetlb=1G,copy", {"memfd"}), ("copy,budget=5000", {"memfd"}),
-    (" Copy ,, BUDGET = 5000 ms\r\n", {"memfd"}), ('"copy"', {"memfd"}), ("'OFF'", set()),
-    ("hugetlb=1 GiB,copy,", {"memfd"}),
-])
+@pytest.mark.parametrize(
+    "options, backings",
+    [
+        (None, {"file"}),
+        ("", {"file"}),
+        ("copy,file", {"memfd"}),
+        ("no-file", {"memfd"}),
+        ("no-file,no-copy", set()),
+        ("off", set()),
+        ("off,require,log", set()),
+        ("off,no-off", {"file"}),
+        ("hugetlb=1G,copy", {"memfd"}),
+        ("copy,budget=5000", {"memfd"}),
+        (" Copy ,, BUDGET = 5000 ms\r\n", {"memfd"}),
+        ('"copy"', {"memfd"}),
+        ("'OFF'", set()),
+        ("hugetlb=1 GiB,copy,", {"memfd"}),
+    ],
+)
 def test_words(small, options, backings):
     report = probe(small, options)
     assert (report.code.backings, report.stderr) == (backings, "")
 
 
-@pytest.mark.parametrize("word", [
-    "lgo", "file copy", "budget", "budget=", "budget=1s", "budget=-1", "budget=" + "9" * 21,
-    "hugetlb=3M", "log=1", "no-hugetlb=2M", "files", "x" * 5000, "\033[2J%s%n"])
+@pytest.mark.parametrize(
+    "word",
+    [
+        "lgo",
+        "file copy",
+        "budget",
+        "budget=",
+        "budget=1s",
+        "budget=-1",
+        "budget=" + "9" * 21,
+        "hugetlb=3M",
+        "log=1",
+        "no-hugetlb=2M",
+        "files",
+        "x" * 5000,
+        "\033[2J%s%n",
+    ],
+)
 def test_unknown_word_gets_one_line_and_is_skipped(small, word):
     report = probe(small, f"{word},copy")
     (line,) = report.stderr.splitlines()
@@ -48,8 +82,10 @@ def test_unknown_word_gets_one_line_and_is_skipped(small, word):
 
 def test_log_keeps_a_strange_file_name_on_one_line(small):
     program = small.rename(small.with_name("a\nb%s\033"))
-    assert re.fullmatch(r"hugealign: .*/a\?b%s\?: 100.0% of 6144 KiB on huge pages \[file\] in [\d.]+ ms\n",
-                        run(program, env={"HUGEALIGN": "log"}).stderr)
+    assert re.fullmatch(
+        r"hugealign: .*/a\?b%s\?: 100.0% of 6144 KiB on huge pages \[file\] in [\d.]+ ms\n",
+        run(program, env={"HUGEALIGN": "log"}).stderr,
+    )
 
 
 def test_require_exits_with_the_reason(small, launch):
@@ -67,12 +103,16 @@ def test_require_without_an_eligible_window(tmp_path):
 
 def test_require_never_ends_a_program_from_a_library(tmp_path, launch):
     library = link_library(tmp_path / "l.so")
-    report = probe(helper("probe"), "require", f"open={library}", of=library, through=launch("no-thp"))
+    report = probe(
+        helper("probe"), "require", f"open={library}", of=library, through=launch("no-thp")
+    )
     assert report.code.huge == 0
 
 
-@pytest.mark.parametrize("options, windows", [
-    ("budget=1", 8), ("budget=0", 12), ("budget=1,no-budget", 12), ("budget=1,require", 12)])
+@pytest.mark.parametrize(
+    "options, windows",
+    [("budget=1", 8), ("budget=0", 12), ("budget=1,no-budget", 12), ("budget=1,require", 12)],
+)
 def test_budget_ends_after_a_run_of_eight(tmp_path, options, windows):
     need("strace")
     need_method("copy")
@@ -88,7 +128,9 @@ def test_size_that_cannot_be_had_is_reported_with_the_need(small):
     report = probe(small, "hugetlb=1G,copy,log")
     assert "hugetlb: no eligible window, needs 1 x 1048576 KiB" in report.stderr
     report = probe(small, "hugetlb=512K,copy,log")
-    assert re.search(r"hugetlb: no huge page at \w+ \(errno 22\), needs 12 x 512 KiB", report.stderr)
+    assert re.search(
+        r"hugetlb: no huge page at \w+ \(errno 22\), needs 12 x 512 KiB", report.stderr
+    )
     assert report.code.coverage >= 0.99
     report.assert_log_is_true()
 
@@ -96,8 +138,15 @@ def test_size_that_cannot_be_had_is_reported_with_the_need(small):
 def test_libs_treats_libraries_that_have_no_stub(tmp_path):
     need_method("copy")
     library = link_library(tmp_path / "libbig.so", stub=["--no-stub"])
-    run("gcc", compiled(FIXTURES / "probe.c"), *link_flags(), "-Wl,--no-as-needed", library,
-        "-o", tmp_path / "p")
+    run(
+        "gcc",
+        compiled(FIXTURES / "probe.c"),
+        *link_flags(),
+        "-Wl,--no-as-needed",
+        library,
+        "-o",
+        tmp_path / "p",
+    )
     assert "memfd" not in probe(tmp_path / "p", "copy", of=library).code.backings
     report = probe(tmp_path / "p", "copy,libs,log", of=library)
     assert report.code.coverage >= 0.99 and report.code.backings == {"memfd"}
@@ -107,8 +156,10 @@ def test_libs_treats_libraries_that_have_no_stub(tmp_path):
 def test_library_under_dlopen_and_dlclose(tmp_path, method):
     library = link_library(tmp_path / "l.so", without="padding")
     cycles = [f"open={library}", "close"] * 20
-    before, after = (run(helper("probe"), *steps, "state", "smaps", env={"HUGEALIGN": method}).stdout
-                     for steps in (cycles[:2], cycles))
+    before, after = (
+        run(helper("probe"), *steps, "state", "smaps", env={"HUGEALIGN": method}).stdout
+        for steps in (cycles[:2], cycles)
+    )
     assert "l.so" not in after
     assert before.count("VmFlags") == after.count("VmFlags")
     assert "descriptors 0 1 2\n" in after
@@ -156,8 +207,16 @@ def test_result_keeps_its_layout():
     source = """#include <hugealign.h>
     #include <stddef.h>
     typedef struct hugealign_result r;
-    int fixed[sizeof(r) == 640 && offsetof(r, verified) == 64 && offsetof(r, message) == 128 ? 1 : -1];
+    int fixed[sizeof(r) == 640 && offsetof(r, verified) == 64
+              && offsetof(r, message) == 128 ? 1 : -1];
     """
     for language in (["-xc", "-std=c89"], ["-xc++", "-std=c++98"]):
-        run("gcc", *language, "-pedantic-errors", "-fsyntax-only", "-", input=source,
-            env={"CPATH": FIXTURES / "../../tools/stub/include"})
+        run(
+            "gcc",
+            *language,
+            "-pedantic-errors",
+            "-fsyntax-only",
+            "-",
+            input=source,
+            env={"CPATH": FIXTURES / "../../tools/stub/include"},
+        )

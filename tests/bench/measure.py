@@ -24,7 +24,9 @@ from workloads import WORKLOADS, Bench, Sample, Workload, timed_command
 
 def describe_machine() -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{(model or [platform.machine()])[0]}, {os.cpu_count()} CPUs, Linux {platform.release()}"
+    return (
+        f"{(model or [platform.machine()])[0]}, {os.cpu_count()} CPUs, Linux {platform.release()}"
+    )
 
 
 def collect(name: str, workload: Workload, rounds: int) -> dict[str, list[Sample]]:
@@ -33,15 +35,23 @@ def collect(name: str, workload: Workload, rounds: int) -> dict[str, list[Sample
     # The first round warms the caches and is dropped.
     for done in range(rounds + 1):
         if sys.stderr.isatty() or done % 10 == 0:
-            print(f"{name}: round {done} of {rounds}", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
+            print(
+                f"{name}: round {done} of {rounds}",
+                end="\r" if sys.stderr.isatty() else "\n",
+                file=sys.stderr,
+            )
         for arm in random.sample(workload.arms, len(workload.arms)):
             samples[arm.name].append(workload.sample(arm))
     return {arm: taken[1:] for arm, taken in samples.items()}
 
 
-def measure(name: str, prepare: Callable[[Bench], Workload], peers: list[Path], rounds: int) -> list[Row]:
+def measure(
+    name: str, prepare: Callable[[Bench], Workload], peers: list[Path], rounds: int
+) -> list[Row]:
     with ExitStack() as cleanup:
-        directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hugealign-bench-")))
+        directory = Path(
+            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hugealign-bench-"))
+        )
         workload = prepare(Bench(directory.resolve(), standard_arms(peers), cleanup))
         samples = collect(name, workload, workload.rounds or rounds)
     rivals = [arm.name for arm in workload.arms if arm.backing in (None, "anonymous")]
@@ -54,12 +64,22 @@ def measure(name: str, prepare: Callable[[Bench], Workload], peers: list[Path], 
 
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
-    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD",
-                        help=f"any of {', '.join(WORKLOADS)}, costs (default: all)")
+    parser.add_argument(
+        "workloads",
+        nargs="*",
+        metavar="WORKLOAD",
+        help=f"any of {', '.join(WORKLOADS)}, costs (default: all)",
+    )
     parser.add_argument("--command", help="measure this command of your own instead")
     parser.add_argument("--rounds", type=int, default=40)
-    parser.add_argument("--peer-preload", type=Path, action="append", default=[], metavar="PATH",
-                        help="add an arm that preloads this library")
+    parser.add_argument(
+        "--peer-preload",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="add an arm that preloads this library",
+    )
     parser.add_argument("--json", type=Path, metavar="FILE")
     parser.add_argument("--svg", type=Path, metavar="FILE")
     arguments = parser.parse_args()
@@ -76,14 +96,19 @@ def read_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = read_arguments()
     names = arguments.workloads or ([] if arguments.command else [*WORKLOADS, "costs"])
-    chosen: dict[str, Callable[[Bench], Workload]] = {n: WORKLOADS[n] for n in names if n != "costs"}
+    chosen: dict[str, Callable[[Bench], Workload]] = {
+        n: WORKLOADS[n] for n in names if n != "costs"
+    }
     if arguments.command:
         chosen["command"] = partial(timed_command, words=shlex.split(arguments.command))
     print(describe_machine(), flush=True)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
-    rows = [row for name, prepare in chosen.items()
-            for row in measure(name, prepare, arguments.peer_preload, arguments.rounds)]
+    rows = [
+        row
+        for name, prepare in chosen.items()
+        for row in measure(name, prepare, arguments.peer_preload, arguments.rounds)
+    ]
     if arguments.json:
         report = {"schema": 1, "machine": describe_machine(), "rows": [asdict(row) for row in rows]}
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")

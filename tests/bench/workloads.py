@@ -77,13 +77,20 @@ def timed_command(bench: Bench, words: list[str], repeat: int = 1) -> Workload:
     def sample(arm: Arm) -> Sample:
         command, env = commands[arm.name]
         preload = {"STOPWATCH_PRELOAD": str(arm.preload)} if arm.preload else {}
-        done = subprocess.run([stopwatch, str(repeat), *command], env=env | preload, text=True,
-                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(
+            [stopwatch, str(repeat), *command],
+            env=env | preload,
+            text=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
         if done.returncode:
             raise RuntimeError(f"{words[0]} failed in the arm {arm.name}\n{done.stderr}")
         nanoseconds, misses = map(int, done.stdout.partition("\n")[0].split())
         huge = confirm(arm, done.stdout, bench.directory)
         return Sample(nanoseconds / 1e6, huge, misses if misses >= 0 else None)
+
     return Workload("ms", bench.arms, sample)
 
 
@@ -92,12 +99,18 @@ def chain(bench: Bench) -> Workload:
     rng = random.Random(1)
     order = [0, *rng.sample(range(1, CHAIN_PAGES), CHAIN_PAGES - 1)]
     jump = "jmp" if platform.machine() == "x86_64" else "b"
-    steps = {page: f"{jump} .L{after}" for page, after in zip(order, order[1:])} | {order[-1]: "ret"}
-    lines = [f".org {page * 4096 + (page and rng.randrange(64) * 64)}\n.L{page}: {steps[page]}"
-             for page in range(CHAIN_PAGES)]
+    steps = {page: f"{jump} .L{after}" for page, after in zip(order, order[1:])} | {
+        order[-1]: "ret"
+    }
+    lines = [
+        f".org {page * 4096 + (page and rng.randrange(64) * 64)}\n.L{page}: {steps[page]}"
+        for page in range(CHAIN_PAGES)
+    ]
     (bench.directory / "chain.s").write_text(
-        ".text\n.globl chain, chain_end\n.balign 4096\nchain:\n" + "\n".join(lines)
-        + '\nchain_end:\n.section .rodata\n.zero 2 << 20\n.section .note.GNU-stack,"",%progbits\n')
+        ".text\n.globl chain, chain_end\n.balign 4096\nchain:\n"
+        + "\n".join(lines)
+        + '\nchain_end:\n.section .rodata\n.zero 2 << 20\n.section .note.GNU-stack,"",%progbits\n'
+    )
     program = bench.directory / "chain"
     output_of("cc", "-O2", HERE / "chain_main.c", bench.directory / "chain.s", "-o", program)
     bench.arms = [*bench.arms, Arm("handmade", "anonymous", {"HANDMADE": "1"})]
@@ -120,11 +133,15 @@ def clang(bench: Bench) -> Workload:
 def cc1plus(bench: Bench) -> Workload:
     source = str(bench.directory / "a.ii")
     output_of("g++", "-E", cxx_file(bench), "-o", source)
-    return timed_command(bench, [cc1plus_path(), "-quiet", "-O2", "-fpreprocessed", source, "-o", "-"])
+    return timed_command(
+        bench, [cc1plus_path(), "-quiet", "-O2", "-fpreprocessed", source, "-o", "-"]
+    )
 
 
 def startup(bench: Bench) -> Workload:
-    return timed_command(bench, [cc1plus_path(), "-quiet", "-fpreprocessed", "/dev/null", "-o", "-"], 10)
+    return timed_command(
+        bench, [cc1plus_path(), "-quiet", "-fpreprocessed", "/dev/null", "-o", "-"], 10
+    )
 
 
 def memory(bench: Bench) -> Workload:
@@ -135,16 +152,33 @@ def memory(bench: Bench) -> Workload:
         command, env = commands[arm.name]
         preload = {"LD_PRELOAD": str(arm.preload)} if arm.preload else {}
         with ExitStack() as stack:
-            starts = [stack.enter_context(subprocess.Popen(
-                command, env=env | preload, bufsize=0, stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)) for _ in range(20)]
+            starts = [
+                stack.enter_context(
+                    subprocess.Popen(
+                        command,
+                        env=env | preload,
+                        bufsize=0,
+                        stdin=subprocess.PIPE,
+                        stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL,
+                    )
+                )
+                for _ in range(20)
+            ]
             for process in starts:
                 assert process.stdin
                 process.stdin.write(b"\n" * MIB)  # more than a pipe holds, so it has started
             listings = [Path(f"/proc/{process.pid}/smaps").read_text() for process in starts]
-        code = [m for smaps in listings for m in parse_smaps(smaps)
-                if "x" in m.access and (str(bench.directory) in m.path or not m.path)]
-        return Sample(sum(m.sizes["Pss"] for m in code) / MIB, confirm(arm, listings[0], bench.directory))
+        code = [
+            m
+            for smaps in listings
+            for m in parse_smaps(smaps)
+            if "x" in m.access and (str(bench.directory) in m.path or not m.path)
+        ]
+        return Sample(
+            sum(m.sizes["Pss"] for m in code) / MIB, confirm(arm, listings[0], bench.directory)
+        )
+
     return Workload("MiB", bench.arms, sample, rounds=1)
 
 
@@ -163,6 +197,7 @@ def pgbench(bench: Bench) -> Workload:
             output = server.client("pgbench", "-nS", "-Msimple", "-t15000")
             huge = confirm(arm, Path(f"/proc/{pid}/smaps").read_text(), server.home)
         return Sample(1e6 / float(re.findall(r"tps = ([\d.]+)", output)[0]), huge)
+
     return Workload("µs", bench.arms, sample)
 
 

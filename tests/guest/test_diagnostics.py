@@ -14,26 +14,42 @@ CGROUP = "mkdir /sys/fs/cgroup/test; echo $$ >/sys/fs/cgroup/test/cgroup.procs"
 
 def start(command):
     """Shell code that starts a probe, which stays until the script ends, and sets $pid."""
-    return (f"mkfifo /tmp/in /tmp/out; {command} wait </tmp/in >/tmp/out & pid=$!\n"
-            "exec 3>/tmp/in 4</tmp/out; trap 'exec 3>&-; wait' EXIT; read -r _ <&4\n")
+    return (
+        f"mkfifo /tmp/in /tmp/out; {command} wait </tmp/in >/tmp/out & pid=$!\n"
+        "exec 3>/tmp/in 4</tmp/out; trap 'exec 3>&-; wait' EXIT; read -r _ <&4\n"
+    )
 
 
 def run_with(guest, script, name="linked", **options):
-    return guest.run(script, built(name, "gcc"), built("launch", "gcc"),
-                     *guest.tools("status", "doctor"), **options).stdout
+    return guest.run(
+        script,
+        built(name, "gcc"),
+        built("launch", "gcc"),
+        *guest.tools("status", "doctor"),
+        **options,
+    ).stdout
 
 
 @on_x86
-@pytest.mark.parametrize("options, on, before, through, method", [
-    ("", "xfs", "", "", "file"), ("", "tmpfs", "", "", "file"), ("", "ext4", "", "", "copy"),
-    ("", "overlay", "", "launch no-collapse --", "copy"), ("hugetlb", "ext4", POOL, "", "hugetlb"),
-    ("hugetlb,copy", "ext4", POOL.replace("3", "1"), "", "copy+hugetlb"),
-    ("", "ext4", "echo never >$THP/enabled", "", None),
-])
+@pytest.mark.parametrize(
+    "options, on, before, through, method",
+    [
+        ("", "xfs", "", "", "file"),
+        ("", "tmpfs", "", "", "file"),
+        ("", "ext4", "", "", "copy"),
+        ("", "overlay", "", "launch no-collapse --", "copy"),
+        ("hugetlb", "ext4", POOL, "", "hugetlb"),
+        ("hugetlb,copy", "ext4", POOL.replace("3", "1"), "", "copy+hugetlb"),
+        ("", "ext4", "echo never >$THP/enabled", "", None),
+    ],
+)
 def test_status_agrees_with_smaps(guest, options, on, before, through, method):
-    output = run_with(guest, f"cp /files/linked /mnt/{on}; {before}\n"
-                      + start(f"HUGEALIGN={options} {through} /mnt/{on}/linked")
-                      + "hugealign-status --format json $pid; echo ====; cat /proc/$pid/smaps")
+    output = run_with(
+        guest,
+        f"cp /files/linked /mnt/{on}; {before}\n"
+        + start(f"HUGEALIGN={options} {through} /mnt/{on}/linked")
+        + "hugealign-status --format json $pid; echo ====; cat /proc/$pid/smaps",
+    )
     report, smaps = output.split("====")
     entry = json.loads(report)["processes"][0]["objects"][0]
     code = Code(smaps, built("linked", "gcc"))
@@ -44,16 +60,24 @@ def test_status_agrees_with_smaps(guest, options, on, before, through, method):
 
 @on_x86
 def test_status_of_an_ordinary_users_process_in_another_mount_namespace(guest):
-    inside = ("unshare -m sh -c 'mount -t tmpfs none /mnt/ext4; cp /files/linked /mnt/ext4;"
-              " exec launch nobody -- /mnt/ext4/linked $0'")
-    output = run_with(guest, "cp /files/launch /mnt/ext4/linked\n" + start(inside)
-                      + "launch nobody -- hugealign-status --min-coverage 100 $pid")
+    inside = (
+        "unshare -m sh -c 'mount -t tmpfs none /mnt/ext4; cp /files/linked /mnt/ext4;"
+        " exec launch nobody -- /mnt/ext4/linked $0'"
+    )
+    output = run_with(
+        guest,
+        "cp /files/launch /mnt/ext4/linked\n"
+        + start(inside)
+        + "launch nobody -- hugealign-status --min-coverage 100 $pid",
+    )
     assert "/mnt/ext4/linked [FFF']" in output
 
 
 def consult(guest, setup, through="", name="linked"):
     """{(method or None, cause): diagnosis}, and the report. SETUP leaves the file's path in $p."""
-    output = run_with(guest, f"{setup}\n{through} hugealign-doctor --format json $p", name, status=None)
+    output = run_with(
+        guest, f"{setup}\n{through} hugealign-doctor --format json $p", name, status=None
+    )
     report = json.loads(output)
     found = {(m["method"], c["cause"]): c for m in report["methods"] for c in m["causes"]}
     return found | {(None, w["cause"]): w for w in report["warnings"]}, report
@@ -64,24 +88,35 @@ def on(filesystem, name="linked"):
 
 
 @on_x86
-@pytest.mark.parametrize("setup, method, cause, backing", [
-    (on("ext4") + "echo never >$THP/enabled", "copy", "thp-never", "memfd"),
-    (on("tmpfs") + "echo never >$THP/enabled", "file", "thp-never", "file"),
-    (on("tmpfs") + "echo deny >$THP/shmem_enabled", "file", "shmem-deny", "file"),
-    (on("ext4") + "echo deny >$THP/shmem_enabled", "copy", "shmem-deny", "memfd"),
-    (on("ext4"), "file", "no-huge-folios", "file"),
-    (on("overlay"), "file", "no-huge-folios", "file"),
-    (on("xfs") + "sync\n" + start("HUGEALIGN=off $p"), "file", "pages-in-use", "file"),
-    (on("ext4"), "hugetlb", "pool-too-small", "hugetlb"),
-    (on("ext4") + f"{POOL}; {CGROUP}; echo 0 >/sys/fs/cgroup/test/hugetlb.2MB.max",
-     "hugetlb", "cgroup-limit", "hugetlb"),
-], ids=lambda value: value if len(value) < 16 else "")
+@pytest.mark.parametrize(
+    "setup, method, cause, backing",
+    [
+        (on("ext4") + "echo never >$THP/enabled", "copy", "thp-never", "memfd"),
+        (on("tmpfs") + "echo never >$THP/enabled", "file", "thp-never", "file"),
+        (on("tmpfs") + "echo deny >$THP/shmem_enabled", "file", "shmem-deny", "file"),
+        (on("ext4") + "echo deny >$THP/shmem_enabled", "copy", "shmem-deny", "memfd"),
+        (on("ext4"), "file", "no-huge-folios", "file"),
+        (on("overlay"), "file", "no-huge-folios", "file"),
+        (on("xfs") + "sync\n" + start("HUGEALIGN=off $p"), "file", "pages-in-use", "file"),
+        (on("ext4"), "hugetlb", "pool-too-small", "hugetlb"),
+        (
+            on("ext4") + f"{POOL}; {CGROUP}; echo 0 >/sys/fs/cgroup/test/hugetlb.2MB.max",
+            "hugetlb",
+            "cgroup-limit",
+            "hugetlb",
+        ),
+    ],
+    ids=lambda value: value if len(value) < 16 else "",
+)
 def test_the_remedy_gives_huge_pages(guest, setup, method, cause, backing):
     command = consult(guest, setup)[0][method, cause]["command"]
     program = "/dev/shm/linked" if cause == "no-huge-folios" else "$p"
     # busybox's cp has no --reflink=never, and never reflinks.
-    output = run_with(guest, f"{setup}\n{command.replace('--reflink=never', '')}\n"
-                      f"HUGEALIGN={method},require {program} smaps")
+    output = run_with(
+        guest,
+        f"{setup}\n{command.replace('--reflink=never', '')}\n"
+        f"HUGEALIGN={method},require {program} smaps",
+    )
     code = Code(output, built("linked", "gcc"))
     assert code.coverage >= 0.99 and code.backings == {backing}
 
@@ -92,18 +127,28 @@ def test_kernel_without_the_option(guest):
 
 
 @on_x86
-@pytest.mark.parametrize("through, expected", [
-    ("no-collapse", ("file", "kernel-too-old")), ("no-thp", ("copy", "thp-disabled"))])
+@pytest.mark.parametrize(
+    "through, expected",
+    [("no-collapse", ("file", "kernel-too-old")), ("no-thp", ("copy", "thp-disabled"))],
+)
 def test_cause_that_the_parent_sets(guest, through, expected):
     assert expected in consult(guest, on("tmpfs"), f"launch {through} --")[0]
     assert expected not in consult(guest, on("tmpfs"))[0]
 
 
 @on_x86
-@pytest.mark.parametrize("setup", [on("xfs"), on("xfs") + "mv $p $p.0; launch reflink-of=$p.0 -- $p >/dev/null"],
-                         ids=["dirty", "reflinked"])
+@pytest.mark.parametrize(
+    "setup",
+    [on("xfs"), on("xfs") + "mv $p $p.0; launch reflink-of=$p.0 -- $p >/dev/null"],
+    ids=["dirty", "reflinked"],
+)
 def test_what_the_stub_overcomes_is_not_blamed(guest, setup):
-    assert consult(guest, setup)[1]["methods"][0] == {"method": "file", "tried": True, "works": True, "causes": []}
+    assert consult(guest, setup)[1]["methods"][0] == {
+        "method": "file",
+        "tried": True,
+        "works": True,
+        "causes": [],
+    }
 
 
 @on_x86
@@ -111,7 +156,11 @@ def test_loader_that_ignores_alignment(guest):
     def blamed(name):
         return (None, "loader-ignores-align") in consult(guest, on("ext4", name), name=name)[0]
 
-    starts = run_with(guest, on("tmpfs", "static-pie") + "for i in 1 2 3; do $p smaps; echo ====; done", "static-pie")
+    starts = run_with(
+        guest,
+        on("tmpfs", "static-pie") + "for i in 1 2 3; do $p smaps; echo ====; done",
+        "static-pie",
+    )
     biases = [Code(smaps, built("static-pie", "gcc")).bias for smaps in starts.split("====")[:3]]
     assert blamed("static-pie") == any(bias % (2 << 20) for bias in biases)
     assert blamed("musl.so") and not blamed("linked") and not blamed("static")
@@ -120,16 +169,25 @@ def test_loader_that_ignores_alignment(guest):
 @on_kernels("x86_64-6.12")
 def test_warnings(guest):
     quiet = {cause for method, cause in consult(guest, on("ext4"))[0] if not method}
-    found, _ = consult(guest, on("ext4") + f"{CGROUP}; echo 50M >/sys/fs/cgroup/test/memory.max\n"
-                       "echo always >$THP/defrag; echo 9999 >$POOLS/hugepages-2048kB/nr_hugepages")
+    found, _ = consult(
+        guest,
+        on("ext4") + f"{CGROUP}; echo 50M >/sys/fs/cgroup/test/memory.max\n"
+        "echo always >$THP/defrag; echo 9999 >$POOLS/hugepages-2048kB/nr_hugepages",
+    )
     assert quiet == set()
-    assert {cause for method, cause in found if not method} == {"copy-near-limit", "defrag-always", "few-free-huge-pages"}
+    assert {cause for method, cause in found if not method} == {
+        "copy-near-limit",
+        "defrag-always",
+        "few-free-huge-pages",
+    }
 
 
 @on_x86
 def test_ordinary_user_on_a_read_only_root(guest):
-    read_only = ("unshare -m sh -c 'for m in / /tmp /mnt/xfs; do mount -o remount,bind,ro $m; done;"
-                 " exec launch nobody -- \"$@\"' sh")
+    read_only = (
+        "unshare -m sh -c 'for m in / /tmp /mnt/xfs; do mount -o remount,bind,ro $m; done;"
+        ' exec launch nobody -- "$@"\' sh'
+    )
     _, report = consult(guest, on("xfs"), read_only)
     assert [m["works"] for m in report["methods"]] == [True, True, False]
     assert [pool["page_size"] for pool in report["pools"]] == [2 << 20, 1 << 30]

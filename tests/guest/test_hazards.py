@@ -14,15 +14,18 @@ POOL = "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"
 
 
 @on_all
-@pytest.mark.parametrize("method, on", [
-    ("file", "xfs"), ("file", "tmpfs"), ("copy", "ext4"), ("hugetlb", "ext4")])
+@pytest.mark.parametrize(
+    "method, on", [("file", "xfs"), ("file", "tmpfs"), ("copy", "ext4"), ("hugetlb", "ext4")]
+)
 def test_uprobe_armed_before_the_start(guest, method, on):
     program = built("linked", guest.cc)
     address = int(re.search(r"(\w+) T step600\n", run("nm", program).stdout)[1], 16)
     (segment,) = code_segments(program)
     offset = address - segment.p_vaddr + segment.p_offset
-    arm = (f"{POOL}; cd /sys/kernel/tracing; echo \"p:hit $p:{offset:#x}\" >uprobe_events\n"
-           "echo 1 >events/uprobes/enable; trap 'cat uprobe_profile' EXIT")
+    arm = (
+        f'{POOL}; cd /sys/kernel/tracing; echo "p:hit $p:{offset:#x}" >uprobe_events\n'
+        "echo 1 >events/uprobes/enable; trap 'cat uprobe_profile' EXIT"
+    )
     report = probe_in(guest, method, on=on, before=arm)
     assert re.search(r" hit +1\n", report.stdout)
     assert report.code.huge == 2 * HUGE and "modified page" in report.stderr
@@ -35,7 +38,9 @@ def test_without_proc_and_sys_it_only_collapses(guest, on, huge):
     done = guest.run(
         f"cp /files/unpadded /mnt/{on}; mkdir /tmp/proc; unshare -m sh -ec '"
         "mount -t proc proc /tmp/proc; umount -l /proc /sys\n"
-        f"HUGEALIGN=log /mnt/{on}/unpadded query smaps=/tmp/proc/self/smaps'", program)
+        f"HUGEALIGN=log /mnt/{on}/unpadded query smaps=/tmp/proc/self/smaps'",
+        program,
+    )
     report = Report(done.stdout, done.stderr, program)
     assert report.code.huge == huge and "unverified" in report.stderr and "%" not in report.stderr
     assert (report.result["verified"], report.result["huge_bytes"]) == (0, 0)
@@ -55,9 +60,11 @@ def test_ordinary_user_on_xfs(guest):
 
 @on_x86
 def test_core_after_hugetlb_has_names(guest):
-    done = guest.run(f"{POOL}; cd /tmp; ulimit -c unlimited\n"
-                     "HUGEALIGN=hugetlb,require static abort=600 || true; gzip -1 <core | base64",
-                     built("static", guest.cc))
+    done = guest.run(
+        f"{POOL}; cd /tmp; ulimit -c unlimited\n"
+        "HUGEALIGN=hugetlb,require static abort=600 || true; gzip -1 <core | base64",
+        built("static", guest.cc),
+    )
     core = guest.directory / "core"
     run("sh", "-c", f"base64 -d | gunzip >{core}", input=done.stdout.partition("\n")[2])
     backtrace = run("gdb", "-nx", "-batch", "-ex=bt", built("static", guest.cc), core).stdout

@@ -18,8 +18,12 @@ def page_sizes(report):
 
 @on_all
 def test_works_with_transparent_pages_off(guest):
-    report = probe_in(guest, "hugetlb,require", before=pool(3) + "echo never >$THP/enabled",
-                      steps="fork call query")
+    report = probe_in(
+        guest,
+        "hugetlb,require",
+        before=pool(3) + "echo never >$THP/enabled",
+        steps="fork call query",
+    )
     assert report.code.coverage >= 0.99 and report.code.backings == {"hugetlb"}
     assert page_sizes(report) == {HUGE}
 
@@ -28,7 +32,9 @@ def test_works_with_transparent_pages_off(guest):
 def test_empty_pool(guest):
     report = probe_in(guest, "hugetlb")
     assert report.code.huge == 0
-    assert re.search(r"hugetlb: no huge page at \w+ \(errno 12\), needs 3 x 2048 KiB", report.stderr)
+    assert re.search(
+        r"hugetlb: no huge page at \w+ \(errno 12\), needs 3 x 2048 KiB", report.stderr
+    )
 
 
 @on_x86
@@ -39,7 +45,9 @@ def test_next_method_finishes_what_a_small_pool_leaves(guest):
 
 @on_x86
 def test_cgroup_limit_of_zero(guest):
-    limit = "cd /sys/fs/cgroup; mkdir test; echo 0 >test/hugetlb.2MB.max; echo $$ >test/cgroup.procs"
+    limit = (
+        "cd /sys/fs/cgroup; mkdir test; echo 0 >test/hugetlb.2MB.max; echo $$ >test/cgroup.procs"
+    )
     report = probe_in(guest, "hugetlb,copy", before=pool(3) + limit)
     assert report.code.backings == {"memfd"} and "hugetlb: no huge page" in report.stderr
 
@@ -52,7 +60,10 @@ def test_a_size_other_than_the_transparent_one(guest):
 
 @on_kernels("x86_64-6.1")
 def test_a_thousand_starts_beside_a_busy_thread(guest):
-    done = guest.run(pool(3) + "export HUGEALIGN=hugetlb,require TIMER_US=1000\n"
-                     "for i in $(seq 1000); do busy; done",
-                     built("busy", guest.cc), built("libbusy.so", guest.cc))
+    done = guest.run(
+        pool(3) + "export HUGEALIGN=hugetlb,require TIMER_US=1000\n"
+        "for i in $(seq 1000); do busy; done",
+        built("busy", guest.cc),
+        built("libbusy.so", guest.cc),
+    )
     assert done.stdout == f"{expected_checksum()}\n" * 1000

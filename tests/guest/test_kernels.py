@@ -23,13 +23,20 @@ SITUATIONS = {
     "ext4, no `MADV_COLLAPSE`": {"through": "launch no-collapse --"},
     "ext4, `enabled=never`": {"before": "echo never >$THP/enabled"},
 }
-CELLS = {"`file`": {"file"}, "`copy`, memfd": {"memfd"}, "`copy`, anonymous": {"anonymous"},
-         "small pages": set()}
+CELLS = {
+    "`file`": {"file"},
+    "`copy`, memfd": {"memfd"},
+    "`copy`, anonymous": {"anonymous"},
+    "small pages": set(),
+}
 
 
 def documented(situation, guest):
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]]
-            for line in (TOP / "docs/kernels.md").read_text().splitlines() if line.startswith("|")]
+    rows = [
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in (TOP / "docs/kernels.md").read_text().splitlines()
+        if line.startswith("|")
+    ]
     column = rows[0].index(f"{guest.version} {guest.arch}")
     return CELLS[next(row[column] for row in rows if row[0] == situation)]
 
@@ -60,9 +67,11 @@ def test_static_pie_at_whatever_address(guest):
 @pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("xfs", "file")])
 def test_library(guest, on, backing):
     library = built("library.so", guest.cc)
-    done = guest.run(f"cp /files/library.so /mnt/{on}\n"
-                     f"HUGEALIGN=log opener open=/mnt/{on}/library.so smaps",
-                     library, built("opener", guest.cc))
+    done = guest.run(
+        f"cp /files/library.so /mnt/{on}\n" f"HUGEALIGN=log opener open=/mnt/{on}/library.so smaps",
+        library,
+        built("opener", guest.cc),
+    )
     report = Report(done.stdout, done.stderr, library)
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}
     report.assert_log_is_true()
@@ -76,8 +85,11 @@ def test_forked_child(guest, on):
 
 @on_x86
 def test_require_fails_where_file_alone_cannot_work(guest):
-    done = guest.run("cp /files/linked /mnt/ext4; HUGEALIGN=file,require /mnt/ext4/linked",
-                     built("linked", guest.cc), status=125)
+    done = guest.run(
+        "cp /files/linked /mnt/ext4; HUGEALIGN=file,require /mnt/ext4/linked",
+        built("linked", guest.cc),
+        status=125,
+    )
     assert re.search(r"not met: 0.0% .* file: not on this filesystem", done.stderr)
 
 
@@ -92,8 +104,11 @@ def test_force_overrides_never(guest, on, backing):
 
 def sectors_read_by_a_start(guest, on, before=""):
     sectors = f"awk '{{ print \"read\", $3 }}' /sys/block/$(readlink /dev/{on})/stat"
-    done = guest.run(f"p=/mnt/{on}/linked; cp /files/linked $p; sync\n{before}\n"
-                     f"{sectors}; HUGEALIGN=file $p; {sectors}", built("linked", guest.cc))
+    done = guest.run(
+        f"p=/mnt/{on}/linked; cp /files/linked $p; sync\n{before}\n"
+        f"{sectors}; HUGEALIGN=file $p; {sectors}",
+        built("linked", guest.cc),
+    )
     first, second = map(int, re.findall(r"read (\d+)", done.stdout))
     return second - first
 
@@ -108,13 +123,22 @@ def test_pages_are_evicted_only_where_that_helps(guest):
 
 
 @on_kernels("aarch64-6.1")
-@pytest.mark.parametrize("method, before", [
-    ("file", ""), ("copy", ""), ("copy", "echo deny >$THP/shmem_enabled"),
-    ("hugetlb", "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages")])
+@pytest.mark.parametrize(
+    "method, before",
+    [
+        ("file", ""),
+        ("copy", ""),
+        ("copy", "echo deny >$THP/shmem_enabled"),
+        ("hugetlb", "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"),
+    ],
+)
 def test_branch_protection_carries_over(guest, method, before):
     library = built("guarded.so", guest.cc)
-    done = guest.run(f"cp /files/guarded.so /mnt/xfs; {before}\n"
-                     f"HUGEALIGN=log,{method} opener open=/mnt/xfs/guarded.so smaps",
-                     library, built("opener", guest.cc))
+    done = guest.run(
+        f"cp /files/guarded.so /mnt/xfs; {before}\n"
+        f"HUGEALIGN=log,{method} opener open=/mnt/xfs/guarded.so smaps",
+        library,
+        built("opener", guest.cc),
+    )
     code = Report(done.stdout, done.stderr, library).code
     assert code.coverage == 1 and all("bt" in m.flags for m in code.mappings), done.stderr

@@ -18,8 +18,11 @@ def test_program(guest, program, on, backing):
 @on_all
 def test_library(guest):
     library = built("patched.so", guest.cc)
-    done = guest.run("cp /files/patched.so /mnt/ext4; HUGEALIGN=log opener open=/mnt/ext4/patched.so smaps",
-                     library, built("opener", guest.cc))
+    done = guest.run(
+        "cp /files/patched.so /mnt/ext4; HUGEALIGN=log opener open=/mnt/ext4/patched.so smaps",
+        library,
+        built("opener", guest.cc),
+    )
     report = Report(done.stdout, done.stderr, library)
     assert report.code.coverage >= 0.99
     report.assert_log_is_true("patched.so")
@@ -27,16 +30,23 @@ def test_library(guest):
 
 @on_kernels("x86_64-6.12")
 def test_fs_verity_is_refused_unless_forced(guest):
-    done = guest.run("cd /mnt/ext4; cp /files/plain p; launch verity=p -- true\n"
-                     "hugealign-patch --in-place p || cmp p /files/plain\n"
-                     "hugealign-patch --in-place --force p; HUGEALIGN=require ./p",
-                     built("plain", "gcc"), built("launch", "gcc"), *guest.tools("patch"))
+    done = guest.run(
+        "cd /mnt/ext4; cp /files/plain p; launch verity=p -- true\n"
+        "hugealign-patch --in-place p || cmp p /files/plain\n"
+        "hugealign-patch --in-place --force p; HUGEALIGN=require ./p",
+        built("plain", "gcc"),
+        built("launch", "gcc"),
+        *guest.tools("patch")
+    )
     assert "it has fs-verity" in done.stderr and "checksum" in done.stdout
 
 
 @on_kernels("x86_64-6.12")
 def test_full_disk(guest):
-    done = guest.run("mkdir /tmp/d; unshare -m sh -ec 'mount -t tmpfs -o size=10M none /tmp/d; cd /tmp/d\n"
-                     "cp /files/plain p; hugealign-patch --in-place p || cmp p /files/plain; ls -A'",
-                     built("plain", "gcc"), *guest.tools("patch"))
+    done = guest.run(
+        "mkdir /tmp/d; unshare -m sh -ec 'mount -t tmpfs -o size=10M none /tmp/d; cd /tmp/d\n"
+        "cp /files/plain p; hugealign-patch --in-place p || cmp p /files/plain; ls -A'",
+        built("plain", "gcc"),
+        *guest.tools("patch")
+    )
     assert "No space left on device" in done.stderr and done.stdout == "p\n"

@@ -29,18 +29,31 @@ def run(*command, status=0, env=None, **options):
     options.setdefault("stdout", subprocess.PIPE)
     options.setdefault("stderr", subprocess.PIPE)
     done = subprocess.run(
-        [str(word) for word in command], env=environment(env), text=True,
-        errors="surrogateescape", timeout=options.pop("timeout", 600), **options)
-    assert status in (None, done.returncode), (
-        f"{command} exited with {done.returncode}\n{(done.stdout or '')[-3000:]}\n{done.stderr}")
+        [str(word) for word in command],
+        env=environment(env),
+        text=True,
+        errors="surrogateescape",
+        timeout=options.pop("timeout", 600),
+        **options,
+    )
+    assert status in (
+        None,
+        done.returncode,
+    ), f"{command} exited with {done.returncode}\n{(done.stdout or '')[-3000:]}\n{done.stderr}"
     return done
 
 
 @contextmanager
 def running(*command, env=None, greeting="", **options):
     """A process that has printed its first line, and waits for its input to end."""
-    with subprocess.Popen([str(word) for word in command], env=environment(env), text=True,
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as process:
+    with subprocess.Popen(
+        [str(word) for word in command],
+        env=environment(env),
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        **options,
+    ) as process:
         process.stdin.write(greeting)
         process.stdin.flush()
         process.first_line = process.stdout.readline()

@@ -18,6 +18,7 @@ def copy_sources(target):
     def not_source(directory, names):
         builds = [name for name in names if Path(directory, name, "meson-private").exists()]
         return builds + [".git", "__pycache__"] + ["build"] * (directory == str(TOP))
+
     return shutil.copytree(TOP, target, symlinks=True, ignore=not_source)
 
 

@@ -28,7 +28,8 @@ SBIN = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
 def on_kernels(*kernels):
     """Runs a test on each of KERNELS. All tests of a kernel share one worker, and so one boot."""
     return pytest.mark.parametrize(
-        "guest", [pytest.param(k, marks=pytest.mark.xdist_group(k)) for k in kernels], indirect=True)
+        "guest", [pytest.param(k, marks=pytest.mark.xdist_group(k)) for k in kernels], indirect=True
+    )
 
 
 on_x86 = on_kernels("x86_64-6.1", "x86_64-6.12")
@@ -45,11 +46,36 @@ class Guest:
         self.directory.mkdir()
         self.sent, self.console = set(), b""
         self.qemu = subprocess.Popen(
-            [f"qemu-system-{self.arch}", *machine, "-accel", "tcg", "-smp", "2", "-m", "1536",
-             "-nodefaults", "-display", "none", "-nic", "none", "-serial", "stdio", "-no-reboot",
-             "-kernel", image, "-initrd", self.make_initramfs(image), *self.make_disks(), "-append",
-             f"console={console} quiet panic=-1 mitigations=off default_hugepagesz=1G"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0)
+            [
+                f"qemu-system-{self.arch}",
+                *machine,
+                "-accel",
+                "tcg",
+                "-smp",
+                "2",
+                "-m",
+                "1536",
+                "-nodefaults",
+                "-display",
+                "none",
+                "-nic",
+                "none",
+                "-serial",
+                "stdio",
+                "-no-reboot",
+                "-kernel",
+                image,
+                "-initrd",
+                self.make_initramfs(image),
+                *self.make_disks(),
+                "-append",
+                f"console={console} quiet panic=-1 mitigations=off default_hugepagesz=1G",
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+        )
         self.await_turn()
 
     def make_initramfs(self, image):
@@ -67,8 +93,20 @@ class Guest:
 
         base = need_file("**/lib/modules", package).parents[1]
         run("depmod", "-b", base, release, env=SBIN)
-        order = run("modprobe", "-C", "/dev/null", "-d", base, "-S", release, "--show-depends", "-a",
-                    "xfs", "overlay", env=SBIN).stdout
+        order = run(
+            "modprobe",
+            "-C",
+            "/dev/null",
+            "-d",
+            base,
+            "-S",
+            release,
+            "--show-depends",
+            "-a",
+            "xfs",
+            "overlay",
+            env=SBIN,
+        ).stdout
         for i, module in enumerate(dict.fromkeys(re.findall(r"^insmod (\S+)", order, re.M))):
             with open(root / f"modules/{i:02}.ko", "wb") as unpacked:
                 run("xz", "-dcf", module, stdout=unpacked)
@@ -77,14 +115,21 @@ class Guest:
 
     def make_disks(self):
         arguments = ["-device", "nvme,serial=disks"]
-        for name, mkfs in (("exchange", []), ("ext4", ["mkfs.ext4", "-qF", "-b4096", "-Overity"]),
-                           ("xfs", ["mkfs.xfs", "-q", "-mreflink=1"])):
+        for name, mkfs in (
+            ("exchange", []),
+            ("ext4", ["mkfs.ext4", "-qF", "-b4096", "-Overity"]),
+            ("xfs", ["mkfs.xfs", "-q", "-mreflink=1"]),
+        ):
             with open(self.directory / name, "wb") as disk:
                 disk.truncate(512 * MIB)
             if mkfs:
                 run(*mkfs, disk.name, env=SBIN)
-            arguments += ["-drive", f"file={disk.name},if=none,format=raw,cache=unsafe,id={name}",
-                          "-device", f"nvme-ns,drive={name}"]
+            arguments += [
+                "-drive",
+                f"file={disk.name},if=none,format=raw,cache=unsafe,id={name}",
+                "-device",
+                f"nvme-ns,drive={name}",
+            ]
         return arguments
 
     def await_turn(self):
@@ -109,11 +154,17 @@ class Guest:
         self.qemu.stdin.write(b"%d\n" % mebibytes)
         self.await_turn()
         with tarfile.open(self.directory / "exchange") as archive:
-            done = SimpleNamespace(**{
-                name: archive.extractfile(name).read().decode(errors="replace")
-                for name in ("stdout", "stderr", "status")})
+            done = SimpleNamespace(
+                **{
+                    name: archive.extractfile(name).read().decode(errors="replace")
+                    for name in ("stdout", "stderr", "status")
+                }
+            )
         done.returncode = int(done.status)
-        assert status in (None, done.returncode), f"{done.stdout[-2000:]}\n{done.stderr}\n{self.console}"
+        assert status in (
+            None,
+            done.returncode,
+        ), f"{done.stdout[-2000:]}\n{done.stderr}\n{self.console}"
         return done
 
     def tools(self, *names):

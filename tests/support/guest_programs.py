@@ -4,23 +4,47 @@ import functools
 import shutil
 
 from .commands import FIXTURES, run, tool
-from .programs import (ARM_CC, CACHE, Report, compiled, helper, link, link_library, link_packed,
-                       link_unpadded)
+from .programs import (
+    ARM_CC,
+    CACHE,
+    Report,
+    compiled,
+    helper,
+    link,
+    link_library,
+    link_packed,
+    link_unpadded,
+)
 
 
 def link_busy(output, cc):
-    run(cc, "-shared", compiled(FIXTURES / "busy.c", cc), "-Wl,-soname,libbusy.so",
-        "-o", output.with_name("libbusy.so"))
+    run(
+        cc,
+        "-shared",
+        compiled(FIXTURES / "busy.c", cc),
+        "-Wl,-soname,libbusy.so",
+        "-o",
+        output.with_name("libbusy.so"),
+    )
     return link(output, "-Wl,--no-as-needed,-rpath,/files", output.with_name("libbusy.so"), cc=cc)
 
 
 def link_plain(output, *extra, cc, **options):
-    return link(output, compiled(FIXTURES / "rodata.c", cc), "-Wl,-z,separate-code", *extra, cc=cc, aligned=False, **options)
+    return link(
+        output,
+        compiled(FIXTURES / "rodata.c", cc),
+        "-Wl,-z,separate-code",
+        *extra,
+        cc=cc,
+        aligned=False,
+        **options,
+    )
 
 
 def patched(*extra, **options):
     return lambda output, cc: run(
-        tool("patch"), "--widen", "--in-place", link_plain(output, *extra, cc=cc, **options))
+        tool("patch"), "--widen", "--in-place", link_plain(output, *extra, cc=cc, **options)
+    )
 
 
 BUILDERS = {
@@ -38,7 +62,8 @@ BUILDERS = {
     "libbusy.so": lambda output, cc: built("busy", cc).with_name("libbusy.so"),
     "library.so": link_library,
     "guarded.so": lambda output, cc: link_library(
-        output, "-nostartfiles", cc=ARM_CC, cflags=("-mbranch-protection=bti",), without="padding"),
+        output, "-nostartfiles", cc=ARM_CC, cflags=("-mbranch-protection=bti",), without="padding"
+    ),
     "opener": lambda output, cc: shutil.copy(helper("probe", cc), output),
     "launch": lambda output, cc: shutil.copy(helper("launch", cc), output),
 }
@@ -52,12 +77,17 @@ def built(name, cc):
     return output
 
 
-def probe_in(guest, options="", *, program="linked", on="ext4", before="", through="", steps="query"):
+def probe_in(
+    guest, options="", *, program="linked", on="ext4", before="", through="", steps="query"
+):
     """Copies a program to $p on a filesystem, runs BEFORE, and probes it. The log must be true."""
     path = built(program, guest.cc)
-    done = guest.run(f"p=/mnt/{on}/{program}\ncp /files/{program} $p\n{before}\n"
-                     f"HUGEALIGN=log,{options} {through} $p {steps} smaps",
-                     path, built("launch", guest.cc))
+    done = guest.run(
+        f"p=/mnt/{on}/{program}\ncp /files/{program} $p\n{before}\n"
+        f"HUGEALIGN=log,{options} {through} $p {steps} smaps",
+        path,
+        built("launch", guest.cc),
+    )
     report = Report(done.stdout, done.stderr, path)
     report.assert_log_is_true()
     if "query" in steps:

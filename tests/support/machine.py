@@ -24,8 +24,14 @@ def collapses(fd):
         start = ctypes.addressof(ctypes.c_char.from_buffer(room))
         address = ctypes.c_void_p(-(-start // HUGE) * HUGE)
         with open(f"/proc/self/fd/{fd}", "rb") as file:
-            libc.mmap(address, ctypes.c_size_t(HUGE), mmap.PROT_READ | mmap.PROT_EXEC,
-                      mmap.MAP_PRIVATE | MAP_FIXED, file.fileno(), ctypes.c_long(0))
+            libc.mmap(
+                address,
+                ctypes.c_size_t(HUGE),
+                mmap.PROT_READ | mmap.PROT_EXEC,
+                mmap.MAP_PRIVATE | MAP_FIXED,
+                file.fileno(),
+                ctypes.c_long(0),
+            )
         ctypes.string_at(address, HUGE)
         return libc.madvise(address, ctypes.c_size_t(HUGE), MADV_COLLAPSE) == 0
 

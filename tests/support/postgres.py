@@ -19,24 +19,40 @@ class Postgres:
         self.home = Path(tempfile.mkdtemp(prefix="hugealign-pg-"))
         self.user = NOBODY if os.geteuid() == 0 else None
         for part in ("usr/lib/postgresql", "usr/share/postgresql"):
-            shutil.copytree(package / part, self.home / part, symlinks=True,
-                            ignore=shutil.ignore_patterns("bitcode", "man"))
+            shutil.copytree(
+                package / part,
+                self.home / part,
+                symlinks=True,
+                ignore=shutil.ignore_patterns("bitcode", "man"),
+            )
         (self.bin,) = self.home.glob("usr/lib/postgresql/*/bin")
         os.chown(self.home, self.user or -1, -1)
-        self.env = {"PGHOST": str(self.home), "PGDATA": str(self.home / "data"),
-                    "PGUSER": "postgres", "PATH": "/usr/bin:/bin"}
+        self.env = {
+            "PGHOST": str(self.home),
+            "PGDATA": str(self.home / "data"),
+            "PGUSER": "postgres",
+            "PATH": "/usr/bin:/bin",
+        }
         self.client("initdb", "--no-sync", "--locale=C", "--auth=trust", "--username=postgres")
 
     def client(self, name: str, *arguments: str) -> str:
-        return subprocess.run([self.bin / name, *arguments], env=self.env, user=self.user,
-                              cwd=self.home, check=True, text=True, capture_output=True).stdout
+        return subprocess.run(
+            [self.bin / name, *arguments],
+            env=self.env,
+            user=self.user,
+            cwd=self.home,
+            check=True,
+            text=True,
+            capture_output=True,
+        ).stdout
 
     @contextmanager
     def serving(self, program: str, env: dict[str, str], *settings: str) -> Iterator[int]:
         """Runs PROGRAM of the bin directory as the server, and yields its process id."""
         command = [str(self.bin / program), "-k", str(self.home), "-h", "", "-F", *settings]
         with open(self.home / "log", "w") as log, subprocess.Popen(
-                command, env=self.env | env, user=self.user, cwd=self.home, stderr=log) as server:
+            command, env=self.env | env, user=self.user, cwd=self.home, stderr=log
+        ) as server:
             try:
                 while "ready to accept" not in (said := (self.home / "log").read_text()):
                     if server.poll() is not None:

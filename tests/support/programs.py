@@ -38,9 +38,13 @@ def half_source(half):
     source = CACHE / f"half{half}.c"
     source.write_text(
         "typedef unsigned step(unsigned, void (*)(void));\n"
-        + "".join(f"__attribute__((aligned(4096))) unsigned step{i}(unsigned x, void (*hook)(void))"
-                  f" {{ if (hook) hook(); return x * 31 + {i}; }}\n" for i in numbers)
-        + f"step *const half{half}[] = {{{', '.join(f'step{i}' for i in numbers)}, 0}};\n")
+        + "".join(
+            f"__attribute__((aligned(4096))) unsigned step{i}(unsigned x, void (*hook)(void))"
+            f" {{ if (hook) hook(); return x * 31 + {i}; }}\n"
+            for i in numbers
+        )
+        + f"step *const half{half}[] = {{{', '.join(f'step{i}' for i in numbers)}, 0}};\n"
+    )
     return source
 
 
@@ -64,8 +68,11 @@ def use_linker(name):
         need(f"ld.{linker}")
         return (f"-fuse-ld={linker}",)
     directory = CACHE / name
-    real = (need_file(f"current/bin/*ld.{linker}", INPUTS) if version == "current"
-            else need_file(f"/usr/bin/ld.lld-{version}"))
+    real = (
+        need_file(f"current/bin/*ld.{linker}", INPUTS)
+        if version == "current"
+        else need_file(f"/usr/bin/ld.lld-{version}")
+    )
     directory.mkdir()
     (directory / f"ld.{linker}").symlink_to(real)
     return (f"-B{directory}", f"-fuse-ld={linker}")
@@ -82,7 +89,8 @@ def cross_file(directory, cc=ARM_CC, cpu="aarch64", system="linux"):
         f"[binaries]\nc = {shlex.split(cc)}\nar = 'ar'\nstrip = 'strip'\n"
         f"[properties]\nneeds_exe_wrapper = true\n"
         f"[host_machine]\nsystem = '{system}'\n"
-        f"cpu_family = '{cpu}'\ncpu = '{cpu}'\nendian = 'little'\n")
+        f"cpu_family = '{cpu}'\ncpu = '{cpu}'\nendian = 'little'\n"
+    )
     return path
 
 
@@ -92,8 +100,16 @@ def archive_built_by(cc):
     build = CACHE / f"build-{cc}"
     build.mkdir()
     cross = [f"--cross-file={cross_file(build)}"] if cc == ARM_CC else []
-    run("meson", "setup", build, TOP, "-Dtools=disabled", "-Dman=disabled", *cross,
-        env={} if cross else {"CC": cc})
+    run(
+        "meson",
+        "setup",
+        build,
+        TOP,
+        "-Dtools=disabled",
+        "-Dman=disabled",
+        *cross,
+        env={} if cross else {"CC": cc},
+    )
     run("ninja", "-C", build, "tools/stub/libhugealign.a")
     return build / "tools/stub/libhugealign.a"
 
@@ -101,13 +117,24 @@ def archive_built_by(cc):
 def link_flags(linker="bfd", stub=(), cc="gcc"):
     flags = hugealign_flags(*stub, "--", "gcc", *use_linker(linker))
     if cc in (ARM_CC, "musl-gcc"):
-        return [archive_built_by(cc) if flag == str(BUILD / "tools/stub/libhugealign.a") else flag
-                for flag in flags]
+        return [
+            archive_built_by(cc) if flag == str(BUILD / "tools/stub/libhugealign.a") else flag
+            for flag in flags
+        ]
     return flags
 
 
-def link(output, *extra, linker="bfd", stub=(), aligned=True, without=None, cc="gcc", cflags=(),
-         main="probe.c"):
+def link(
+    output,
+    *extra,
+    linker="bfd",
+    stub=(),
+    aligned=True,
+    without=None,
+    cc="gcc",
+    cflags=(),
+    main="probe.c",
+):
     """Links the big program, with the stub, and a static libc, between its two halves.
 
     WITHOUT is a pattern for arguments of the recipe to leave out.
@@ -116,9 +143,20 @@ def link(output, *extra, linker="bfd", stub=(), aligned=True, without=None, cc="
     mains = [compiled(FIXTURES / main, cc, cflags)] if main else []
     flags = link_flags(linker, stub, cc) if aligned else []
     flags = [flag for flag in flags if not (without and re.search(without, str(flag)))]
-    done = run(cc, *use_linker(linker), *cflags, first, *mains, *flags,
-               *(["-lc"] if any("static" in str(flag) for flag in extra) else []), second, *extra,
-               "-Wl,--build-id", "-o", output)
+    done = run(
+        cc,
+        *use_linker(linker),
+        *cflags,
+        first,
+        *mains,
+        *flags,
+        *(["-lc"] if any("static" in str(flag) for flag in extra) else []),
+        second,
+        *extra,
+        "-Wl,--build-id",
+        "-o",
+        output,
+    )
     assert done.stderr == ""
     return Path(output)
 
@@ -130,8 +168,14 @@ def link_unpadded(output, *extra, **options):
 
 def link_packed(output, *extra, **options):
     """A default layout at a fixed address: a mixed, a code and another mixed window."""
-    return link(output, "-no-pie", compiled(FIXTURES / "rodata.c", options.get("cc", "gcc")),
-                *extra, without="padding|-z,", **options)
+    return link(
+        output,
+        "-no-pie",
+        compiled(FIXTURES / "rodata.c", options.get("cc", "gcc")),
+        *extra,
+        without="padding|-z,",
+        **options,
+    )
 
 
 def link_library(output, *extra, **options):
@@ -161,10 +205,14 @@ class Report:
         assert expected_checksum() in stdout, stdout[:2000] + stderr
         self.stdout, self.stderr = stdout, stderr
         self.code = Code(stdout, path, name)
-        self.result = {key: int(value) for key, value in re.findall(r"^@(\w+) (-?\d+)$", stdout, re.M)}
+        self.result = {
+            key: int(value) for key, value in re.findall(r"^@(\w+) (-?\d+)$", stdout, re.M)
+        }
 
     def assert_log_is_true(self, name=""):
-        (percent,) = re.findall(rf"^hugealign: .*{re.escape(name)}: ([\d.]+)% of", self.stderr, re.M)
+        (percent,) = re.findall(
+            rf"^hugealign: .*{re.escape(name)}: ([\d.]+)% of", self.stderr, re.M
+        )
         assert abs(float(percent) - 100 * self.code.coverage) < 0.35, self.stderr
 
     def assert_result_is_true(self):

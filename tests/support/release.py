@@ -34,7 +34,15 @@ def prefix():
     work = CACHE / "packaging"
     shutil.unpack_archive(tarball(), work)
     (source,) = work.iterdir()
-    run("meson", "setup", work / "build", source, "--prefix=/nowhere", "--libdir=lib", "--buildtype=plain")
+    run(
+        "meson",
+        "setup",
+        work / "build",
+        source,
+        "--prefix=/nowhere",
+        "--libdir=lib",
+        "--buildtype=plain",
+    )
     run("meson", "install", "-C", work / "build", env={"DESTDIR": work / "stage"})
     moved = (work / "stage/nowhere").rename(CACHE / "moved")
     shutil.rmtree(work)
@@ -42,8 +50,11 @@ def prefix():
 
 
 def installed_environment():
-    return {"PATH": f"{prefix()}/bin:/usr/bin:/bin", "PKG_CONFIG_PATH": prefix() / "lib/pkgconfig",
-            "ACLOCAL_PATH": prefix() / "share/aclocal"}
+    return {
+        "PATH": f"{prefix()}/bin:/usr/bin:/bin",
+        "PKG_CONFIG_PATH": prefix() / "lib/pkgconfig",
+        "ACLOCAL_PATH": prefix() / "share/aclocal",
+    }
 
 
 WITHOUT_HUGEALIGN = {"PATH": "/usr/bin:/bin"}

@@ -10,9 +10,15 @@ PT_LOAD, PT_GNU_RELRO = 1, 0x6474E552
 
 
 def segment(flags, vaddr, size, offset=None, align=HUGE, kind=PT_LOAD, memsz=None):
-    return SimpleNamespace(p_type=kind, p_flags=flags, p_vaddr=vaddr, p_filesz=size,
-                           p_memsz=memsz or size, p_align=align,
-                           p_offset=vaddr if offset is None else offset)
+    return SimpleNamespace(
+        p_type=kind,
+        p_flags=flags,
+        p_vaddr=vaddr,
+        p_filesz=size,
+        p_memsz=memsz or size,
+        p_align=align,
+        p_offset=vaddr if offset is None else offset,
+    )
 
 
 def good_layout():
@@ -23,12 +29,29 @@ def write_elf(path, segments, bits=64, order="<", machine=62, pie=True):
     word = "Q" if bits == 64 else "I"
     ehsize, phentsize = (64, 56) if bits == 64 else (52, 32)
     data = b"\x7fELF" + bytes([bits // 32, 1 if order == "<" else 2, 1]) + bytes(9)
-    data += struct.pack(f"{order}HHI3{word}I6H", 3 if pie else 2, machine, 1, 0, ehsize, 0, 0,
-                        ehsize, phentsize, len(segments), 0, 0, 0)
+    data += struct.pack(
+        f"{order}HHI3{word}I6H",
+        3 if pie else 2,
+        machine,
+        1,
+        0,
+        ehsize,
+        0,
+        0,
+        ehsize,
+        phentsize,
+        len(segments),
+        0,
+        0,
+        0,
+    )
     for s in segments:
         place = (s.p_offset, s.p_vaddr, s.p_vaddr, s.p_filesz, s.p_memsz)
-        data += (struct.pack(order + "II6Q", s.p_type, s.p_flags, *place, s.p_align) if bits == 64
-                 else struct.pack(order + "8I", s.p_type, *place, s.p_flags, s.p_align))
+        data += (
+            struct.pack(order + "II6Q", s.p_type, s.p_flags, *place, s.p_align)
+            if bits == 64
+            else struct.pack(order + "8I", s.p_type, *place, s.p_flags, s.p_align)
+        )
     with open(path, "wb") as file:
         file.write(data)
         file.truncate(max(len(data), *(s.p_offset + s.p_filesz for s in segments)))

@@ -40,17 +40,28 @@ def window_kinds(loads, bias=0, size=HUGE):
         start = bias + s.p_vaddr
         for page in range(start // PAGE, (start + s.p_memsz - 1) // PAGE + 1):
             owners.setdefault(page, set()).add(
-                "w" if s.p_flags & W else "x" if s.p_flags & X else "r")
+                "w" if s.p_flags & W else "x" if s.p_flags & X else "r"
+            )
             if s.p_flags & X:
-                code[page * PAGE // size * size] += (
-                    min(start + s.p_filesz, (page + 1) * PAGE) - max(start, page * PAGE))
+                code[page * PAGE // size * size] += min(
+                    start + s.p_filesz, (page + 1) * PAGE
+                ) - max(start, page * PAGE)
     kinds, first, last = {}, min(owners), max(owners)
     for address, code_bytes in sorted(code.items()):
         pages = range(address // PAGE, (address + size) // PAGE)
         seen = set().union(*(owners.get(page, {"gap"}) for page in pages))
         outside = pages[0] < first or pages[-1] > last
-        kind = ("stray" if code_bytes < PAGE else "blocked" if "w" in seen or outside
-                else "mixed" if "r" in seen else "padded" if "gap" in seen else "code")
+        kind = (
+            "stray"
+            if code_bytes < PAGE
+            else "blocked"
+            if "w" in seen or outside
+            else "mixed"
+            if "r" in seen
+            else "padded"
+            if "gap" in seen
+            else "code"
+        )
         kinds[address] = (kind, code_bytes)
     return kinds
 
@@ -67,13 +78,23 @@ class Mapping:
 
     @property
     def huge(self):
-        return sum(size for key, size in self.sizes.items()
-                   if re.search("PmdMapped|AnonHugePages|_Hugetlb", key))
+        return sum(
+            size
+            for key, size in self.sizes.items()
+            if re.search("PmdMapped|AnonHugePages|_Hugetlb", key)
+        )
 
     @property
     def backing(self):
-        return ("hugetlb" if "ht" in self.flags else "memfd" if self.path.startswith("/memfd:")
-                else "file" if self.path.startswith("/") else "anonymous")
+        return (
+            "hugetlb"
+            if "ht" in self.flags
+            else "memfd"
+            if self.path.startswith("/memfd:")
+            else "file"
+            if self.path.startswith("/")
+            else "anonymous"
+        )
 
 
 def parse_smaps(text: str) -> list[Mapping]:
@@ -100,11 +121,17 @@ class Code:
         everything = parse_smaps(smaps)
         name = "/" + (name or Path(path).resolve().name)
         loads = [s for s in segments(path) if s.p_filesz]
-        last = max(m.end for m in everything
-                   if m.backing == "file" and m.path.removesuffix(" (deleted)").endswith(name))
+        last = max(
+            m.end
+            for m in everything
+            if m.backing == "file" and m.path.removesuffix(" (deleted)").endswith(name)
+        )
         self.bias = last - -(-(loads[-1].p_vaddr + loads[-1].p_filesz) // PAGE) * PAGE
-        ranges = [(self.bias + s.p_vaddr, self.bias + s.p_vaddr + s.p_filesz)
-                  for s in loads if s.p_flags & X]
+        ranges = [
+            (self.bias + s.p_vaddr, self.bias + s.p_vaddr + s.p_filesz)
+            for s in loads
+            if s.p_flags & X
+        ]
         self.size = sum(end - start for start, end in ranges)
         self.mappings, self.by_backing = [], Counter()
         for m in everything:

@@ -1,0 +1,48 @@
+"""The manual's commands run, its excerpts match their sources, and its links lead somewhere."""
+
+import re
+
+import pytest
+
+from support.commands import TOP, need, run
+from support.consumers import TOOLS_ON_PATH, copy_sources
+from support.machine import need_method
+
+PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+
+
+def blocks(marker):
+    pattern = rf"<!-- {marker} ?(\S*) -->\n```\w*\n(.*?)```"
+    return [pytest.param(page, source, text, id=f"{page.name}-{i}") for page in PAGES
+            for i, (source, text) in enumerate(re.findall(pattern, page.read_text(), re.S))]
+
+
+@pytest.mark.parametrize("page, source, text", blocks("run"))
+def test_commands(tmp_path, page, source, text):
+    need("git", "clang")
+    need_method("copy")
+    assert run("sh", "-ec", text, cwd=tmp_path, env=TOOLS_ON_PATH).stdout
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("page, source, text", blocks("from"))
+def test_excerpts(page, source, text):
+    assert text in (page.parent / source).read_text()
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_demo_prints_what_the_readme_shows(tmp_path):
+    need_method("file")
+    output = run(copy_sources(tmp_path / "a clone") / "tools/demo", cwd="/").stdout
+    (shown,) = re.findall(r"<!-- demo -->\n```\w*\n(.*?)```", PAGES[0].read_text(), re.S)
+    for line in shown.splitlines():
+        assert line in output
