@@ -15,11 +15,10 @@ struct pair {
 };
 
 static bool may_differ(const struct draft *draft, uint64_t offset, bool in_segment) {
-  const GElf_Ehdr *ehdr = &draft->input->ehdr;
   for (size_t i = 0; i < draft->edit_count; i++)
     if (range_has(range_at(draft->edits[i].from, draft->edits[i].size), offset))
       return true;
-  return in_segment && (offset < sizeof *ehdr || range_has(draft->header_area, offset));
+  return in_segment && (offset < sizeof(Elf64_Ehdr) || range_has(draft->header_area, offset));
 }
 
 static bool same_bytes(const struct pair *pair, uint64_t from, uint64_t to, uint64_t size,

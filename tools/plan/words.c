@@ -6,6 +6,7 @@
 
 const char *after_prefix(const char *text, const char *prefix) {
   while (*prefix)
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a NUL in TEXT ends the loop
     if (lower_case(*text++) != *prefix++)
       return NULL;
   return text;

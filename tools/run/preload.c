@@ -33,7 +33,7 @@ static const char *built_in_options(const struct image *image) {
   for (size_t i = 0; i < image->phdr_count; i++) {
     const Elf64_Phdr *p = &image->phdrs[i];
     uint64_t start = image->bias + p->p_vaddr;
-    if (p->p_type != PT_NOTE || !has_segment(image, range_at(start, 1), PF_R))
+    if (p->p_type != PT_NOTE || !start || !has_segment(image, range_at(start, 1), PF_R))
       continue;
     for (uint64_t at = 0; at + sizeof(struct stub_note) <= p->p_filesz; at += 4) {
       const struct stub_note *note = (const struct stub_note *)(start + at);

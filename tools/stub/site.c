@@ -37,7 +37,7 @@ static bool add_gap(const struct job *job, struct gaps *gaps, struct range gap) 
 
 static void remember_source(struct job *job, const struct maps *maps) {
   job->source = maps->current;
-  job->code_prot = PROT_READ | PROT_EXEC | (maps->guarded ? ARCH_GUARD_PROT : 0);
+  job->code_prot = PROT_READ | PROT_EXEC | maps->guarded * ARCH_GUARD_PROT;
   const char *from = maps->current.path;
   for (char *to = job->path; (*to++ = *from++);)
     continue;
