@@ -28,7 +28,7 @@ def assert_works(server, linker):
     marks = run("readelf", "-p.comment", "-n", server).stdout
     assert [name for name, mark in MARKS.items() if mark in marks] == [linker] * (linker != "bfd")
     assert check(server, "--require-stub")["findings"] == []
-    need_method("file")
+    need_method("copy")
     assert running_code(server).coverage >= 0.99
 
 
@@ -169,6 +169,6 @@ def test_cargo(tmp_path, linker):
 def test_go(tmp_path, go_env):
     project = example("go", tmp_path)
     assert "server: ok" in step("make", "check", cwd=project, env=go_env)
-    need_method("file")
+    need_method("copy")
     predicted = check(project / "server", "--min-coverage=0")["coverage"]
     assert running_code(project / "server").coverage == pytest.approx(predicted, abs=0.005)

@@ -75,6 +75,28 @@ def test_exclude(tree, pattern):
     assert "t/lib/z.so" in paths("t", "--exclude", pattern, status=0)
 
 
+def test_exclude_does_not_match_the_named_directory(tree):
+    assert "t/bin/Old" in paths("t", "--exclude=t*")
+    assert "t/bin/Old" in paths("t/bin", "--exclude=b*", "--exclude=*bin*")
+
+
+def test_debug_file_of_a_library_without_code_is_skipped(tree):
+    need("eu-strip")
+    run(
+        "gcc",
+        "-g",
+        "-shared",
+        "-nostdlib",
+        "-xc",
+        "-",
+        "-o",
+        "d.so",
+        input="char d[1 << 18] = {1};",
+    )
+    run("eu-strip", "-f", "t/d.debug", "d.so")
+    assert tool_json("check", "t", status=1)["skipped"]["debug_only"] == 2
+
+
 def test_one_bad_file_hides_no_other(tree):
     os.truncate("t/bin/Old", 5000)
     files = tool_json("check", "t", status=2)["files"]

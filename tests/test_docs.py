@@ -1,6 +1,7 @@
 """The manual's commands run, its excerpts match their sources, and its links lead somewhere."""
 
 import re
+from subprocess import STDOUT
 
 import pytest
 
@@ -13,8 +14,11 @@ PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
 
 def blocks(marker):
     pattern = rf"<!-- {marker} ?(\S*) -->\n```\w*\n(.*?)```"
-    return [pytest.param(page, source, text, id=f"{page.name}-{i}") for page in PAGES
-            for i, (source, text) in enumerate(re.findall(pattern, page.read_text(), re.S))]
+    return [
+        pytest.param(page, source, text, id=f"{page.name}-{i}")
+        for page in PAGES
+        for i, (source, text) in enumerate(re.findall(pattern, page.read_text(), re.S))
+    ]
 
 
 @pytest.mark.parametrize("page, source, text", blocks("run"))
@@ -41,8 +45,8 @@ def test_links(page):
 
 
 def test_demo_prints_what_the_readme_shows(tmp_path):
-    need_method("file")
-    output = run(copy_sources(tmp_path / "a clone") / "tools/demo", cwd="/").stdout
+    need_method("copy")
+    output = run(copy_sources(tmp_path / "a clone") / "tools/demo", cwd="/", stderr=STDOUT).stdout
     (shown,) = re.findall(r"<!-- demo -->\n```\w*\n(.*?)```", PAGES[0].read_text(), re.S)
     for line in shown.splitlines():
-        assert line in output
+        assert line.partition(" [")[0] in output  # the method and the time vary

@@ -51,7 +51,7 @@ def build_with_autoconf(project, linker, wanted):
         cwd=project / "build",
         env=WITHOUT_HUGEALIGN,
     )
-    assert done.stderr == ""
+    assert all("is not installed" in line for line in done.stderr.splitlines())
     return project / "build"
 
 

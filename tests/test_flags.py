@@ -35,6 +35,12 @@ def test_default_command(env):
     assert "-Wl,--rosegment" in line.split()
 
 
+@pytest.mark.parametrize("command", ["clang -Werror -Wl,-z,now", "clang++ -Werror -std=c++17 -O2"])
+def test_whole_compiler_flags(command):
+    need(command.split()[0], "ld.lld")
+    assert "hugealign-lld.ld" in run(tool("flags"), *command.split(), "-fuse-ld=lld").stdout
+
+
 def test_environment_is_not_run_as_a_command(tmp_path):
     done = run(tool("flags"), env={"LDFLAGS": "$(touch x)"}, cwd=tmp_path, status=2)
     assert "cannot split" in done.stderr and not list(tmp_path.iterdir())
@@ -42,7 +48,7 @@ def test_environment_is_not_run_as_a_command(tmp_path):
 
 def test_output_file_of_the_command_is_left_alone(tmp_path):
     (tmp_path / "server").write_text("precious")
-    assert "max-page-size" in run(tool("flags"), "gcc", "-o", "server", cwd=tmp_path).stdout
+    assert "max-page-size" in run(tool("flags"), "gcc", "-MD", "-o", "server", cwd=tmp_path).stdout
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 

@@ -79,7 +79,7 @@ def test_wrap(tmp_path, source):
 @pytest.mark.parametrize("linker", LINKERS)
 def test_after_a_distributions_debug_split(tmp_path, linker):
     need("dwz", "gdb")
-    need_method("file")
+    need_method("copy")
     project = example("make", tmp_path)
     run(
         "make",

@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import FIXTURES, HUGE, INPUTS, MIB, check, need, need_file, run
 from support.consumers import add_subproject, example, meson_build, running_code
-from support.machine import need_method
+from support.machine import need_method, working_methods
 from support.programs import (
     ARM_CC,
     LINKERS,
@@ -56,8 +56,7 @@ def assert_every_kind_works(build):
         (code,) = code_segments(build / name)
         assert 6 * MIB <= code.p_filesz < 6 * MIB + 4096, name
 
-    need_method("file", "copy")
-    for method, backing in (("file", "file"), ("copy", "memfd")):
+    for method, backing in working_methods().items():
         for name in ("pie", "fixed", "static", "collected", "twice", "cxx"):
             code = probe(build / name, method).code
             assert code.coverage >= 0.99 and code.backings == {backing}, name
@@ -77,7 +76,7 @@ def test_every_kind_of_target(tmp_path, linker):
     installed = sorted(path for path in stage.rglob("*") if path.is_file())
     assert installed == [stage / "opt/x/bin/pie", stage / "opt/x/lib/libbig.so"]
     assert all(check(path, "--require-stub")["findings"] == [] for path in installed)
-    assert probe(installed[0], "file").code.coverage >= 0.99
+    assert probe(installed[0], None).code.coverage >= 0.99
 
 
 @pytest.mark.parametrize(
@@ -99,7 +98,7 @@ def test_the_four_lines(tmp_path, current):
     assert re.search(r"Ok: +1", run(meson, "test", "-C", build).stdout)
     assert run(meson, "test", "-C", build, "--list").stdout.count("layout") == 1
     assert not list(build.rglob("hugealign*.1"))
-    need_method("file")
+    need_method("copy")
     assert running_code(build / "server").coverage >= 0.99
 
 
@@ -188,6 +187,7 @@ def test_bad_option_stops_the_set_up(tmp_path, option, message):
 def test_optional_form_uses_hugealign_where_it_can(tmp_path):
     build = meson_build(consumer(tmp_path, "meson-optional"))
     assert check(build / "server", "--require-stub")["ok"]
+    assert "layout" in run("meson", "test", "-C", build, "--list").stdout
 
 
 def test_optional_form_builds_unchanged_without_it(tmp_path):
@@ -225,6 +225,6 @@ def test_target_without_a_stub_gets_the_layout(tmp_path):
 
 def test_flags_and_stub_need_no_library(tmp_path):
     env = {"PKG_CONFIG_LIBDIR": tmp_path}
-    build = meson_build(without_check(consumer(tmp_path)), env=env)
+    build = meson_build(consumer(tmp_path, "meson-optional"), env=env)
     assert "hugealign-check is not built" in (build / "meson-logs/meson-log.txt").read_text()
     assert check(build / "server", "--require-stub")["ok"]

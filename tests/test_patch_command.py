@@ -263,5 +263,5 @@ def test_killed_midway(plain, moment):
 def test_meson_post_link_step(tmp_path):
     build = meson_build(add_subproject(example("meson-patch", tmp_path)))
     run("meson", "test", "-C", build)
-    need_method("file")
+    need_method("copy")
     assert running_code(build / "server").coverage >= 0.7

@@ -34,7 +34,7 @@ def assert_works(source, *, library=False, options=("--widen",)):
     output, report = patch(source, *options)
     assert output.stat().st_size <= source.stat().st_size + 4 * MIB
     assert report["coverage_after"] > 0.6
-    need_method("file", "copy")
+    need_method("copy")
     small = copy_on_small_pages(output, output.with_name("small"))
     for method in ("copy", "file,copy"):
         ran = (
@@ -105,9 +105,10 @@ def test_free_space_behind_the_code_is_padded(tmp_path):
     source = plain(tmp_path, "-Wl,-z,max-page-size=0x200000", linker="gold")
     output, report = assert_works(source, options=[])
     assert code_segments(output)[0].p_filesz == 3 * HUGE
-    assert probe(output, "file").code.coverage > 0.99
     run("strip", output)
     assert code_segments(output)[0].p_filesz == 3 * HUGE
+    need_method("file")
+    assert probe(output, "file").code.coverage > 0.99
 
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
@@ -209,7 +210,7 @@ fn main() {
 
 
 def assert_runs_as_predicted(source):
-    need_method("file", "copy")
+    need_method("copy")
     for options in ([], ["--widen"]):
         output, report = patch(source, *options)
         stdout = run(

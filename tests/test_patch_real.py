@@ -18,7 +18,7 @@ both_ways = pytest.mark.parametrize("widen", [[], ["--widen"]], ids=["narrow", "
 
 
 def patched_copy(source, target, widen):
-    need_method("file", "copy")
+    need_method("copy")
     output, report = patch(source, *widen, output=target.with_name("written"))
     assert output.stat().st_size <= source.stat().st_size + 4 * MIB
     return copy_on_small_pages(output, target), report

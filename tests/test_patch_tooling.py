@@ -25,7 +25,7 @@ EDITORS = {
 @pytest.mark.parametrize("kind", ["-pie", "-no-pie", "-shared"])
 def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     need(EDITORS[editor][0])
-    need_method("file", "copy")
+    need_method("copy")
 
     def code_of(path):
         if kind == "-shared":

@@ -3,7 +3,7 @@
 import pytest
 
 from support.commands import MIB, check, need_file, run
-from support.machine import need_method
+from support.machine import working_methods
 from support.programs import LINKERS, link_flags, use_linker
 from support.witness import Code, sections
 
@@ -18,7 +18,6 @@ print(open("/proc/self/smaps").read())
 
 @pytest.mark.parametrize("linker", LINKERS)
 def test_python(tmp_path, linker):
-    need_method("file", "copy")
     library = need_file("/usr/lib/python3*/config-*/libpython3*-pic.a")
     python = tmp_path / "python"
     main = (
@@ -43,7 +42,7 @@ def test_python(tmp_path, linker):
     assert done.stderr == "" and sections(python)[".text"].sh_size > 2 * MIB
     assert check(python, "--require-stub")["findings"] == []
 
-    for method, backing in (("file", "file"), ("copy", "memfd")):
+    for method, backing in working_methods().items():
         output = run(python, "-c", WORK, env={"HUGEALIGN": method, "PYTHONHOME": "/usr"}).stdout
         assert output.split()[0] == str(10 * sum(range(20000)))
         code = Code(output, python)

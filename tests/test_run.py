@@ -73,6 +73,7 @@ def test_dlopen_searches_the_callers_runpath(tmp_path):
 
 def test_built_in_options_are_respected(program):
     run(tool("patch"), "--in-place", "--options=off", program)
+    assert "its options say off" in run(tool("check"), program).stdout
     assert (
         probe(copy_on_small_pages(program, program.with_name("p")), None, through=[RUN]).code.huge
         == 0

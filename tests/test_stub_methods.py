@@ -115,6 +115,14 @@ def test_memfd_tells_whose_code_it_is(program):
     assert contents[HUGE : 4 * HUGE] == original[HUGE : 4 * HUGE]
 
 
+def test_displaced_window_never_takes_the_offset_of_another(tmp_path):
+    """lld's code is not at a huge page's offset. Another code segment of the same file might be."""
+    need_method("copy")
+    program = link_packed(tmp_path / "p", linker="lld")
+    offsets = [m.offset for m in probe(program, "copy").code.mappings if m.backing == "memfd"]
+    assert offsets and min(offsets) > program.stat().st_size
+
+
 def test_forked_child_keeps_the_pages(program, method):
     assert_covered(probe(program, method, "fork", "call"), BACKING[method])
 

@@ -14,6 +14,8 @@ update_package_lists() {
   package_lists_updated=yes
 }
 
+can_install() { [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *"Candidate: "[0-9]* ]]; }
+
 # A name that ends in ? is installed only where the distribution has it.
 install_packages() {
   local name missing=() wanted=()
@@ -25,14 +27,16 @@ install_packages() {
     dpkg-query -W -f '${db:Status-Status}\n' "${name%\?}" 2>/dev/null | grep -qx installed ||
       missing+=("$name")
   done
-  [ ${#missing[@]} -gt 0 ] || return 0
+  # Old package lists are good enough to see that only unavailable packages are missing.
+  for name in "${missing[@]}"; do
+    if [ "$name" = "${name%\?}" ] || can_install "${name%\?}"; then wanted+=("${name%\?}"); fi
+  done
+  [ ${#wanted[@]} -gt 0 ] || return 0
 
-  echo "Installing with apt-get: ${missing[*]%\?}" >&2
+  echo "Installing with apt-get: ${wanted[*]}" >&2
   update_package_lists
   for name in "${missing[@]}"; do
-    if [ "$name" = "${name%\?}" ] || apt-get install -s "${name%\?}" >/dev/null 2>&1; then
-      wanted+=("${name%\?}")
-    fi
+    if [ "$name" != "${name%\?}" ] && can_install "${name%\?}"; then wanted+=("${name%\?}"); fi
   done
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${wanted[@]}" >&2
 }

@@ -4,20 +4,14 @@
 
 #include <stdio.h>
 
+/* clang-format off */
 #define TIMES_8(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
-#define TIMES_64(f, n)                                                                             \
-  TIMES_8(f, n##0)                                                                                 \
-  TIMES_8(f, n##1)                                                                                 \
-  TIMES_8(f, n##2)                                                                                 \
-  TIMES_8(f, n##3) TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6) TIMES_8(f, n##7)
-#define TIMES_512(f, n)                                                                            \
-  TIMES_64(f, n##0)                                                                                \
-  TIMES_64(f, n##1)                                                                                \
-  TIMES_64(f, n##2)                                                                                \
-  TIMES_64(f, n##3) TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6) TIMES_64(f, n##7)
-#define EACH_STEP(f)                                                                               \
-  TIMES_512(f, 1)                                                                                  \
-  TIMES_512(f, 2) TIMES_64(f, 3) TIMES_64(f, 4) TIMES_64(f, 5) TIMES_64(f, 6) TIMES_64(f, 7)
+#define TIMES_64(f, n) TIMES_8(f, n##0) TIMES_8(f, n##1) TIMES_8(f, n##2) TIMES_8(f, n##3) \
+                       TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6) TIMES_8(f, n##7)
+#define TIMES_448(f, n) TIMES_64(f, n##0) TIMES_64(f, n##1) TIMES_64(f, n##2) TIMES_64(f, n##3) \
+                        TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6)
+#define EACH_STEP(f) TIMES_448(f, 1) TIMES_448(f, 2) TIMES_448(f, 3)
+/* clang-format on */
 
 #define DEFINE(n)                                                                                  \
   __attribute__((aligned(4096))) static unsigned step##n(unsigned x) {                             \

@@ -42,8 +42,8 @@ skipped and counted. A file that is named is always judged.
 	In directories, skip files with less code. The default is 1M.
 
 *--exclude* _GLOB_
-	In directories, skip each file or directory whose path, or a tail of it,
-	matches. May be repeated.
+	In directories, skip each file or directory whose path matches, or a tail of
+	it below the named directory. May be repeated.
 
 *--format* _FORMAT_
 	*text*, *json*, *junit*, or *github* for workflow annotations.

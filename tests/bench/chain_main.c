@@ -24,7 +24,7 @@ int main(void) {
     __builtin___clear_cache(code, code + size);
     mprotect(code, size + HUGE_PAGE, PROT_READ | PROT_EXEC);
   }
-  for (int lap = 0; lap < 10000; lap++)
+  for (int lap = 0; lap < 1500; lap++)
     ((void (*)(void))code)();
   return 0;
 }

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from arms import Arm, confirm, install, is_large, large_libraries, output_of
 from support.commands import INPUTS, MIB
 from support.postgres import Postgres
-from support.witness import parse_smaps
+from support.witness import parse_smaps, smaps_of
 
 HERE = Path(__file__).parent
 CHAIN_PAGES = 4000
@@ -168,7 +169,7 @@ def memory(bench: Bench) -> Workload:
             for process in starts:
                 assert process.stdin
                 process.stdin.write(b"\n" * MIB)  # more than a pipe holds, so it has started
-            listings = [Path(f"/proc/{process.pid}/smaps").read_text() for process in starts]
+            listings = [smaps_of(process.pid) for process in starts]
         code = [
             m
             for smaps in listings
@@ -182,21 +183,42 @@ def memory(bench: Bench) -> Workload:
     return Workload("MiB", bench.arms, sample, rounds=1)
 
 
+def pgbench_round(servers: list[tuple[Arm, Postgres]]) -> dict[str, Sample]:
+    """Starts every arm's server, and lets them take turns in short bursts, so that a slow spell
+    of the machine hits them alike. The first burst warms the server and is dropped."""
+    bursts: dict[str, list[float]] = {arm.name: [] for arm, _ in servers}
+    with ExitStack() as stack:
+        pids = {}
+        for arm, server in random.sample(servers, len(servers)):
+            env = arm.env | ({"LD_PRELOAD": str(arm.preload)} if arm.preload else {})
+            pids[arm.name] = stack.enter_context(server.serving("arm", env, "-cautovacuum=off"))
+        for _ in range(4):
+            for arm, server in random.sample(servers, len(servers)):
+                output = server.client("pgbench", "-nS", "-Msimple", "-t1500")
+                bursts[arm.name].append(1e6 / float(re.findall(r"tps = ([\d.]+)", output)[0]))
+        return {
+            arm.name: Sample(
+                median(bursts[arm.name][1:]), confirm(arm, smaps_of(pids[arm.name]), server.home)
+            )
+            for arm, server in servers
+        }
+
+
 def pgbench(bench: Bench) -> Workload:
-    server = Postgres(INPUTS / "postgresql")
-    bench.cleanup.callback(server.remove)
+    servers = []
     for arm in bench.arms:
-        install(arm, server.bin / "postgres", server.bin / f"postgres-{arm.name}")
-    with server.serving("postgres", {}):
-        server.client("pgbench", "-i")
+        server = Postgres(INPUTS / "postgresql")
+        bench.cleanup.callback(server.remove)
+        install(arm, server.bin / "postgres", server.bin / "arm")
+        with server.serving("postgres", {}):
+            server.client("pgbench", "-i")
+        servers.append((arm, server))
+    pending: dict[str, Sample] = {}
 
     def sample(arm: Arm) -> Sample:
-        preload = {"LD_PRELOAD": str(arm.preload)} if arm.preload else {}
-        with server.serving(f"postgres-{arm.name}", arm.env | preload, "-cautovacuum=off") as pid:
-            server.client("pgbench", "-nS", "-t3000")
-            output = server.client("pgbench", "-nS", "-Msimple", "-t15000")
-            huge = confirm(arm, Path(f"/proc/{pid}/smaps").read_text(), server.home)
-        return Sample(1e6 / float(re.findall(r"tps = ([\d.]+)", output)[0]), huge)
+        if not pending:
+            pending.update(pgbench_round(servers))
+        return pending.pop(arm.name)
 
     return Workload("µs", bench.arms, sample)
 

@@ -51,3 +51,9 @@ def need_method(*methods):
     for method in methods:
         if lack(method):
             pytest.skip(lack(method))
+
+
+def working_methods():
+    """{method: the backing that smaps then shows}. Debian's kernels collapse no file on ext4."""
+    need_method("copy")
+    return {m: backing for m, backing in (("file", "file"), ("copy", "memfd")) if not lack(m)}

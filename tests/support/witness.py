@@ -110,7 +110,7 @@ def parse_smaps(text: str) -> list[Mapping]:
     return mappings
 
 
-def smaps_of(pid):
+def smaps_of(pid: int) -> str:
     return Path(f"/proc/{pid}/smaps").read_text(errors="replace")
 
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include "cli/arguments.h"
 #include "cli/program.h"
 #include "cli/text.h"
 #include "report.h"
@@ -13,10 +14,11 @@ const char *coverage_text(const struct verdict *verdict) {
   const char *worst = percent_text(p->worst.eligible_bytes, p->worst.code_bytes);
   const char *aligned = percent_text(p->aligned.eligible_bytes, p->aligned.code_bytes);
   uint64_t code_bytes = p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY];
-  return format("%s of %s of code can be on huge pages%s%s", worst, size_text(code_bytes),
-                verdict->widen ? ", with widen" : "",
-                strcmp(worst, aligned) != 0 ? format(" (%s if it happens to load aligned)", aligned)
-                                            : "");
+  return format(
+      "%s of %s of code can be on huge pages%s%s%s", worst, size_text(code_bytes),
+      verdict->widen ? ", with widen" : "",
+      options_from(verdict->stub.options).flags & OPTION_OFF ? ", but its options say off" : "",
+      strcmp(worst, aligned) != 0 ? format(" (%s if it happens to load aligned)", aligned) : "");
 }
 
 const char *totals_text(const struct totals *totals) {

@@ -94,12 +94,16 @@ static void scan_file(struct scan *scan, int directory_fd, const char *name, con
   close_elf(&file);
 }
 
-// A pattern is tried on the whole path and on each of its tails: "*.test", "tests/*".
+// A pattern is tried on each tail of the path below the named directory, and on the whole path as
+// a shell would. So "test*" does not match everything in a tree that happens to be called test-1.
 static bool is_excluded(const struct scan *scan, const char *path) {
-  for (size_t i = 0; i < scan->exclude_count; i++)
-    for (const char *tail = path; *tail; tail++)
-      if ((tail == path || tail[-1] == '/') && fnmatch(scan->excludes[i], tail, 0) == 0)
+  for (size_t i = 0; i < scan->exclude_count; i++) {
+    if (fnmatch(scan->excludes[i], path, FNM_PATHNAME) == 0)
+      return true;
+    for (const char *tail = path + scan->root_length; *tail; tail++)
+      if (tail[-1] == '/' && fnmatch(scan->excludes[i], tail, 0) == 0)
         return true;
+  }
   return false;
 }
 
@@ -162,6 +166,7 @@ void scan_path(struct scan *scan, const char *path) {
   struct stat status;
   if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
     scan->presentation.summary = true;
+    scan->root_length = strlen(path);
     scan_directory(scan, AT_FDCWD, path, path, 0);
   } else {
     scan_file(scan, AT_FDCWD, path, path);

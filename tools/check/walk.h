@@ -14,6 +14,7 @@ struct scan {
   const char **excludes;
   size_t exclude_count;
 
+  size_t root_length; // of the named directory that is being scanned
   struct totals totals;
   void *seen; // a tsearch tree of the files judged and the directories entered
   uint64_t visited;

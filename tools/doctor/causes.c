@@ -9,7 +9,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -110,17 +111,17 @@ static void blame_error(struct examination *e, enum method method) {
           "use another method", NULL);
 }
 
+// Resolved, so that a remedy replaces the file and not a link to it.
 static const char *file_word(const struct subject *subject) {
-  return subject->path
-             ? shell_word(format("%s%s", *subject->path == '-' ? "./" : "", subject->path))
-             : "FILE";
+  char path[PATH_MAX];
+  return subject->path && realpath(subject->path, path) ? shell_word(format("%s", path)) : "FILE";
 }
 
 static bool blame_pages(struct examination *e) {
   struct subject *subject = &e->subject;
   const char *file = file_word(subject);
   const char *rewrite =
-      format("cp -p --reflink=never %s %s.new && mv %s.new %s", file, file, file, file);
+      format("cp -a --reflink=never %s %s.new && mv %s.new %s", file, file, file, file);
   inspect_extents(subject);
   if (subject->dirty)
     return blame(e, METHOD_FILE, "dirty-pages",

@@ -90,14 +90,16 @@ static struct problem read_headers(struct elf_file *file) {
 
 // Such a file keeps the program headers of the original, but not the bytes that they describe.
 static bool is_debug_only(const struct elf_file *file) {
-  bool has_empty_code = false;
+  bool has_loaded_section = false;
   for (size_t i = 0; i < file->shdr_count; i++) {
     const GElf_Shdr *section = &file->shdrs[i];
-    if (section->sh_flags & SHF_EXECINSTR && section->sh_type != SHT_NOBITS)
+    if (!(section->sh_flags & SHF_ALLOC) || section->sh_type == SHT_NOTE)
+      continue;
+    if (section->sh_type != SHT_NOBITS && section->sh_size)
       return false;
-    has_empty_code |= section->sh_flags & SHF_EXECINSTR;
+    has_loaded_section = true;
   }
-  return has_empty_code;
+  return has_loaded_section;
 }
 
 static struct problem check_segments(const struct elf_file *file) {

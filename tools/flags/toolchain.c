@@ -15,13 +15,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// COMMAND without its -o, which a question must not overwrite, and with EXTRA behind it.
+// How many arguments at COMMAND would make a question write a file, or fail for the language.
+static int unwanted_arguments(char *const *command) {
+  static const char *const prefixes[] = {"-o", "-M", "-std="};
+  static const char *const with_value[] = {"-o", "-MF", "-MT", "-MQ"};
+  for (size_t i = 0; i < COUNT_OF(with_value); i++)
+    if (strcmp(*command, with_value[i]) == 0 && command[1])
+      return 2;
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(*command, prefixes[i], strlen(prefixes[i])) == 0)
+      return 1;
+  return 0;
+}
+
 static const char **question_arguments(char *const *command, const char *const *extra) {
   const char **arguments = NULL;
   size_t count = 0;
   for (; *command; command++) {
-    if (strncmp(*command, "-o", 2) == 0) {
-      command += !(*command)[2] && command[1];
+    int unwanted = unwanted_arguments(command);
+    if (unwanted) {
+      command += unwanted - 1;
       continue;
     }
     arguments = grown(arguments, count, sizeof *arguments);
@@ -72,7 +85,8 @@ static bool defines(const char *macros, const char *name) {
 }
 
 const char *target_mismatch(char *const *command) {
-  const char *macros = ask(command, (const char *[]){"-dM", "-E", "-x", "c", "/dev/null", NULL});
+  const char *macros =
+      ask(command, (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
   if (!defines(macros, "__linux__"))
     return "the target is not Linux";
   if (!defines(macros, "__LP64__"))
@@ -84,5 +98,5 @@ const char *target_mismatch(char *const *command) {
 
 const char *linker_version(char *const *command) {
   setenv("LC_ALL", "C", 1);
-  return ask(command, (const char *[]){"-Wl,--version", NULL});
+  return ask(command, (const char *[]){"-Wl,--version", "-w", NULL});
 }
