@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.commands import BUILD, TOP, need, run, tool
+from support.commands import TOP, need, run, tool
 from support.machine import need_method
 from support.programs import (
     ARM_CC,
@@ -18,9 +18,15 @@ from support.programs import (
 from support.witness import sections, segments
 
 
-def test_size():
-    if "x86_64" not in run("gcc", "-dumpmachine").stdout:
-        pytest.skip("the limit is stated for x86-64")
+@pytest.fixture
+def reference_compiler():
+    if not re.match(
+        r"x86_64\S*\s+12\b", run("sh", "-c", "gcc -dumpmachine; gcc -dumpversion").stdout
+    ):
+        pytest.skip("the size limit is stated for gcc 12 on x86-64")
+
+
+def test_size(reference_compiler):
     sizes = re.findall(
         r"^\.(?:text|rodata|data|bss|init_array|eh_frame|note\.hugealign)\S* +(\d+)",
         run("size", "-A", archive_built_by("gcc")).stdout,
@@ -29,9 +35,9 @@ def test_size():
     assert 4096 < sum(map(int, sizes)) <= 12 * 1024
 
 
-def test_size_when_embedded(tmp_path):
-    if "gcc" not in (BUILD / "meson-info/intro-compilers.json").read_text():
-        pytest.skip("the limit is stated for gcc")
+def test_size_when_embedded(reference_compiler, tmp_path):
+    if "clang" in run("readelf", "-p.comment", tool("patch")).stdout:
+        pytest.skip("hugealign was not built by gcc")
     run(tool("patch"), "/bin/true", "-o", tmp_path / "p")
     assert 4096 < sections(tmp_path / "p")[".hugealign.stub"].sh_size <= 12 * 1024
 

@@ -1,11 +1,13 @@
 """hugealign-status and hugealign-doctor, with each cause set up for real."""
 
 import json
+import os
 
 import pytest
 
 from support.guest import on_kernels, on_x86
 from support.guest_programs import built
+from support.synthetic import RX, segment, write_elf
 from support.witness import Code
 
 POOL = "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"
@@ -168,18 +170,19 @@ def test_loader_that_ignores_alignment(guest):
 
 @on_kernels("x86_64-6.12")
 def test_warnings(guest):
-    quiet = {cause for method, cause in consult(guest, on("ext4"))[0] if not method}
-    found, _ = consult(
-        guest,
-        on("ext4") + f"{CGROUP}; echo 50M >/sys/fs/cgroup/test/memory.max\n"
-        "echo always >$THP/defrag; echo 9999 >$POOLS/hugepages-2048kB/nr_hugepages",
-    )
-    assert quiet == set()
-    assert {cause for method, cause in found if not method} == {
-        "copy-near-limit",
-        "defrag-always",
-        "few-free-huge-pages",
-    }
+    def warnings(setup):
+        return {cause for method, cause in consult(guest, setup)[0] if not method}
+
+    tidy = "echo 3 >/proc/sys/vm/drop_caches; echo 1 >/proc/sys/vm/compact_memory"
+    assert warnings(on("ext4") + tidy) == set()
+    limit = f"{CGROUP}; echo 50M >/sys/fs/cgroup/test/memory.max; echo always >$THP/defrag"
+    assert warnings(on("ext4") + limit) == {"copy-near-limit", "defrag-always"}
+
+    # More code than the guest has memory. Only its headers are sent.
+    giant = write_elf(guest.directory / "giant", [segment(RX, 0, 2 << 30)])
+    os.truncate(giant, 4096)
+    guest.run("true", giant)
+    assert "few-free-huge-pages" in warnings(on("ext4", "giant") + "truncate -s 2G $p")
 
 
 @on_x86
