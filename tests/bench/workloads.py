@@ -196,12 +196,13 @@ def pgbench_round(servers: list[tuple[Arm, Postgres]]) -> dict[str, Sample]:
             for arm, server in random.sample(servers, len(servers)):
                 output = server.client("pgbench", "-nS", "-Msimple", "-t1500")
                 bursts[arm.name].append(1e6 / float(re.findall(r"tps = ([\d.]+)", output)[0]))
-        return {
+        samples = {
             arm.name: Sample(
                 median(bursts[arm.name][1:]), confirm(arm, smaps_of(pids[arm.name]), server.home)
             )
             for arm, server in servers
         }
+    return samples
 
 
 def pgbench(bench: Bench) -> Workload:
