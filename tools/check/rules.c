@@ -158,7 +158,7 @@ static void check_code_size(struct verdict *v) {
 struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy) {
   struct verdict v = {
       .path = path, .file = file, .policy = policy, .stub = find_stub(file), .ok = true};
-  v.widen = policy->widen || options_from(v.stub.options).flags & OPTION_WIDEN;
+  v.widen = policy->widen || says_widen(v.stub.options);
   v.prediction = predict_file(file, policy->page_size, v.widen);
 
   if (policy->min_coverage >= 0) {

@@ -23,6 +23,10 @@ const char *stub_options_argument(const char *earlier, const char *text);
 // The options that TEXT, which may be null, gives on top of the defaults.
 struct options options_from(const char *text);
 
+static inline bool says_widen(const char *text) {
+  return options_from(text).flags & OPTION_WIDEN;
+}
+
 static inline bool reaches_percent(uint64_t part, uint64_t whole, double percent) {
   return whole ? (double)part * 100 >= percent * (double)whole : percent == 0;
 }

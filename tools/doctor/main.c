@@ -32,7 +32,7 @@ static const struct option options[] = {
 
 // Whole pages, and at least what the code would take if its layout had windows of this size.
 static uint64_t pages_for(const struct elf_file *file, uint64_t page_size) {
-  bool widen = options_from(find_stub(file).options).flags & OPTION_WIDEN;
+  bool widen = says_widen(find_stub(file).options);
   struct coverage plan = predict_file(file, page_size, widen).aligned;
   return plan.eligible_windows ? plan.eligible_windows
                                : align_up(plan.code_bytes, page_size) / page_size;

@@ -23,8 +23,7 @@ static void warn(struct examination *e, const char *cause, const char *message, 
 static void warn_about_file(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
   struct stub stub = find_stub(file);
-  struct coverage plan =
-      predict_file(file, e->thp_size, options_from(stub.options).flags & OPTION_WIDEN).worst;
+  struct coverage plan = predict_file(file, e->thp_size, says_widen(stub.options)).worst;
   const char *dry_run = format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path));
   if (!reaches_percent(plan.eligible_bytes, plan.code_bytes, GOOD_COVERAGE))
     warn(e, "layout",

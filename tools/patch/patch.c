@@ -82,7 +82,7 @@ static void renew_build_id(const struct request *request, struct patch *patch) {
 // --options replaces what the file has, --widen only adds to it.
 static const char *choose_options(const struct request *request, const struct stub *stub) {
   const char *options = request->options ? request->options : stub->options;
-  if (!request->widen || options_from(options).flags & OPTION_WIDEN)
+  if (!request->widen || says_widen(options))
     return options;
   return options && *options ? format("%s,widen", options) : "widen";
 }

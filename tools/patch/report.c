@@ -16,9 +16,6 @@ struct summary {
   const char *gate;
 };
 
-static bool says_widen(const char *options) {
-  return options_from(options).flags & OPTION_WIDEN;
-}
 static double coverage_of(const struct prediction *p) {
   return share(p->worst.eligible_bytes, p->worst.code_bytes);
 }
