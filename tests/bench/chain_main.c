@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: MIT
 //
-// Runs the generated chain of jumps. With HANDMADE set, it first copies the chain onto transparent
-// huge pages itself, which is the most that any tool could give it.
+// chain LAPS [syscall]: runs the generated chain of jumps. With HANDMADE set, it first copies the
+// chain onto transparent huge pages itself, which is the most that any tool could give it.
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HUGE_PAGE ((uintptr_t)2 << 20)
 
 extern char chain[], chain_end[];
 
-int main(void) {
+int main(int argc, char **argv) {
   char *code = chain;
   size_t size = chain_end - chain;
   if (getenv("HANDMADE")) {
@@ -24,7 +25,10 @@ int main(void) {
     __builtin___clear_cache(code, code + size);
     mprotect(code, size + HUGE_PAGE, PROT_READ | PROT_EXEC);
   }
-  for (int lap = 0; lap < 1500; lap++)
+  for (long laps = strtol(argv[1], NULL, 10); laps--;) {
     ((void (*)(void))code)();
+    if (argc > 2)
+      getppid();
+  }
   return 0;
 }

@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from arms import large_libraries, output_of
+from arms import output_of
+from copies import large_libraries
 from support.commands import FIXTURES, MIB, TOP, tool
 
 Command = list[str | Path]

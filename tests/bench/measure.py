@@ -17,9 +17,21 @@ from functools import partial
 from pathlib import Path
 
 from arms import standard_arms
+from chains import chain, syscalls
+from chart import as_svg
+from compilers import cc1plus, clang, memory, startup
 from costs import print_costs
-from results import Row, as_svg, as_text, compare
-from workloads import WORKLOADS, Bench, Sample, Workload, timed_command
+from database import pgbench, pgparts
+from results import Row, as_text, compare
+from timed import timed_command
+from workload import Bench, Sample, Workload
+
+Prepare = Callable[[Bench], Workload]
+
+WORKLOADS: dict[str, Prepare] = {
+    f.__name__: f for f in (chain, syscalls, pgbench, pgparts, clang, cc1plus, startup, memory)
+}
+ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
 
 
 def describe_machine() -> str:
@@ -29,37 +41,50 @@ def describe_machine() -> str:
     )
 
 
-def collect(name: str, workload: Workload, rounds: int) -> dict[str, list[Sample]]:
-    samples: dict[str, list[Sample]] = {arm.name: [] for arm in workload.arms}
-    os.sync()
-    # The first round warms the caches and is dropped.
-    for done in range(rounds + 1):
-        if sys.stderr.isatty() or done % 10 == 0:
-            print(
-                f"{name}: round {done} of {rounds}",
-                end="\r" if sys.stderr.isatty() else "\n",
-                file=sys.stderr,
-            )
-        for arm in random.sample(workload.arms, len(workload.arms)):
-            samples[arm.name].append(workload.sample(arm))
-    return {arm: taken[1:] for arm, taken in samples.items()}
+def show_progress(name: str, done: int, rounds: int) -> None:
+    if sys.stderr.isatty() or done % 10 == 0:
+        end = "\r" if sys.stderr.isatty() else "\n"
+        print(f"{name}: round {done + 1} of {rounds}", end=end, file=sys.stderr)
 
 
-def measure(
-    name: str, prepare: Callable[[Bench], Workload], peers: list[Path], rounds: int
-) -> list[Row]:
+def shuffled_round(workload: Workload) -> dict[str, Sample]:
+    arms = random.sample(workload.arms, len(workload.arms))
+    return {arm.name: sample for arm, sample in zip(arms, workload.run_round(arms))}
+
+
+def measure(name: str, prepare: Prepare, peers: list[Path], count: int) -> list[Row]:
     with ExitStack() as cleanup:
-        directory = Path(
-            cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hugealign-bench-"))
-        )
-        workload = prepare(Bench(directory.resolve(), standard_arms(peers), cleanup))
-        samples = collect(name, workload, workload.rounds or rounds)
-    rivals = [arm.name for arm in workload.arms if arm.backing in (None, "anonymous")]
-    pairs = [(arm, "small") for arm in samples]
-    pairs += [(arm.name, rival) for rival in rivals for arm in workload.arms if arm.patched]
-    rows = [compare(name, workload.unit, samples, arm, baseline) for arm, baseline in pairs]
+        place = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hugealign-bench-"))
+        workload = prepare(Bench(Path(place).resolve(), standard_arms(peers), cleanup))
+        os.sync()
+        count = count if workload.varies else 1
+        rounds = []
+        for done in range(count):
+            show_progress(name, done, count)
+            rounds.append(shuffled_round(workload))
+    pairs = [(arm.name, baseline) for arm in workload.arms for baseline in arm.against]
+    pairs.sort(key=lambda pair: "" if pair[1] == "small" else pair[1])
+    rows = [compare(name, workload.unit, rounds, arm, baseline) for arm, baseline in pairs]
     print("\n".join(map(as_text, rows)), flush=True)
     return rows
+
+
+def command_words(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error).lower())
+    if not words or any(re.fullmatch(r"[|&;]+|\d?[<>]+(&\d|/.*)?", word) for word in words):
+        raise argparse.ArgumentTypeError("give one program and its arguments: no shell reads them")
+    return [os.path.expanduser(word) for word in words]
+
+
+def output_path(text: str) -> Path:
+    """Checked now, so that a typing error does not cost the whole run."""
+    path = Path(text).expanduser()
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write {text}")
+    return path
 
 
 def read_arguments() -> argparse.Namespace:
@@ -68,26 +93,31 @@ def read_arguments() -> argparse.Namespace:
         "workloads",
         nargs="*",
         metavar="WORKLOAD",
-        help=f"any of {', '.join(WORKLOADS)}, costs (default: all)",
+        help=f"any of {', '.join(WORKLOADS)}, costs (default: all but {', '.join(ON_REQUEST)})",
     )
-    parser.add_argument("--command", help="measure this command of your own instead")
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument(
+        "--command", type=command_words, help="measure this command of your own instead"
+    )
+    parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument(
         "--peer-preload",
-        type=Path,
+        type=lambda text: Path(text).expanduser(),
         action="append",
         default=[],
         metavar="PATH",
         help="add an arm that preloads this library",
     )
-    parser.add_argument("--json", type=Path, metavar="FILE")
-    parser.add_argument("--svg", type=Path, metavar="FILE")
+    parser.add_argument("--json", type=output_path, metavar="FILE")
+    parser.add_argument("--svg", type=output_path, metavar="FILE")
     arguments = parser.parse_args()
     for name in set(arguments.workloads) - {*WORKLOADS, "costs"}:
         parser.error(f"there is no workload {name}")
     for peer in arguments.peer_preload:
         if not peer.is_file():
             parser.error(f"there is no file {peer}")
+    names = [arm.name for arm in standard_arms(arguments.peer_preload)]
+    if len(set(names)) < len(names):
+        parser.error("a peer's file name is its arm's name, so it must differ from the others")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     return arguments
@@ -95,12 +125,11 @@ def read_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = read_arguments()
-    names = arguments.workloads or ([] if arguments.command else [*WORKLOADS, "costs"])
-    chosen: dict[str, Callable[[Bench], Workload]] = {
-        n: WORKLOADS[n] for n in names if n != "costs"
-    }
+    usual = [name for name in (*WORKLOADS, "costs") if name not in ON_REQUEST]
+    names = arguments.workloads or ([] if arguments.command else usual)
+    chosen = {name: WORKLOADS[name] for name in names if name != "costs"}
     if arguments.command:
-        chosen["command"] = partial(timed_command, words=shlex.split(arguments.command))
+        chosen["command"] = partial(timed_command, words=arguments.command)
     print(describe_machine(), flush=True)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
@@ -123,3 +152,5 @@ if __name__ == "__main__":
         main()
     except (OSError, RuntimeError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"tests/bench/run: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

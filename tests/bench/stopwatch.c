@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
 //
-// stopwatch REPEAT COMMAND...: prints the mean nanoseconds and iTLB misses (-1 if the machine does
-// not count them) of a run, then the smaps of the last run as it exits. Reading it is not timed.
+// stopwatch REPEAT COMMAND...: prints the mean nanoseconds of a run, by the clock and on the CPU,
+// then the smaps of the last run as it exits. Reading it is not timed.
 
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,14 +22,11 @@ static int64_t now(void) {
   return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static int count_misses(void) {
-  struct perf_event_attr event = {.type = PERF_TYPE_HW_CACHE,
-                                  .size = sizeof event,
-                                  .inherit = 1,
-                                  .exclude_kernel = 1,
-                                  .config = PERF_COUNT_HW_CACHE_ITLB |
-                                            PERF_COUNT_HW_CACHE_RESULT_MISS << 16};
-  return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+static int64_t cpu_time_of_children(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000000 +
+         (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
 }
 
 static void read_smaps(pid_t pid) {
@@ -68,21 +64,25 @@ static int64_t time_run(char **command, int wants_smaps) {
       read_smaps(child);
       started += now() - paused;
     }
-    ptrace(PTRACE_CONT, child, NULL, WSTOPSIG(status) == SIGTRAP ? 0L : WSTOPSIG(status));
+    // A SIGSTOP ends a turn, and if we get to see it, the next turn has begun.
+    long stop = WSTOPSIG(status);
+    ptrace(PTRACE_CONT, child, NULL, stop == SIGTRAP || stop == SIGSTOP ? 0 : stop);
   }
-  if (status != 0)
+  if (status != 0) {
+    fprintf(stderr, WIFEXITED(status) ? "exit status %d\n" : "signal %d\n",
+            WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
     exit(1);
+  }
   return now() - started;
 }
 
 int main(int argc, char **argv) {
-  int64_t repeat = argc > 2 ? strtol(argv[1], NULL, 10) : 0, total = 0, misses;
+  int64_t repeat = argc > 2 ? strtol(argv[1], NULL, 10) : 0, total = 0;
   if (repeat < 1)
     return 2;
-  int counter = count_misses();
   for (int64_t left = repeat; left--;)
     total += time_run(argv + 2, left == 0);
-  misses = read(counter, &misses, sizeof misses) == sizeof misses ? misses / repeat : -1;
-  printf("%lld %lld\n%s", (long long)(total / repeat), (long long)misses, smaps);
+  printf("%lld %lld\n%s", (long long)(total / repeat), (long long)(cpu_time_of_children() / repeat),
+         smaps);
   return 0;
 }

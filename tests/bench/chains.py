@@ -1,0 +1,49 @@
+"""Chains of direct jumps over shuffled pages: nothing but instruction fetch."""
+
+import platform
+import random
+from dataclasses import replace
+
+from arms import OFF, Arm, output_of
+from timed import timed_command
+from workload import SOURCES, Bench, Workload
+
+PAGES = 4000
+
+
+def assembly(stops: int) -> str:
+    """A chain over the first STOPS pages. Each jump is in a random cache line of its page."""
+    rng = random.Random(1)
+    order = [0, *rng.sample(range(1, stops), stops - 1)]
+    jump = "jmp" if platform.machine() == "x86_64" else "b"
+    steps = {page: f"{jump} .L{after}" for page, after in zip(order, order[1:])}
+    lines = [
+        f".org {page * 4096 + (page and rng.randrange(64) * 64)}\n.L{page}: {steps.get(page, 'ret')}"
+        for page in range(PAGES)
+    ]
+    return (
+        ".text\n.globl chain, chain_end\n.balign 4096\nchain:\n"
+        + "\n".join(lines)
+        + '\nchain_end:\n.section .rodata\n.zero 2 << 20\n.section .note.GNU-stack,"",%progbits\n'
+    )
+
+
+def timed_chain(bench: Bench, stops: int, *arguments: str) -> Workload:
+    source, program = bench.directory / "chain.s", bench.directory / "chain"
+    source.write_text(assembly(stops))
+    output_of("cc", "-O2", SOURCES / "chain_main.c", source, "-o", program)
+    bench.arms = [
+        *(replace(a, against=(*a.against, "handmade")) if a.patched else a for a in bench.arms),
+        Arm("handmade", {"anonymous"}, OFF | {"HANDMADE": "1"}),
+    ]
+    return timed_command(bench, [str(program), *arguments], in_turns=True)
+
+
+def chain(bench: Bench) -> Workload:
+    """Far more pages than a TLB holds: the best case for huge pages."""
+    return timed_chain(bench, PAGES, "1500")
+
+
+def syscalls(bench: Bench) -> Workload:
+    """Few pages, and a system call after each lap: the worst case on some machines."""
+    return timed_chain(bench, 128, "300000", "syscall")

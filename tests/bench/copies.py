@@ -1,0 +1,51 @@
+"""Finding the files that have much code, and giving each arm its own."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from arms import Arm, output_of
+from support.commands import HUGE, tool
+from support.witness import PAGE
+
+
+def is_large(path: Path) -> bool:
+    headers = subprocess.run(["readelf", "-lW", path], text=True, capture_output=True).stdout
+    return sum(int(size, 16) for size in re.findall(r"LOAD .* (\w+) R E ", headers)) >= HUGE
+
+
+def large_libraries(program: Path) -> dict[str, Path]:
+    listing = subprocess.run(["ldd", program], text=True, capture_output=True).stdout
+    found = {name: Path(path) for name, path in re.findall(r"(\S+) => (/.*) \(0x", listing)}
+    return {name: path for name, path in found.items() if is_large(path)}
+
+
+class Copies:
+    """Each arm's own copies of some files, since a collapse reaches all who run the same file."""
+
+    def __init__(self, sources: dict[str, Path], directory: Path) -> None:
+        self.plain = sources
+        self.patched = {name: directory / f"{name}.patched" for name in sources}
+        for name, source in sources.items():
+            output_of(tool("patch"), "--widen", source, "-o", self.patched[name])
+
+    def renew(self, homes: list[tuple[Arm, Path]]) -> None:
+        """Where a file's pages land in memory is worth up to 10%, so each round draws again."""
+        for _, home in homes:
+            for name in self.plain:
+                (home / name).unlink(missing_ok=True)
+        for arm, home in homes:
+            for name, source in (self.patched if arm.patched else self.plain).items():
+                write_on_small_pages(source, home / name, arm.from_disk)
+
+
+def write_on_small_pages(source: Path, target: Path, evict: bool) -> None:
+    """A page at a time: larger writes leave larger folios, which are faster too."""
+    with open(source, "rb") as old, open(target, "wb", 0) as new:
+        shutil.copyfileobj(old, new, PAGE)
+        os.fsync(new)
+        if evict:
+            os.posix_fadvise(new.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    target.chmod(0o755)
