@@ -12,9 +12,12 @@
 
 #define XFS_MAGIC 0x58465342
 
+// Only a hint. A mapping there is the first line of maps, and not the hundredth.
+#define LOW_ADDRESS 0x100000
+
 // Compares two mappings, since fstat disagrees with maps on btrfs and overlayfs.
 static bool is_source_file(const struct job *job, int fd) {
-  long address = sys_mmap(range_at(0, 1), PROT_NONE, MAP_PRIVATE, fd, 0);
+  long address = sys_mmap(range_at(LOW_ADDRESS, 1), PROT_NONE, MAP_PRIVATE, fd, 0);
   if (address < 0)
     return false;
   struct maps maps;

@@ -15,7 +15,7 @@ static int pagemap_fd(struct job *job) {
 }
 
 unsigned page_traits(struct job *job, uint64_t start) {
-  uint64_t entries[256];
+  uint64_t entries[512];
   uint64_t page = start / job->image.base_page;
   uint64_t left = job->image.window_size / job->image.base_page;
   unsigned traits = 0;
