@@ -3,19 +3,16 @@
 // The remedy for each rule, for the linker that made the file. What follows the last ": " in a
 // layout fix can be pasted as it is.
 
+#include "cli/arguments.h"
 #include "cli/recipe.h"
 #include "cli/text.h"
-#include "config.h"
 #include "rules.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static const char *patch_command(const struct verdict *v, const char *arguments) {
-  if (v->policy->page_size != DEFAULT_PAGE_SIZE)
-    arguments = format("%s --page-size %#" PRIx64, arguments, v->policy->page_size);
-  return format("hugealign-patch%s --in-place %s%s", arguments, *v->path == '-' ? "./" : "",
-                shell_word(v->path));
+  return format("hugealign-patch%s%s --in-place %s", arguments,
+                page_size_words(v->policy->page_size), path_word(v->path));
 }
 
 static const char *flags_command(const char *linker, const char *arguments) {
@@ -24,10 +21,8 @@ static const char *flags_command(const char *linker, const char *arguments) {
 }
 
 static const char *relink(const struct verdict *v, const char *linker) {
-  if (!linker)
-    return format("link with: %s", flags_command(NULL, " --no-stub"));
   // gold packs data right behind the code in the file, so there flags without padding do not pass.
-  if (strcmp(linker, "gold") == 0)
+  if (!linker || strcmp(linker, "gold") == 0)
     return format("link with: %s", flags_command(linker, " --no-stub"));
   return format("link (%s) with: %s", linker,
                 recipe_flags(find_recipe(linker), v->policy->page_size));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
 #include "cli/arguments.h"
+#include "cli/memory.h"
 #include "cli/program.h"
-#include "cli/text.h"
 #include "config.h"
 #include "walk.h"
 

@@ -2,6 +2,7 @@
 //
 // The formats that CI services display: JUnit XML and GitHub's workflow commands.
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "report.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include "cli/json.h"
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "report.h"
 
@@ -32,8 +33,8 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
   const struct prediction *p = &verdict->prediction;
   json_t *file = json_pack(
       "{s:o, s:b, s:f, s:f, s:o, s:b, s:o, s:o}", "path", json_text(verdict->path), "ok",
-      verdict->ok, "coverage", share(p->worst.eligible_bytes, p->worst.code_bytes),
-      "aligned_coverage", share(p->aligned.eligible_bytes, p->aligned.code_bytes), "code_bytes",
+      verdict->ok, "coverage", eligible_share(&p->worst), "aligned_coverage",
+      eligible_share(&p->aligned), "code_bytes",
       json_count(p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY]), "stub",
       verdict->stub.present, "options", json_text(verdict->stub.options), "findings", findings);
   if (presentation->map)

@@ -11,8 +11,8 @@
 
 const char *coverage_text(const struct verdict *verdict) {
   const struct prediction *p = &verdict->prediction;
-  const char *worst = percent_text(p->worst.eligible_bytes, p->worst.code_bytes);
-  const char *aligned = percent_text(p->aligned.eligible_bytes, p->aligned.code_bytes);
+  const char *worst = eligible_text(&p->worst);
+  const char *aligned = eligible_text(&p->aligned);
   uint64_t code_bytes = p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY];
   return format(
       "%s of %s of code can be on huge pages%s%s%s", worst, size_text(code_bytes),

@@ -3,6 +3,7 @@
 #include "rules.h"
 
 #include "cli/arguments.h"
+#include "cli/memory.h"
 #include "cli/text.h"
 
 #include <inttypes.h>
@@ -100,8 +101,8 @@ static void check_coverage(struct verdict *v) {
   const struct coverage *worst = &v->prediction.worst;
   if (!reaches_percent(worst->eligible_bytes, worst->code_bytes, v->policy->min_coverage))
     add(v, RULE_MIN_COVERAGE,
-        format("%s of the code can be on huge pages, which is below %g%%",
-               percent_text(worst->eligible_bytes, worst->code_bytes), v->policy->min_coverage));
+        format("%s of the code can be on huge pages, which is below %g%%", eligible_text(worst),
+               v->policy->min_coverage));
 }
 
 static void check_alignments(struct verdict *v) {

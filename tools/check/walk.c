@@ -5,6 +5,7 @@
 
 #include "walk.h"
 
+#include "cli/memory.h"
 #include "cli/program.h"
 #include "cli/text.h"
 
@@ -12,16 +13,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
-
-#define PROGRESS_DELAY_MS 500
-#define PROGRESS_INTERVAL_MS 100
 
 static int compare_identities(const void *a, const void *b) {
   return memcmp(a, b, 2 * sizeof(uint64_t));
@@ -38,29 +33,8 @@ static bool is_first_sight(struct scan *scan, const struct stat *status) {
   return first; // NOLINT(clang-analyzer-unix.Malloc): the tree owns it
 }
 
-static void show_progress(struct scan *scan) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  uint64_t now_ms = (uint64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
-  if (scan->visited++ == 0)
-    scan->next_progress_ms = isatty(STDERR_FILENO) && !scan->presentation.quiet
-                                 ? now_ms + PROGRESS_DELAY_MS
-                                 : UINT64_MAX;
-  if (now_ms < scan->next_progress_ms)
-    return;
-  fprintf(stderr, "\r%" PRIu64 " files\033[K", scan->visited);
-  scan->next_progress_ms = now_ms + PROGRESS_INTERVAL_MS;
-  scan->progress_shown = true;
-}
-
-static void hide_progress(struct scan *scan) {
-  if (scan->progress_shown)
-    fputs("\r\033[K", stderr);
-  scan->progress_shown = false;
-}
-
 static void report_unreadable(struct scan *scan, const char *path, const char *message) {
-  hide_progress(scan);
+  hide_progress(&scan->progress);
   complain("%s: %s", path, message);
   if (scan->reporter->on_unreadable)
     scan->reporter->on_unreadable(path, message);
@@ -69,7 +43,7 @@ static void report_unreadable(struct scan *scan, const char *path, const char *m
 
 static void report_verdict(struct scan *scan, const char *path, const struct elf_file *file) {
   struct verdict verdict = judge(path, file, &scan->policy);
-  hide_progress(scan);
+  hide_progress(&scan->progress);
   scan->reporter->on_verdict(&verdict, &scan->presentation);
   ++*(verdict.ok ? &scan->totals.passed : &scan->totals.failed);
   free_verdict(&verdict);
@@ -119,7 +93,7 @@ static void scan_directory(struct scan *scan, int parent_fd, const char *name, c
 
 static void scan_entry(struct scan *scan, int directory_fd, const struct dirent *entry,
                        const char *path, int depth) {
-  show_progress(scan);
+  show_progress(&scan->progress, scan->presentation.quiet);
   int type = entry->d_type;
   struct stat status;
   if (type == DT_UNKNOWN && fstatat(directory_fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
@@ -175,7 +149,7 @@ void scan_path(struct scan *scan, const char *path) {
 }
 
 void end_scan(struct scan *scan) {
-  hide_progress(scan);
+  hide_progress(&scan->progress);
   scan->reporter->on_end(&scan->totals, &scan->presentation);
   tdestroy(scan->seen, free);
 }

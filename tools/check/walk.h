@@ -2,6 +2,7 @@
 #ifndef HUGEALIGN_CHECK_WALK_H
 #define HUGEALIGN_CHECK_WALK_H
 
+#include "progress.h"
 #include "report.h"
 
 #define MAX_DIRECTORY_DEPTH 256
@@ -17,9 +18,7 @@ struct scan {
   size_t root_length; // of the named directory that is being scanned
   struct totals totals;
   void *seen; // a tsearch tree of the files judged and the directories entered
-  uint64_t visited;
-  uint64_t next_progress_ms;
-  bool progress_shown;
+  struct progress progress;
 };
 
 // Judges the file at PATH, or the files below it.

@@ -2,11 +2,13 @@
 
 #include "arguments.h"
 
+#include "config.h"
 #include "plan/words.h"
 #include "program.h"
 #include "text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@
 
 // "2 MiB" means 2MiB, but a blank between digits stays, so that "1 2" is not read as 12.
 static const char *without_blanks(const char *text) {
-  char *copy = (char *)format("%s", text);
+  char *copy = copy_text(text);
   char *end = copy;
   for (; *text; text++)
     if (!isspace((unsigned char)*text) ||
@@ -61,6 +63,10 @@ uint64_t page_size_argument(const char *text) {
     die_of_misuse("--page-size: '%s' is %s, not a power of two from %s to %s", text,
                   size_text(size), size_text(MIN_PAGE_SIZE), size_text(MAX_PAGE_SIZE));
   return size;
+}
+
+const char *page_size_words(uint64_t page_size) {
+  return page_size == DEFAULT_PAGE_SIZE ? "" : format(" --page-size %#" PRIx64, page_size);
 }
 
 double percent_argument(const char *option, const char *text) {

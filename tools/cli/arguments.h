@@ -8,6 +8,10 @@
 
 uint64_t size_argument(const char *option, const char *text);
 uint64_t page_size_argument(const char *text);
+
+// The words that give a program this page size, behind a blank. None for the default.
+const char *page_size_words(uint64_t page_size);
+
 double percent_argument(const char *option, const char *text);
 
 // The index of TEXT in NAMES.

@@ -19,5 +19,5 @@ const char *find_own_file(const char *in_build, const char *from_bindir) {
   const char *installed = *from_bindir == '/' ? from_bindir : format("%s/%s", bindir, from_bindir);
   if (!realpath(format("%s/../%s", bindir, in_build), found) && !realpath(installed, found))
     die("%s: %s. Install hugealign again", installed, strerror(errno));
-  return format("%s", found);
+  return copy_text(found);
 }

@@ -2,6 +2,7 @@
 
 #include "json.h"
 
+#include "memory.h"
 #include "text.h"
 
 #include <inttypes.h>

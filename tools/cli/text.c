@@ -2,8 +2,9 @@
 
 #include "text.h"
 
-#include "program.h"
+#include "memory.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,19 +15,6 @@
 
 static char **texts;
 static size_t text_count;
-
-void *allocated(void *pointer) {
-  if (!pointer)
-    die("out of memory");
-  return pointer;
-}
-
-void *grown(void *array, size_t count, size_t element_size) {
-  if (count == 0 || is_power_of_two(count))
-    array = allocated(reallocarray(array, max_u64(2 * count, 1), element_size));
-  memset((char *)array + count * element_size, 0, element_size);
-  return array;
-}
 
 static char *keep(char *text) {
   texts = grown(texts, text_count, sizeof *texts);
@@ -40,6 +28,10 @@ const char *format(const char *pattern, ...) {
   int length = vasprintf(&text, pattern, args);
   va_end(args);
   return keep(length < 0 ? NULL : text);
+}
+
+char *copy_text(const char *text) {
+  return keep(strdup(text));
 }
 
 void release_texts(void) {
@@ -87,6 +79,14 @@ const char *shell_word(const char *text) {
   for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1)
     quoted = format("%s%.*s'\\''", quoted, (int)(quote - text), text);
   return format("%s%s'", quoted, text);
+}
+
+const char *path_word(const char *path) {
+  return format("%s%s", *path == '-' ? "./" : "", shell_word(path));
+}
+
+const char *failure_text(const char *action, const char *path) {
+  return format("cannot %s %s: %s", action, path, strerror(errno));
 }
 
 const char *size_text(uint64_t bytes) {

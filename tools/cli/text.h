@@ -6,13 +6,8 @@
 
 #include "plan/basics.h"
 
-// Exits if POINTER, the result of an allocation, is null.
-void *allocated(void *pointer);
-
-// Returns ARRAY with room for COUNT + 1 elements, the last one zeroed.
-void *grown(void *array, size_t count, size_t element_size);
-
 __attribute__((format(printf, 1, 2))) const char *format(const char *pattern, ...);
+char *copy_text(const char *text);
 void release_texts(void);
 
 // TEXT with \xNN for each byte that is not UTF-8, or is part of a control character.
@@ -23,6 +18,12 @@ const char *valid_utf8(const char *text);
 
 // TEXT as one word for a shell.
 const char *shell_word(const char *text);
+
+// PATH as one word for a shell, which no program takes for an option.
+const char *path_word(const char *path);
+
+// "cannot ACTION PATH: " and what errno says.
+const char *failure_text(const char *action, const char *path);
 
 // "5.3 MiB"
 const char *size_text(uint64_t bytes);

@@ -19,15 +19,11 @@
 
 enum { COLLAPSE_ADVICE = 25, POPULATE_WRITE_ADVICE = 23 };
 
-void diagnose(struct examination *e, struct diagnosis diagnosis) {
+bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
+              const char *remedy, const char *command) {
   if (e->diagnosis_count < COUNT_OF(e->diagnoses))
-    e->diagnoses[e->diagnosis_count++] = diagnosis;
-}
-
-// Returns true, so that a caller can report a cause and stop in one statement.
-static bool blame(struct examination *e, unsigned method, const char *cause, const char *message,
-                  const char *remedy, const char *command) {
-  diagnose(e, (struct diagnosis){method, cause, message, remedy, command});
+    e->diagnoses[e->diagnosis_count++] =
+        (struct diagnosis){method, cause, message, remedy, command};
   return true;
 }
 
@@ -53,37 +49,38 @@ static bool kernel_is_before(unsigned major, unsigned minor) {
 static bool blame_thp_policy(struct examination *e, enum method method) {
   const char *enabled = thp_setting(THP_SETTINGS "enabled");
   if (!*enabled && access("/sys/kernel/mm", F_OK) == 0)
-    return blame(e, method, "thp-missing", "the kernel has no transparent huge pages",
-                 "use the hugetlb method", NULL);
+    return diagnose(e, method, "thp-missing", "the kernel has no transparent huge pages",
+                    "use the hugetlb method", NULL);
   if (prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1)
-    return blame(e, method, "thp-disabled",
-                 "a parent of this process disabled transparent huge pages with PR_SET_THP_DISABLE",
-                 "start the program from a parent that does not, or use the hugetlb method", NULL);
+    return diagnose(
+        e, method, "thp-disabled",
+        "a parent of this process disabled transparent huge pages with PR_SET_THP_DISABLE",
+        "start the program from a parent that does not, or use the hugetlb method", NULL);
   if (strcmp(enabled, "never") == 0)
-    return blame(e, method, "thp-never", "transparent huge pages are set to never",
-                 "allow them on request, or use the option force",
-                 "echo madvise > " THP_SETTINGS "enabled");
+    return diagnose(e, method, "thp-never", "transparent huge pages are set to never",
+                    "allow them on request, or use the option force",
+                    "echo madvise > " THP_SETTINGS "enabled");
   return false;
 }
 
 static bool blame_shmem(struct examination *e, enum method method, const char *consequence) {
   if (!knows_advice(COLLAPSE_ADVICE))
-    return blame(e, method, "kernel-too-old",
-                 format("the kernel has no MADV_COLLAPSE, %s", consequence),
-                 "use Linux 6.1 or later", NULL);
+    return diagnose(e, method, "kernel-too-old",
+                    format("the kernel has no MADV_COLLAPSE, %s", consequence),
+                    "use Linux 6.1 or later", NULL);
   if (strcmp(thp_setting(THP_SETTINGS "shmem_enabled"), "deny") == 0)
-    return blame(e, method, "shmem-deny", format("shmem_enabled is deny, %s", consequence),
-                 "set it to never, which still allows a collapse on request",
-                 "echo never > " THP_SETTINGS "shmem_enabled");
+    return diagnose(e, method, "shmem-deny", format("shmem_enabled is deny, %s", consequence),
+                    "set it to never, which still allows a collapse on request",
+                    "echo never > " THP_SETTINGS "shmem_enabled");
   return false;
 }
 
 static bool blame_limit(struct examination *e, enum method method, struct limit limit,
                         uint64_t needed) {
   return limit.path && limit.bytes < needed &&
-         blame(e, method, "cgroup-limit",
-               format("the cgroup's limit is %s", size_text(limit.bytes)), "raise or lift it",
-               format("echo %s > %s", limit.unlimited, shell_word(limit.path)));
+         diagnose(e, method, "cgroup-limit",
+                  format("the cgroup's limit is %s", size_text(limit.bytes)), "raise or lift it",
+                  format("echo %s > %s", limit.unlimited, shell_word(limit.path)));
 }
 
 // For what is left when no setting explains a failure.
@@ -91,30 +88,30 @@ static void blame_error(struct examination *e, enum method method) {
   const struct trial *trial = &e->trials[method];
   bool short_of_memory = trial->error == ENOMEM || trial->error == EBUSY || trial->error == EAGAIN;
   if (trial->unverified)
-    blame(e, method, "no-proc",
-          "/proc cannot be read, so nothing is copied and nothing can be verified", "mount it",
-          "mount -t proc proc /proc");
+    diagnose(e, method, "no-proc",
+             "/proc cannot be read, so nothing is copied and nothing can be verified", "mount it",
+             "mount -t proc proc /proc");
   else if (trial->error == EACCES || trial->error == EPERM)
-    blame(e, method, "exec-denied",
-          "the mapping may not be executable (noexec, PR_SET_MDWE or SELinux)",
-          "mount with exec, or relax that policy", NULL);
+    diagnose(e, method, "exec-denied",
+             "the mapping may not be executable (noexec, PR_SET_MDWE or SELinux)",
+             "mount with exec, or relax that policy", NULL);
   else if ((trial->error == EBUSY || trial->signal) &&
            blame_limit(e, method, memory_limit(), UINT64_MAX))
     return;
   else if (short_of_memory)
-    blame(e, method, "no-free-huge-page", "the kernel could not free a huge page",
-          "compact memory, or free some", "echo 1 > /proc/sys/vm/compact_memory");
+    diagnose(e, method, "no-free-huge-page", "the kernel could not free a huge page",
+             "compact memory, or free some", "echo 1 > /proc/sys/vm/compact_memory");
   else
-    blame(e, method, "unknown",
-          trial->signal ? format("the trial was killed: %s", strsignal(trial->signal))
-                        : format("no known cause fits: %s", strerror(trial->error)),
-          "use another method", NULL);
+    diagnose(e, method, "unknown",
+             trial->signal ? format("the trial was killed: %s", strsignal(trial->signal))
+                           : format("no known cause fits: %s", strerror(trial->error)),
+             "use another method", NULL);
 }
 
 // Resolved, so that a remedy replaces the file and not a link to it.
 static const char *file_word(const struct subject *subject) {
   char path[PATH_MAX];
-  return subject->path && realpath(subject->path, path) ? shell_word(format("%s", path)) : "FILE";
+  return subject->path && realpath(subject->path, path) ? shell_word(copy_text(path)) : "FILE";
 }
 
 static bool blame_pages(struct examination *e) {
@@ -124,17 +121,18 @@ static bool blame_pages(struct examination *e) {
       format("cp -a --reflink=never %s %s.new && mv %s.new %s", file, file, file, file);
   inspect_extents(subject);
   if (subject->dirty)
-    return blame(e, METHOD_FILE, "dirty-pages",
-                 "the file has pages that are not written to disk yet", "flush it",
-                 format("sync %s", file));
+    return diagnose(e, METHOD_FILE, "dirty-pages",
+                    "the file has pages that are not written to disk yet", "flush it",
+                    format("sync %s", file));
   if (subject->reflinked && e->trials[METHOD_FILE].collapsible)
-    return blame(e, METHOD_FILE, "reflinked", "the file shares its blocks with another",
-                 "give it blocks of its own", rewrite);
+    return diagnose(e, METHOD_FILE, "reflinked", "the file shares its blocks with another",
+                    "give it blocks of its own", rewrite);
   return subject->fd == subject->file.fd && e->trials[METHOD_FILE].error == EINVAL &&
-         blame(e, METHOD_FILE, "pages-in-use",
-               "its cached pages are small, and cannot be replaced while another process maps or "
-               "writes the file",
-               "stop those processes, or give new ones a new copy of the file", rewrite);
+         diagnose(
+             e, METHOD_FILE, "pages-in-use",
+             "its cached pages are small, and cannot be replaced while another process maps or "
+             "writes the file",
+             "stop those processes, or give new ones a new copy of the file", rewrite);
 }
 
 static void explain_file(struct examination *e) {
@@ -152,13 +150,13 @@ static void explain_file(struct examination *e) {
     return;
   // Later kernels have no such option, and go by the filesystem alone.
   if (kernel_is_before(7, 2))
-    blame(e, METHOD_FILE, "no-read-only-thp",
-          "the kernel does not collapse files: it was built without CONFIG_READ_ONLY_THP_FOR_FS",
-          "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
-  blame(e, METHOD_FILE, "no-huge-folios",
-        format("%s gives no huge folios on this kernel", filesystem),
-        "run the program from XFS, or from a tmpfs that is not mounted noexec",
-        format("cp -p %s /dev/shm/", file_word(&e->subject)));
+    diagnose(e, METHOD_FILE, "no-read-only-thp",
+             "the kernel does not collapse files: it was built without CONFIG_READ_ONLY_THP_FOR_FS",
+             "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
+  diagnose(e, METHOD_FILE, "no-huge-folios",
+           format("%s gives no huge folios on this kernel", filesystem),
+           "run the program from XFS, or from a tmpfs that is not mounted noexec",
+           format("cp -p %s /dev/shm/", file_word(&e->subject)));
 }
 
 static void explain_hugetlb(struct examination *e) {
@@ -167,23 +165,23 @@ static void explain_hugetlb(struct examination *e) {
   uint64_t needed = max_u64(e->pages_needed, 1);
   size_t before = e->diagnosis_count;
   if (!pool) {
-    blame(e, METHOD_HUGETLB, "no-such-size",
-          format("the kernel has no pool of %s pages", size_text(e->hugetlb_size)),
-          "choose a size that is on offer", NULL);
+    diagnose(e, METHOD_HUGETLB, "no-such-size",
+             format("the kernel has no pool of %s pages", size_text(e->hugetlb_size)),
+             "choose a size that is on offer", NULL);
     return;
   }
   if (pool->available < needed)
-    blame(e, METHOD_HUGETLB, "pool-too-small",
-          format("the pool has %" PRIu64 " free, and %" PRIu64 " x %s is needed", pool->available,
-                 needed, size_text(pool->page_size)),
-          "reserve more, for each separate start",
-          format("echo %" PRIu64 " > %s/nr_hugepages", pool->total + needed - pool->available,
-                 pool->directory));
+    diagnose(e, METHOD_HUGETLB, "pool-too-small",
+             format("the pool has %" PRIu64 " free, and %" PRIu64 " x %s is needed",
+                    pool->available, needed, size_text(pool->page_size)),
+             "reserve more, for each separate start",
+             format("echo %" PRIu64 " > %s/nr_hugepages", pool->total + needed - pool->available,
+                    pool->directory));
   blame_limit(e, METHOD_HUGETLB, hugetlb_limit(e->hugetlb_size), needed * e->hugetlb_size);
   if (!trial->worked &&
       (!knows_advice(POPULATE_WRITE_ADVICE) || (trial->refused_move && trial->error == EINVAL)))
-    blame(e, METHOD_HUGETLB, "kernel-too-old", "the kernel cannot move hugetlb mappings",
-          "use Linux 5.16 or later", NULL);
+    diagnose(e, METHOD_HUGETLB, "kernel-too-old", "the kernel cannot move hugetlb mappings",
+             "use Linux 5.16 or later", NULL);
   if (!trial->worked && e->diagnosis_count == before)
     blame_error(e, METHOD_HUGETLB);
 }
@@ -194,8 +192,8 @@ void find_causes(struct examination *e) {
     if (file->tried)
       explain_file(e);
     else
-      blame(e, METHOD_FILE, "not-tried", "there is no room for a scratch file",
-            "name a program that is larger than a huge page", NULL);
+      diagnose(e, METHOD_FILE, "not-tried", "there is no room for a scratch file",
+               "name a program that is larger than a huge page", NULL);
   }
   if (copy->worked && copy->anonymous)
     blame_shmem(e, METHOD_COPY, "so the copy is anonymous memory, without a name for profilers");

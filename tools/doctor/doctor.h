@@ -42,10 +42,10 @@ struct examination {
 void open_subject(const char *path, uint64_t page_size, struct subject *subject);
 void inspect_extents(struct subject *subject);
 
-// Unlinked memory of SIZE bytes to stand in for code, or -1.
-int scratch_memory(uint64_t size);
+// Returns true, so that a caller can report a cause and stop in one statement.
+bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
+              const char *remedy, const char *command);
 
-void diagnose(struct examination *e, struct diagnosis diagnosis);
 void find_causes(struct examination *e);
 void examine_loader(struct examination *e);
 void find_warnings(struct examination *e);

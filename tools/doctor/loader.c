@@ -79,7 +79,7 @@ static const char *careless_library_loader(const struct elf_file *file) {
 #ifdef _CS_GNU_LIBC_VERSION
   confstr(_CS_GNU_LIBC_VERSION, version, sizeof version);
 #endif
-  return number_in(line_value(version, "glibc 2."), 99) < 35 ? format("%s", version) : NULL;
+  return number_in(line_value(version, "glibc 2."), 99) < 35 ? copy_text(version) : NULL;
 }
 
 void examine_loader(struct examination *e) {
@@ -90,16 +90,15 @@ void examine_loader(struct examination *e) {
     return;
   if (is_program(file) && kernel_ignores_alignment(file, e->thp_size))
     diagnose(e,
-             (struct diagnosis){
-                 GENERAL, "loader-ignores-align",
-                 "this kernel loads such a program without regard to p_align, so windows at its "
-                 "ends stay small and the rest need a copy",
-                 "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)", NULL});
+
+             GENERAL, "loader-ignores-align",
+             "this kernel loads such a program without regard to p_align, so windows at its "
+             "ends stay small and the rest need a copy",
+             "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)", NULL);
   else if (!is_program(file) && (loader = careless_library_loader(file)))
-    diagnose(e, (struct diagnosis){GENERAL, "loader-ignores-align",
-                                   format("%s loads libraries without regard to p_align, so "
-                                          "alignment is left to the filesystem",
-                                          loader),
-                                   "link the code into the program, or use glibc 2.35 or later",
-                                   NULL});
+    diagnose(e, GENERAL, "loader-ignores-align",
+             format("%s loads libraries without regard to p_align, so "
+                    "alignment is left to the filesystem",
+                    loader),
+             "link the code into the program, or use glibc 2.35 or later", NULL);
 }

@@ -6,6 +6,7 @@
 #include "elf/predict.h"
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const struct program program = {
@@ -36,6 +37,12 @@ static uint64_t pages_for(const struct elf_file *file, uint64_t page_size) {
   struct coverage plan = predict_file(file, page_size, widen).aligned;
   return plan.eligible_windows ? plan.eligible_windows
                                : align_up(plan.code_bytes, page_size) / page_size;
+}
+
+// Unlinked memory to stand in for code, or -1.
+static int scratch_memory(uint64_t size) {
+  int fd = memfd_create("doctor", MFD_CLOEXEC);
+  return fd >= 0 && ftruncate(fd, (off_t)size) == 0 ? fd : -1;
 }
 
 // The source starts one base page into its memory, so that it can never be huge already.

@@ -10,7 +10,7 @@
 
 static const char *kernel_release(void) {
   struct utsname system;
-  return format("%s", uname(&system) == 0 ? system.release : "");
+  return copy_text(uname(&system) == 0 ? system.release : "");
 }
 
 static const char *setting_text(const char *path) {

@@ -3,6 +3,7 @@
 // The user's file is mapped read-only, so this works on a read-only root, and sees that file's own
 // cached pages. Only a file too small for a window needs a scratch file beside it.
 
+#include "cli/memory.h"
 #include "cli/program.h"
 #include "cli/text.h"
 #include "doctor.h"
@@ -16,7 +17,6 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/statfs.h>
 #include <unistd.h>
 
@@ -30,11 +30,6 @@ static int filled(int fd, uint64_t size) {
     }
   }
   return fd;
-}
-
-int scratch_memory(uint64_t size) {
-  int fd = memfd_create("doctor", MFD_CLOEXEC);
-  return fd >= 0 && ftruncate(fd, (off_t)size) == 0 ? fd : -1;
 }
 
 // Reopened read-only, because older kernels do not collapse a file that is open for writing.

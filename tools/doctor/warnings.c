@@ -15,43 +15,37 @@
 #define LARGE_SHARE_OF_LIMIT 10
 #define GOOD_COVERAGE 90
 
-static void warn(struct examination *e, const char *cause, const char *message, const char *remedy,
-                 const char *command) {
-  diagnose(e, (struct diagnosis){GENERAL, cause, message, remedy, command});
-}
-
 static void warn_about_file(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
   struct stub stub = find_stub(file);
   struct coverage plan = predict_file(file, e->thp_size, says_widen(stub.options)).worst;
   const char *dry_run = format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path));
   if (!reaches_percent(plan.eligible_bytes, plan.code_bytes, GOOD_COVERAGE))
-    warn(e, "layout",
-         format("its layout lets only %s of the code be huge",
-                percent_text(plan.eligible_bytes, plan.code_bytes)),
-         "link it with hugealign, or see what patching gives", dry_run);
+    diagnose(e, GENERAL, "layout",
+             format("its layout lets only %s of the code be huge", eligible_text(&plan)),
+             "link it with hugealign, or see what patching gives", dry_run);
   if (!stub.present)
-    warn(e, "no-stub", "it has no stub, so nothing will ask for huge pages",
-         "link it with hugealign, start it with hugealign-run, or patch it", dry_run);
+    diagnose(e, GENERAL, "no-stub", "it has no stub, so nothing will ask for huge pages",
+             "link it with hugealign, start it with hugealign-run, or patch it", dry_run);
   examine_loader(e);
 }
 
 static void warn_about_stalls(struct examination *e) {
   if (strcmp(thp_setting(THP_SETTINGS "defrag"), "always") == 0)
-    warn(e, "defrag-always",
-         "defrag is always, so any fault that wants a huge page may wait for compaction",
-         "limit that to memory that asks for it", "echo madvise > " THP_SETTINGS "defrag");
+    diagnose(e, GENERAL, "defrag-always",
+             "defrag is always, so any fault that wants a huge page may wait for compaction",
+             "limit that to memory that asks for it", "echo madvise > " THP_SETTINGS "defrag");
   const char *zones = read_text("/proc/buddyinfo");
   uint64_t ready = free_blocks(zones, __builtin_ctzll(e->thp_size / base_page_size()));
   uint64_t needed = max_u64(e->copy_bytes / e->thp_size, 1);
   // The buddy lists have no order as high as the huge pages of a kernel with large base pages.
   if (*zones && ready < needed && e->thp_size / base_page_size() <= 1024)
-    warn(e, "few-free-huge-pages",
-         format("%" PRIu64 " huge page%s free and %" PRIu64
-                " needed, so a start may stall in compaction",
-                ready, ready == 1 ? " is" : "s are", needed),
-         "compact memory beforehand, or lower the option budget",
-         "echo 1 > /proc/sys/vm/compact_memory");
+    diagnose(e, GENERAL, "few-free-huge-pages",
+             format("%" PRIu64 " huge page%s free and %" PRIu64
+                    " needed, so a start may stall in compaction",
+                    ready, ready == 1 ? " is" : "s are", needed),
+             "compact memory beforehand, or lower the option budget",
+             "echo 1 > /proc/sys/vm/compact_memory");
 }
 
 void find_warnings(struct examination *e) {
@@ -61,8 +55,8 @@ void find_warnings(struct examination *e) {
   struct limit limit = memory_limit();
   if (limit.path && !e->trials[METHOD_FILE].worked &&
       e->copy_bytes * LARGE_SHARE_OF_LIMIT > limit.bytes)
-    warn(e, "copy-near-limit",
-         format("each start would copy %s, of the cgroup's %s, and that cannot be reclaimed",
-                size_text(e->copy_bytes), size_text(limit.bytes)),
-         format("use the option file, which never copies, or raise %s", limit.path), NULL);
+    diagnose(e, GENERAL, "copy-near-limit",
+             format("each start would copy %s, of the cgroup's %s, and that cannot be reclaimed",
+                    size_text(e->copy_bytes), size_text(limit.bytes)),
+             format("use the option file, which never copies, or raise %s", limit.path), NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "file.h"
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "identify.h"
 #include "plan/words.h"

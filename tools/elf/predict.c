@@ -10,6 +10,14 @@ const char *window_kind_name(enum window_kind kind) {
   return names[kind];
 }
 
+double eligible_share(const struct coverage *coverage) {
+  return share(coverage->eligible_bytes, coverage->code_bytes);
+}
+
+const char *eligible_text(const struct coverage *coverage) {
+  return percent_text(coverage->eligible_bytes, coverage->code_bytes);
+}
+
 uint64_t load_alignment(const struct image *image) {
   uint64_t alignment = 0;
   for (size_t i = 0; i < image->phdr_count; i++)
@@ -32,8 +40,7 @@ static void find_worst_address(struct prediction *prediction, uint64_t step, boo
   for (uint64_t shift = step; shift < image.window_size && worst->eligible_bytes; shift += step) {
     image.bias = prediction->image.bias + shift;
     struct coverage there = plan_coverage(&image, widen);
-    if (share(there.eligible_bytes, there.code_bytes) <
-        share(worst->eligible_bytes, worst->code_bytes))
+    if (eligible_share(&there) < eligible_share(worst))
       *worst = there;
   }
 }

@@ -24,6 +24,9 @@ struct prediction predict_file(const struct elf_file *file, uint64_t page_size, 
 struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
                           const GElf_Phdr *phdrs, uint64_t page_size, bool widen);
 
+double eligible_share(const struct coverage *coverage);
+const char *eligible_text(const struct coverage *coverage); // as a percentage
+
 // The largest p_align of a PT_LOAD, which is what loaders go by.
 uint64_t load_alignment(const struct image *image);
 

@@ -2,6 +2,7 @@
 
 #include "toolchain.h"
 
+#include "cli/memory.h"
 #include "cli/program.h"
 #include "cli/text.h"
 #include "config.h"
@@ -69,7 +70,7 @@ static const char *ask(char *const *command, const char *const *extra) {
   FILE *stream = succeeded ? output : errors;
   char *buffer = NULL;
   rewind(stream);
-  const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? format("%s", buffer) : "";
+  const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? copy_text(buffer) : "";
   free(buffer);
   fclose(output);
   fclose(errors);

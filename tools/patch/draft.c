@@ -2,16 +2,12 @@
 
 #include "draft.h"
 
-#include "cli/text.h"
+#include "cli/memory.h"
 #include "elf/predict.h"
 
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void *duplicate(const void *bytes, size_t size, size_t spare) {
-  return memcpy(allocated(calloc(1, size + spare + 1)), bytes, size);
-}
 
 // A segment that holds the ELF header stays at offset 0, so its address limits the alignment.
 static uint64_t choose_load_align(const struct elf_file *input, uint64_t page_size) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include "attributes.h"
 #include "cli/arguments.h"
 #include "cli/program.h"
 #include "cli/text.h"

@@ -41,6 +41,7 @@ stub_list = custom_target(
 )
 
 patch_sources = [stub_list] + files(
-  'draft.c', 'embed.c', 'layout.c', 'patch.c', 'report.c', 'room.c', 'stubs.c', 'verify.c', 'write.c',
+  'build_id.c', 'draft.c', 'embed.c', 'layout.c', 'move.c', 'pad.c', 'patch.c', 'report.c', 'room.c',
+  'stubs.c', 'verify.c', 'write.c',
 )
-program_sources += {'hugealign-patch': patch_sources + files('main.c', 'replace.c')}
+program_sources += {'hugealign-patch': patch_sources + files('attributes.c', 'main.c', 'replace.c')}

@@ -23,6 +23,8 @@ struct patch {
 const char *prepare_patch(const struct request *request, const struct elf_file *input,
                           struct patch *patch);
 
+void renew_build_id(const struct request *request, struct patch *patch);
+
 void print_report(const struct request *request, const struct patch *patch);
 
 #endif

@@ -4,47 +4,25 @@
 
 #include "replace.h"
 
-#include "cli/program.h"
+#include "attributes.h"
 #include "cli/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/limits.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-// The first byte of security.ima. Below this it is a plain hash, which the kernel renews itself.
-enum { IMA_SIGNATURE = 3, IMA_NEW_DIGEST = 4 };
-
-static char attribute_value[XATTR_SIZE_MAX];
-
-const char *signature_of(const struct elf_file *input) {
-  struct statx status;
-  if (statx(input->fd, "", AT_EMPTY_PATH, 0, &status) == 0 &&
-      status.stx_attributes & STATX_ATTR_VERITY)
-    return "fs-verity";
-  if (fgetxattr(input->fd, "security.ima", attribute_value, sizeof attribute_value) > 0 &&
-      attribute_value[0] >= IMA_SIGNATURE && attribute_value[0] != IMA_NEW_DIGEST)
-    return "an IMA signature";
-  return NULL;
-}
-
-static const char *failure(const char *action, const char *path) {
-  return format("cannot %s %s: %s", action, path, strerror(errno));
-}
-
 static const char *directory_of(const char *path) {
-  return dirname((char *)format("%s", path));
+  return dirname(copy_text(path));
 }
 
 const char *start_replacement(const char *path, struct replacement *r) {
   char resolved[PATH_MAX];
   struct stat status;
-  *r = (struct replacement){-1, realpath(path, resolved) ? format("%s", resolved) : path, NULL};
+  *r = (struct replacement){-1, realpath(path, resolved) ? copy_text(resolved) : path, NULL};
   if (lstat(r->target, &status) == 0 && !S_ISREG(status.st_mode))
     return format("%s exists and is not a regular file", path);
 
@@ -56,44 +34,7 @@ const char *start_replacement(const char *path, struct replacement *r) {
     r->fd = mkostemp(name, O_CLOEXEC);
     r->temporary = r->fd < 0 ? NULL : name;
   }
-  return r->fd < 0 ? failure("create a file in", directory_of(r->target)) : NULL;
-}
-
-static const char *copy_extended_attributes(const struct replacement *r, int from, bool strict) {
-  static char names[XATTR_LIST_MAX];
-  // The directory may have handed the new file an ACL that the old one did not have.
-  if (strict)
-    fremovexattr(r->fd, "system.posix_acl_access");
-  ssize_t size = flistxattr(from, names, sizeof names);
-  for (const char *name = names; size > 0 && name < names + size; name += strlen(name) + 1) {
-    // These two describe the old contents. An SELinux label belongs to the place, not to a copy.
-    if (!strcmp(name, "security.ima") || !strcmp(name, "security.evm") ||
-        (!strict && !strcmp(name, "security.selinux")))
-      continue;
-    ssize_t length = fgetxattr(from, name, attribute_value, sizeof attribute_value);
-    if (length >= 0 && fsetxattr(r->fd, name, attribute_value, length, 0) == 0)
-      continue;
-    const char *message = failure(format("keep %s on", name), r->target);
-    if (strict)
-      return message;
-    complain("warning: %s", message);
-  }
-  return NULL;
-}
-
-// The owner comes first, because changing it clears the setuid bit and capabilities.
-static const char *copy_attributes(const struct replacement *r, const struct elf_file *model,
-                                   bool strict) {
-  mode_t mode = model->status.st_mode & ALLPERMS;
-  if (fchown(r->fd, model->status.st_uid, model->status.st_gid) != 0) {
-    if (strict)
-      return failure("keep the owner of", r->target);
-    if (mode & (S_ISUID | S_ISGID))
-      complain("warning: %s is yours, so it is not setuid or setgid as the input is", r->target);
-    mode &= ACCESSPERMS;
-  }
-  const char *error = copy_extended_attributes(r, model->fd, strict);
-  return error || fchmod(r->fd, mode) == 0 ? error : failure("set the mode of", r->target);
+  return r->fd < 0 ? failure_text("create a file in", directory_of(r->target)) : NULL;
 }
 
 static bool give_temporary_name(struct replacement *r) {
@@ -108,16 +49,16 @@ static bool give_temporary_name(struct replacement *r) {
 }
 
 const char *finish_replacement(struct replacement *r, const struct elf_file *model, bool strict) {
-  const char *error = copy_attributes(r, model, strict);
+  const char *error = copy_attributes(r->fd, r->target, model, strict);
   if (error)
     return error;
   if (fsync(r->fd) != 0 || !give_temporary_name(r))
-    return failure("write", r->target);
+    return failure_text("write", r->target);
   // While it is open for writing, starting it would fail with ETXTBSY.
   int closed = close(r->fd);
   r->fd = -1;
   if (closed != 0 || rename(r->temporary, r->target) != 0)
-    return failure("replace", r->target);
+    return failure_text("replace", r->target);
   r->temporary = NULL;
   return NULL;
 }

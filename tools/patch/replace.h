@@ -12,14 +12,10 @@ struct replacement {
   const char *temporary; // null while the file has no name
 };
 
-// What vouches for the exact contents of INPUT, or null.
-const char *signature_of(const struct elf_file *input);
-
 // abandon_replacement() must follow, whatever the result.
 const char *start_replacement(const char *path, struct replacement *replacement);
 
-// Gives the new file the owner, mode and extended attributes of MODEL, and its name. If STRICT, an
-// attribute that cannot be kept is an error.
+// Gives the new file the attributes of MODEL, as copy_attributes() does, and then its name.
 const char *finish_replacement(struct replacement *replacement, const struct elf_file *model,
                                bool strict);
 

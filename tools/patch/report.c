@@ -3,7 +3,6 @@
 #include "cli/arguments.h"
 #include "cli/json.h"
 #include "cli/text.h"
-#include "config.h"
 #include "elf/predict.h"
 #include "patch.h"
 
@@ -16,31 +15,20 @@ struct summary {
   const char *gate;
 };
 
-static double coverage_of(const struct prediction *p) {
-  return share(p->worst.eligible_bytes, p->worst.code_bytes);
-}
-static const char *coverage_text(const struct prediction *p) {
-  return percent_text(p->worst.eligible_bytes, p->worst.code_bytes);
-}
-
 static const char *gate_command(const struct request *request, const struct patch *patch,
                                 const struct coverage *coverage) {
-  const char *path = request->output_path;
-  return format("hugealign-check --min-coverage %" PRIu64 "%s%s%s %s%s",
+  return format("hugealign-check --min-coverage %" PRIu64 "%s%s%s %s",
                 coverage->eligible_bytes * 100 / max_u64(coverage->code_bytes, 1),
                 patch->options ? " --require-stub" : "",
                 has_text_relocations(patch->draft.input) ? " --ignore textrel" : "",
-                request->page_size == DEFAULT_PAGE_SIZE
-                    ? ""
-                    : format(" --page-size %#" PRIx64, request->page_size),
-                *path == '-' ? "./" : "", shell_word(path));
+                page_size_words(request->page_size), path_word(request->output_path));
 }
 
 static void print_text(const struct request *request, const struct patch *patch,
                        const struct summary *s) {
   const struct draft *draft = &patch->draft;
   printf("%s: coverage %s before, %s after%s\n", printable(request->output_path),
-         coverage_text(&s->before), coverage_text(&s->after),
+         eligible_text(&s->before.worst), eligible_text(&s->after.worst),
          request->dry_run ? " (dry run: nothing written)" : "");
   printf("  size: %s before, %s after\n", size_text(draft->input->status.st_size),
          size_text(draft->size));
@@ -55,9 +43,9 @@ static void print_text(const struct request *request, const struct patch *patch,
            patch->new_build_id);
   if (s->widens && s->after.exposed_bytes)
     printf("  widen makes %s of read-only data executable\n", size_text(s->after.exposed_bytes));
-  if (coverage_of(&s->widened) > coverage_of(&s->after))
+  if (eligible_share(&s->widened.worst) > eligible_share(&s->after.worst))
     printf("  --widen would give %s, and make %s of read-only data executable\n",
-           coverage_text(&s->widened), size_text(s->widened.exposed_bytes));
+           eligible_text(&s->widened.worst), size_text(s->widened.exposed_bytes));
   if (s->after.from_file_bytes < s->after.aligned.eligible_bytes)
     printf("  %s can be huge only as a copy\n",
            size_text(s->after.aligned.eligible_bytes - s->after.from_file_bytes));
@@ -74,9 +62,9 @@ static void print_as_json(const struct request *request, const struct patch *pat
   print_json(json_pack(
       "{s:o, s:o, s:b, s:f, s:f, s:f, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o}", "input",
       json_text(request->input_path), "output", json_text(request->output_path), "dry_run",
-      request->dry_run, "coverage_before", coverage_of(&s->before), "coverage_after",
-      coverage_of(&s->after), "widen_coverage", coverage_of(&s->widened), "widen_exposed_bytes",
-      json_count(s->widened.exposed_bytes), "size_before",
+      request->dry_run, "coverage_before", eligible_share(&s->before.worst), "coverage_after",
+      eligible_share(&s->after.worst), "widen_coverage", eligible_share(&s->widened.worst),
+      "widen_exposed_bytes", json_count(s->widened.exposed_bytes), "size_before",
       json_count(patch->draft.input->status.st_size), "size_after", json_count(patch->draft.size),
       "stub",
       patch->embeds_stub        ? "embedded"

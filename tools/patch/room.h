@@ -7,6 +7,9 @@
 // No table or note asks for more.
 #define TENANT_ALIGN 8
 
+// The dynamic entries that point to a table that can move.
+extern const int64_t table_tags[7];
+
 enum tenant_kind {
   TENANT_INTERP,
   TENANT_NOTES,

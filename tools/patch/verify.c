@@ -23,16 +23,16 @@ static bool may_differ(const struct draft *draft, uint64_t offset, bool in_segme
 
 static bool same_bytes(const struct pair *pair, uint64_t from, uint64_t to, uint64_t size,
                        bool in_segment) {
-  static char old[128 << 10], new[sizeof old];
+  static char old[128 << 10], moved[sizeof old];
   for (uint64_t done = 0; done < size; done += sizeof old) {
     ssize_t count = (ssize_t)min_u64(size - done, sizeof old);
     if (pread(pair->before->fd, old, count, (off_t)(from + done)) != count ||
-        pread(pair->after->fd, new, count, (off_t)(to + done)) != count)
+        pread(pair->after->fd, moved, count, (off_t)(to + done)) != count)
       return false;
-    if (memcmp(old, new, count) == 0)
+    if (memcmp(old, moved, count) == 0)
       continue;
     for (ssize_t i = 0; i < count; i++)
-      if (old[i] != new[i] && !may_differ(pair->draft, from + done + i, in_segment))
+      if (old[i] != moved[i] && !may_differ(pair->draft, from + done + i, in_segment))
         return false;
   }
   return true;
@@ -40,12 +40,11 @@ static bool same_bytes(const struct pair *pair, uint64_t from, uint64_t to, uint
 
 static bool keeps_segment(const struct pair *pair, const GElf_Phdr *old) {
   for (size_t i = 0; i < pair->after->phdr_count; i++) {
-    const GElf_Phdr *new = &pair->after->phdrs[i];
-    if (is_load(new) && new->p_vaddr == old->p_vaddr)
-      return new->p_flags ==
-             old->p_flags &&new->p_filesz >= old->p_filesz &&new->p_memsz - new->p_filesz ==
-             old->p_memsz - old->p_filesz &&same_bytes(pair, old->p_offset, new->p_offset,
-                                                       old->p_filesz, true);
+    const GElf_Phdr *moved = &pair->after->phdrs[i];
+    if (is_load(moved) && moved->p_vaddr == old->p_vaddr)
+      return moved->p_flags == old->p_flags && moved->p_filesz >= old->p_filesz &&
+             moved->p_memsz - moved->p_filesz == old->p_memsz - old->p_filesz &&
+             same_bytes(pair, old->p_offset, moved->p_offset, old->p_filesz, true);
   }
   return false;
 }
@@ -62,19 +61,19 @@ static bool maps(const struct elf_file *file, uint64_t address, const uint64_t *
   return false;
 }
 
-static bool keeps_section(const struct pair *pair, const GElf_Shdr *old, const GElf_Shdr *new) {
+static bool keeps_section(const struct pair *pair, const GElf_Shdr *old, const GElf_Shdr *moved) {
   if (!has_bytes(old))
     return true;
   bool loaded = old->sh_flags & SHF_ALLOC;
-  if (new->sh_size < old->sh_size ||
+  if (moved->sh_size < old->sh_size ||
       (loaded && maps(pair->before, old->sh_addr, &old->sh_offset, 0) &&
-       !maps(pair->after, new->sh_addr, &new->sh_offset, 0)))
+       !maps(pair->after, moved->sh_addr, &moved->sh_offset, 0)))
     return false;
   // A section that stayed at its address was compared with its segment, if it is clear of the
   // table.
-  bool compared = loaded && new->sh_addr == old->sh_addr &&
+  bool compared = loaded && moved->sh_addr == old->sh_addr &&
                   !overlap(range_at(old->sh_offset, old->sh_size), pair->draft->header_area);
-  return compared || same_bytes(pair, old->sh_offset, new->sh_offset, old->sh_size, false);
+  return compared || same_bytes(pair, old->sh_offset, moved->sh_offset, old->sh_size, false);
 }
 
 static const char *find_difference(const struct pair *pair, const char *options) {

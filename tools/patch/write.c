@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "draft.h"
 

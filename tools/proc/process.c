@@ -2,6 +2,7 @@
 
 #include "process.h"
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "plan/pagemap.h"
 #include "system.h"

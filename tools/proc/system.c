@@ -2,6 +2,7 @@
 
 #include "system.h"
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "plan/words.h"
 
@@ -22,7 +23,7 @@ const char *read_text(const char *path) {
     putc(c ? c : '\n', copy);
   fclose(file);
   fclose(copy);
-  const char *text = format("%s", bytes);
+  const char *text = copy_text(bytes);
   free(bytes);
   return text;
 }

@@ -20,7 +20,7 @@
 // The file that execvp will run.
 static const char *find_in_path(const char *command) {
   const char *path = getenv("PATH");
-  char *rest = (char *)format("%s", path ? path : "/bin:/usr/bin");
+  char *rest = copy_text(path ? path : "/bin:/usr/bin");
   for (const char *directory; !strchr(command, '/') && (directory = strsep(&rest, ":"));) {
     const char *candidate = format("%s/%s", *directory ? directory : ".", command);
     struct stat status;
@@ -54,13 +54,10 @@ static enum reach advise_on(const char *path, const struct elf_file *file, bool 
     return REACH_NONE;
   }
   struct prediction p = predict_file(file, thp_size(), widen);
-  if (share(p.aligned.eligible_bytes, p.aligned.code_bytes) -
-          share(p.worst.eligible_bytes, p.worst.code_bytes) >=
-      NOTABLE_GAIN)
+  if (eligible_share(&p.aligned) - eligible_share(&p.worst) >= NOTABLE_GAIN)
     complain("%s loads at an unaligned address, so as little as %s of its code may be huge. For "
              "%s, use: %s",
-             path, percent_text(p.worst.eligible_bytes, p.worst.code_bytes),
-             percent_text(p.aligned.eligible_bytes, p.aligned.code_bytes), patch);
+             path, eligible_text(&p.worst), eligible_text(&p.aligned), patch);
   return REACH_LIBRARY;
 }
 

@@ -68,7 +68,7 @@ static void load_our_library(void) {
 // Not "no-require", which would also cancel what is built into a child.
 static const char *without_require(const char *words) {
   const char *kept = "";
-  for (const char *word = strtok((char *)format("%s", words), ","); word; word = strtok(NULL, ","))
+  for (const char *word = strtok(copy_text(words), ","); word; word = strtok(NULL, ","))
     if (!(options_from(word).flags & OPTION_REQUIRE))
       kept = format("%s%s%s", kept, *kept ? "," : "", word);
   return kept;

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/json.h"
+#include "cli/memory.h"
 #include "cli/program.h"
 #include "cli/text.h"
 #include "plan/words.h"

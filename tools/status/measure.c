@@ -4,7 +4,7 @@
 // PAGEMAP_SCAN does. Without it, a window that is not wholly present is small, and the count often
 // settles the rest. Where it does not, the windows stay unknown and only the count is credited.
 
-#include "cli/text.h"
+#include "cli/memory.h"
 #include "status.h"
 
 static uint64_t code_within(const struct image *image, struct range range) {

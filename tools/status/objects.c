@@ -6,6 +6,7 @@
 //
 // The headers come from the file, since Yama forbids reading the memory of one's own processes.
 
+#include "cli/memory.h"
 #include "cli/text.h"
 #include "proc/system.h"
 #include "status.h"
@@ -78,10 +79,6 @@ static bool find_bias(const struct process *process, const struct mapping *m, st
   return false;
 }
 
-static GElf_Phdr *copy_of(const GElf_Phdr *phdrs, size_t count) {
-  return memcpy(allocated(calloc(count, sizeof *phdrs)), phdrs, count * sizeof *phdrs);
-}
-
 static bool read_object(const struct process *process, const struct mapping *m,
                         struct object *object) {
   struct elf_file file;
@@ -91,7 +88,7 @@ static bool read_object(const struct process *process, const struct mapping *m,
   object->image.phdr_count = file.phdr_count;
   object->has_headers = find_bias(process, m, &object->image);
   if (object->has_headers) {
-    object->image.phdrs = copy_of(file.phdrs, file.phdr_count);
+    object->image.phdrs = duplicate(file.phdrs, file.phdr_count * sizeof *file.phdrs, 0);
     object->is_program = is_program(&file);
     object->stub = find_stub(&file);
   }
@@ -120,7 +117,7 @@ static bool guess_object(const struct process *process, size_t index, uint64_t f
                        .p_flags = PF_R | PF_X,
                        .p_filesz = range_size(code),
                        .p_memsz = range_size(code)};
-  object->image.phdrs = copy_of(&segment, 1);
+  object->image.phdrs = duplicate(&segment, sizeof segment, 0);
   object->image.phdr_count = 1;
   object->image.bias = code.start;
   struct stat program;
@@ -155,7 +152,7 @@ void free_objects(struct survey *survey) {
 }
 
 bool object_matches(const struct object *object, const char *glob) {
-  char *path = (char *)format("%s", object->path);
+  char *path = copy_text(object->path);
   char *mark = strstr(path, " (deleted)");
   if (mark)
     *mark = '\0';

@@ -16,6 +16,7 @@
 #include "../plan/windows.c"
 #include "../plan/words.c"
 #include "evict.c"
+#include "machine.c"
 #include "maps.c"
 #include "method_copy.c"
 #include "method_file.c"
