@@ -4,7 +4,14 @@ import pytest
 
 from support.commands import HUGE, MIB, check, need, run, tool
 from support.consumers import TOOLS_ON_PATH
-from support.programs import LINKERS, halves, link, link_flags, link_library, use_linker
+from support.programs import (
+    LINKERS,
+    halves,
+    link,
+    link_flags,
+    link_library_with_text_relocation,
+    use_linker,
+)
 from support.synthetic import (
     PT_GNU_RELRO,
     R,
@@ -76,9 +83,7 @@ def test_broken_relro_of_lld_14(tmp_path):
 
 
 def test_text_relocations(tmp_path):
-    source = tmp_path / "textrel.s"
-    source.write_text('.text\n.quad half0\n.section .note.GNU-stack,"",%progbits\n')
-    library = link_library(tmp_path / "l.so", source, "-Wl,-z,notext")
+    library = link_library_with_text_relocation(tmp_path / "l.so")
     assert "TEXTREL" in run("readelf", "-d", library).stdout
     assert check(library)["rules"] == {"textrel"}
 

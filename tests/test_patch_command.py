@@ -24,7 +24,16 @@ from support.commands import (
 from support.consumers import TOOLS_ON_PATH, add_subproject, example, meson_build, running_code
 from support.machine import need_method
 from support.patching import patch
-from support.programs import ARM_CC, compiled, expected_checksum, helper, link, link_library, probe
+from support.programs import (
+    ARM_CC,
+    assembly_file,
+    compiled,
+    expected_checksum,
+    helper,
+    link,
+    link_library,
+    probe,
+)
 from support.synthetic import edit, good_layout, write_elf
 from support.witness import sections, segments, window_kinds
 
@@ -141,9 +150,8 @@ def test_setuid_output_with_a_variable_that_the_loader_removes(plain):
 
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_note_that_the_program_reads_is_not_moved(tmp_path, linker):
-    (tmp_path / "note.s").write_text(
-        '.section .note.app,"a",%note\n.balign 4\n.long 4, 0, 1\n.asciz "app"\n'
-        '.section .note.GNU-stack,"",%progbits\n'
+    assembly_file(
+        tmp_path / "note.s", '.section .note.app,"a",%note\n.balign 4\n.long 4, 0, 1\n.asciz "app"'
     )
     library = link_library(
         tmp_path / "l.so", tmp_path / "note.s", "-s", aligned=False, linker=linker

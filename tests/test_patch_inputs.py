@@ -10,6 +10,7 @@ from support.patching import assert_as_predicted, patch
 from support.programs import (
     ARM_CC,
     LINKERS,
+    assembly_file,
     compiled,
     copy_on_small_pages,
     expected_checksum,
@@ -165,9 +166,8 @@ def test_packed_relocations(tmp_path):
 
 
 def test_sixteen_thousand_sections(tmp_path):
-    (tmp_path / "many.s").write_text(
-        "".join(f'.section s{i},"a"\n.byte 1\n' for i in range(16000))
-        + '.section .note.GNU-stack,"",%progbits\n'
+    assembly_file(
+        tmp_path / "many.s", "".join(f'.section s{i},"a"\n.byte 1\n' for i in range(16000))
     )
     source = plain(tmp_path, tmp_path / "many.s", linker="lld")
     output = tmp_path / "out"

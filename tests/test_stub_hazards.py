@@ -18,6 +18,7 @@ from support.programs import (
     helper,
     link,
     link_library,
+    link_library_with_text_relocation,
     link_packed,
     link_unpadded,
     probe,
@@ -284,8 +285,6 @@ def test_modified_page_is_found_without_pagemap(tmp_path):
 
 
 def test_library_with_text_relocations(tmp_path, method):
-    source = tmp_path / "textrel.s"
-    source.write_text('.text\n.quad half0\n.section .note.GNU-stack,"",%progbits\n')
-    library = link_library(tmp_path / "l.so", source, "-Wl,-z,notext")
+    library = link_library_with_text_relocation(tmp_path / "l.so")
     report = probe(helper("probe"), f"{method},log", f"open={library}", of=library)
     assert report.code.huge == 2 * HUGE and "modified page" in report.stderr

@@ -145,3 +145,14 @@ def test_warm_start_makes_one_collapse_and_reads_no_proc_file(program):
     run(program)
     trace = run("strace", program).stderr
     assert trace.count("madvise(") == 1 and "/proc/" not in trace
+
+
+def test_warm_start_of_mixed_windows_does_not_read_all_mappings(tmp_path):
+    need("strace")
+    need_method("file")
+    program = link_packed(tmp_path / "p")
+    env = {"HUGEALIGN": "file,widen,require"}
+    run(program, env=env)
+    trace = run("strace", "-y", program, env={"HUGEALIGN": "file,widen"}).stderr
+    assert len(re.findall(r"^read\(\d+</proc/\d+/maps>", trace, re.M)) == trace.count('self/maps"')
+    assert trace.count("MREMAP_FIXED") == 4 and "smaps" not in trace

@@ -7,6 +7,7 @@ import pytest
 from support.commands import BUILD, FIXTURES, MIB, need, run
 from support.machine import need_method
 from support.programs import (
+    assembly_file,
     compiled,
     copy_on_small_pages,
     helper,
@@ -116,8 +117,7 @@ def test_require_never_ends_a_program_from_a_library(tmp_path, launch):
 def test_budget_ends_after_a_run_of_eight(tmp_path, options, windows):
     need("strace")
     need_method("copy")
-    filler = tmp_path / "filler.s"
-    filler.write_text(f'.text\n.zero {18 * MIB}\n.section .note.GNU-stack,"",%progbits\n')
+    filler = assembly_file(tmp_path / "filler.s", f".text\n.zero {18 * MIB}")
     stalling = ["strace", "-o/dev/null", "-einject=madvise:delay_exit=2000"]
     report = probe(link(tmp_path / "p", filler), f"copy,log,{options}", through=stalling)
     assert report.code.by_backing["memfd"] == windows * 2 * MIB

@@ -5,6 +5,7 @@ import random
 from dataclasses import replace
 
 from arms import OFF, Arm, output_of
+from support.programs import assembly_file
 from timed import timed_command
 from workload import SOURCES, Bench, Workload
 
@@ -17,20 +18,18 @@ def assembly(stops: int) -> str:
     order = [0, *rng.sample(range(1, stops), stops - 1)]
     jump = "jmp" if platform.machine() == "x86_64" else "b"
     steps = {page: f"{jump} .L{after}" for page, after in zip(order, order[1:])}
-    lines = [
-        f".org {page * 4096 + (page and rng.randrange(64) * 64)}\n.L{page}: {steps.get(page, 'ret')}"
-        for page in range(PAGES)
-    ]
-    return (
-        ".text\n.globl chain, chain_end\n.balign 4096\nchain:\n"
-        + "\n".join(lines)
-        + '\nchain_end:\n.section .rodata\n.zero 2 << 20\n.section .note.GNU-stack,"",%progbits\n'
-    )
+    lines = [".globl chain, chain_end", ".balign 4096", "chain:"]
+    for page in range(PAGES):
+        lines += [
+            f".org {page * 4096 + (page and rng.randrange(64) * 64)}",
+            f".L{page}: {steps.get(page, 'ret')}",
+        ]
+    return "\n".join([*lines, "chain_end:", ".section .rodata", ".zero 2 << 20"])
 
 
 def timed_chain(bench: Bench, stops: int, *arguments: str) -> Workload:
-    source, program = bench.directory / "chain.s", bench.directory / "chain"
-    source.write_text(assembly(stops))
+    program = bench.directory / "chain"
+    source = assembly_file(program.with_suffix(".s"), assembly(stops))
     output_of("cc", "-O2", SOURCES / "chain_main.c", source, "-o", program)
     bench.arms = [
         *(replace(a, against=(*a.against, "handmade")) if a.patched else a for a in bench.arms),

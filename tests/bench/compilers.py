@@ -55,33 +55,32 @@ def memory(bench: Bench) -> Workload:
     command = Command(bench, [cc1plus_path(), "-quiet", "-fpreprocessed", "-o", "-"])
     command.renew(bench.arms)
 
+    def start(arm: Arm, stack: ExitStack) -> int:
+        """Waits for it, since 20 copies at once on one CPU would each run out of budget."""
+        process = subprocess.Popen(
+            command.words(arm),
+            env=command.env(arm, "LD_PRELOAD"),
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        stack.enter_context(process)
+        assert process.stdin
+        process.stdin.write(b"\n" * MIB)  # more than a pipe holds, so it has started
+        return process.pid
+
     def sample(arm: Arm) -> Sample:
         with ExitStack() as stack:
-            starts = [
-                stack.enter_context(
-                    subprocess.Popen(
-                        command.words(arm),
-                        env=command.env(arm, "LD_PRELOAD"),
-                        bufsize=0,
-                        stdin=subprocess.PIPE,
-                        stdout=subprocess.DEVNULL,
-                        stderr=subprocess.DEVNULL,
-                    )
-                )
-                for _ in range(20)
-            ]
-            for process in starts:
-                assert process.stdin
-                process.stdin.write(b"\n" * MIB)  # more than a pipe holds, so it has started
-            listings = [smaps_of(process.pid) for process in starts]
+            pids = [start(arm, stack) for _ in range(20)]
+            listings = list(map(smaps_of, pids))
         code = [
             m
             for smaps in listings
             for m in parse_smaps(smaps)
             if "x" in m.access and (str(bench.directory) in m.path or not m.path)
         ]
-        return Sample(
-            sum(m.sizes["Pss"] for m in code) / MIB, confirm(arm, listings[0], bench.directory)
-        )
+        huge = min(confirm(arm, smaps, bench.directory) for smaps in listings)
+        return Sample(sum(m.sizes["Pss"] for m in code) / MIB, huge)
 
     return Workload("MiB", bench.arms, lambda arms: list(map(sample, arms)), varies=False)

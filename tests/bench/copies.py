@@ -2,13 +2,12 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 from arms import Arm, output_of
 from support.commands import HUGE, tool
-from support.witness import PAGE
+from support.programs import copy_on_small_pages
 
 
 def is_large(path: Path) -> bool:
@@ -38,14 +37,11 @@ class Copies:
                 (home / name).unlink(missing_ok=True)
         for arm, home in homes:
             for name, source in (self.patched if arm.patched else self.plain).items():
-                write_on_small_pages(source, home / name, arm.from_disk)
+                write_out(copy_on_small_pages(source, home / name), arm.from_disk)
 
 
-def write_on_small_pages(source: Path, target: Path, evict: bool) -> None:
-    """A page at a time: larger writes leave larger folios, which are faster too."""
-    with open(source, "rb") as old, open(target, "wb", 0) as new:
-        shutil.copyfileobj(old, new, PAGE)
-        os.fsync(new)
+def write_out(path: Path, evict: bool) -> None:
+    with open(path, "rb") as file:
+        os.fsync(file)
         if evict:
-            os.posix_fadvise(new.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    target.chmod(0o755)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -9,6 +9,7 @@ from statistics import median
 from arms import output_of
 from copies import large_libraries
 from support.commands import FIXTURES, MIB, TOP, tool
+from support.programs import assembly_file
 
 Command = list[str | Path]
 
@@ -61,10 +62,8 @@ def print_costs() -> None:
             ),
             directory,
         )
-        (directory / "large.s").write_text(
-            '.text\n.globl main\nmain: .fill 1 << 27, 8, 1\n.section .note.GNU-stack,"",%progbits\n'
-        )
-        output_of("cc", "-fuse-ld=lld", directory / "large.s", "-o", directory / "large")
+        source = assembly_file(directory / "large.s", ".globl main\nmain: .fill 1 << 27, 8, 1")
+        output_of("cc", "-fuse-ld=lld", source, "-o", directory / "large")
         print_patch_cost(directory / "large", directory)
 
         print_pair(

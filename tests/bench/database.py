@@ -55,7 +55,8 @@ def pgbench(bench: Bench, common_env: dict[str, str] | None = None) -> Workload:
         with ExitStack() as stack:
             started = [start(arm, stack) for arm in arms]
             run_in_turns([runner for runner, _, _ in started])
-            return [finish(*run) for run in started]
+            samples = [finish(*run) for run in started]
+        return samples
 
     return Workload("µs", bench.arms, run_round)
 

@@ -28,9 +28,8 @@ from workload import Bench, Sample, Workload
 
 Prepare = Callable[[Bench], Workload]
 
-WORKLOADS: dict[str, Prepare] = {
-    f.__name__: f for f in (chain, syscalls, pgbench, pgparts, clang, cc1plus, startup, memory)
-}
+IN_ORDER: list[Prepare] = [chain, syscalls, pgbench, pgparts, clang, cc1plus, startup, memory]
+WORKLOADS = {prepare.__name__: prepare for prepare in IN_ORDER}
 ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
 
 
@@ -74,7 +73,8 @@ def command_words(text: str) -> list[str]:
         words = shlex.split(text)
     except ValueError as error:
         raise argparse.ArgumentTypeError(str(error).lower())
-    if not words or any(re.fullmatch(r"[|&;]+|\d?[<>]+(&\d|/.*)?", word) for word in words):
+    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"])*\"""", "", text)
+    if not words or re.search("[|&;<>$`*]", unquoted):
         raise argparse.ArgumentTypeError("give one program and its arguments: no shell reads them")
     return [os.path.expanduser(word) for word in words]
 

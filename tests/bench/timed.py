@@ -73,10 +73,11 @@ def timed_command(
             ]
             counters = [Counter(runner.process.pid) for runner in runners]
             (run_in_turns if in_turns else run_one_by_one)(runners)
-            return [
-                sample(arm, runner.output(f"{words[0]}, in the arm {arm.name},"), counter)
-                for arm, runner, counter in zip(arms, runners, counters)
+            reports = [
+                runner.output(f"{words[0]}, in the arm {arm.name},")
+                for arm, runner in zip(arms, runners)
             ]
+        return list(map(sample, arms, reports, counters))
 
     def run_round(arms: list[Arm]) -> list[Sample]:
         command.renew(arms)

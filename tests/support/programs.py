@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from .commands import BUILD, FIXTURES, INPUTS, TOP, need, need_file, run, tool
-from .witness import Code
+from .witness import PAGE, Code
 
 LINKERS = ["bfd", "gold", "lld", "mold"]
 OTHER_VERSIONS = ["lld-14", "lld-19", "bfd-current", "lld-current", "mold-current"]
@@ -114,6 +114,11 @@ def archive_built_by(cc):
     return build / "tools/stub/libhugealign.a"
 
 
+def assembly_file(path: Path, text: str) -> Path:
+    path.write_text(text + '\n.section .note.GNU-stack,"",%progbits\n')
+    return path
+
+
 def link_flags(linker="bfd", stub=(), cc="gcc"):
     flags = hugealign_flags(*stub, "--", "gcc", *use_linker(linker))
     if cc in (ARM_CC, "musl-gcc"):
@@ -182,6 +187,11 @@ def link_library(output, *extra, **options):
     return link(output, "-shared", *extra, main=None, **options)
 
 
+def link_library_with_text_relocation(output):
+    source = assembly_file(output.with_suffix(".s"), ".text\n.quad half0")
+    return link_library(output, source, "-Wl,-z,notext")
+
+
 @functools.cache
 def helper(name, cc="gcc", *flags):
     """A small program of tests/fixtures, without hugealign."""
@@ -190,10 +200,10 @@ def helper(name, cc="gcc", *flags):
     return output
 
 
-def copy_on_small_pages(source, target):
-    """Large writes leave huge pages in the cache, which any aligned process would get for free."""
+def copy_on_small_pages(source: Path, target: Path) -> Path:
+    """Larger writes leave larger folios in the cache, up to huge pages that nobody asked for."""
     with open(source, "rb") as reader, open(target, "wb", buffering=0) as writer:
-        shutil.copyfileobj(reader, writer, 65536)
+        shutil.copyfileobj(reader, writer, PAGE)
     os.chmod(target, 0o755)
     return Path(target)
 
