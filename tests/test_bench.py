@@ -68,6 +68,12 @@ def test_workload_has_its_pages(tmp_path, workload, mib):
     assert rows["file"] == rows["copy"] >= mib and rows["small"] == 0
 
 
+def test_reach_needs_a_huge_page(tmp_path, launch):
+    assert set(measure(tmp_path, "reach")) == {"small", "control", "huge", "packed"}
+    done = run(*launch("no-thp"), *MEASURE, "reach", env=ENV, status=1)
+    assert "the arm huge lacks the pages" in done.stderr
+
+
 def test_each_part_of_postgresql_is_huge_in_its_own_arm(tmp_path):
     need_file("postgresql/usr/lib/postgresql/15", INPUTS)
     rows = huge_mib(measure(tmp_path, "pgparts"))

@@ -9,7 +9,9 @@ from pathlib import Path
 from support.witness import Mapping, parse_smaps
 
 OFF = {"HUGEALIGN": "off"}  # in case the program has a stub already
-FILE = {"HUGEALIGN": "file"}
+# No budget, since it would run on while an arm waits for its turn.
+FILE = {"HUGEALIGN": "file,budget=0"}
+COPY = {"HUGEALIGN": "copy,budget=0"}
 
 
 @dataclass
@@ -34,7 +36,7 @@ def standard_arms(peers: list[Path]) -> list[Arm]:
         Arm("control", set()),
         Arm("disk", None, from_disk=True),
         Arm("file", {"file"}, FILE, against),
-        Arm("copy", {"memfd"}, {"HUGEALIGN": "copy"}, against),
+        Arm("copy", {"memfd"}, COPY, against),
         Arm("file+heap", {"file"}, FILE | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}, against),
         *(Arm(peer.name, None, preload=peer.resolve()) for peer in peers),
     ]

@@ -4,8 +4,8 @@ from xml.sax.saxutils import escape
 
 from results import Row
 
-# Their ratios go down to 0.1, and would squeeze the others.
-LEFT_OUT = ("startup", "memory", "syscalls")
+# Their ratios are far from 1, and would squeeze the others.
+LEFT_OUT = ("reach", "syscalls", "startup", "memory")
 
 
 def as_svg(all_rows: list[Row]) -> str:

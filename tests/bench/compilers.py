@@ -56,7 +56,6 @@ def memory(bench: Bench) -> Workload:
     command.renew(bench.arms)
 
     def start(arm: Arm, stack: ExitStack) -> int:
-        """Waits for it, since 20 copies at once on one CPU would each run out of budget."""
         process = subprocess.Popen(
             command.words(arm),
             env=command.env(arm, "LD_PRELOAD"),

@@ -22,13 +22,24 @@ from chart import as_svg
 from compilers import cc1plus, clang, memory, startup
 from costs import print_costs
 from database import pgbench, pgparts
+from reach import reach
 from results import Row, as_text, compare
 from timed import timed_command
 from workload import Bench, Sample, Workload
 
 Prepare = Callable[[Bench], Workload]
 
-IN_ORDER: list[Prepare] = [chain, syscalls, pgbench, pgparts, clang, cc1plus, startup, memory]
+IN_ORDER: list[Prepare] = [
+    reach,
+    chain,
+    syscalls,
+    pgbench,
+    pgparts,
+    clang,
+    cc1plus,
+    startup,
+    memory,
+]
 WORKLOADS = {prepare.__name__: prepare for prepare in IN_ORDER}
 ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
 

@@ -49,6 +49,6 @@ def compare(
 def as_text(row: Row) -> str:
     misses = "" if row.itlb_misses is None else f"  {row.itlb_misses:,.0f} iTLB misses"
     return (
-        f"{row.workload:8} {row.arm:16} {row.value:8.2f} {row.unit:3} {row.huge_mib:4.0f} MiB huge"
-        f"  {row.ratio:.3f} [{row.low:.3f}, {row.high:.3f}] against {row.baseline}{misses}"
+        f"{row.workload:8} {row.arm:16} {row.value:8.2f} {row.unit:3} {row.huge_mib:4.0f} MiB"
+        f" of huge code  {row.ratio:.3f} [{row.low:.3f}, {row.high:.3f}] against {row.baseline}{misses}"
     )
