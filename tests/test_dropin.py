@@ -115,6 +115,8 @@ def test_compiles_under_a_strict_project(tmp_path, cc, level):
     run(
         cc,
         level,
+        "-g",
+        "-Wa,--fatal-warnings",
         "-Werror",
         "-Wall",
         "-Wextra",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import FIXTURES, HUGE, need, need_root, run
+from support.commands import FIXTURES, HUGE, need, need_root, run, tool
 from support.machine import need_method
 from support.programs import (
     CACHE,
@@ -230,6 +230,17 @@ def test_restricted_process(tmp_path, method, launch, condition, covered):
     assert treated.stdout == plain.stdout
     if covered is not None:
         assert probe(program, method, through=launch(condition)).code.coverage == covered
+
+
+@pytest.mark.parametrize("way", ["link", "patch", "run"])
+def test_dlopen_on_the_smallest_stack(tmp_path, method, way):
+    library = link_library(tmp_path / "l.so", stub=[] if way == "link" else ["--no-stub"])
+    if way == "patch":
+        run(tool("patch"), "--in-place", library)
+    library = copy_on_small_pages(library, tmp_path / "small.so")
+    through = [tool("run"), "--"] if way == "run" else []
+    done = run(*through, helper("small_stack"), library, env={"HUGEALIGN": f"{method},log"})
+    assert sum(m.huge for m in parse_smaps(done.stdout) if "x" in m.access) == 3 * HUGE
 
 
 def test_log_into_a_file_past_its_size_limit(program, launch):

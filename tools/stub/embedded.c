@@ -66,6 +66,18 @@ uint64_t enter_program(const uint64_t *stack) {
   return own_bias() + embedding.next_address;
 }
 
+#define LINE_SIZE 512
+
+OWN_FRAME static const char *read_variable(char line[LINE_SIZE]) {
+  struct reader reader;
+  const char *variable = NULL;
+  open_reader(&reader, "/proc/self/environ");
+  while (!variable && read_record(&reader, '\0', line, LINE_SIZE))
+    variable = value_if_ours(line);
+  close_reader(&reader);
+  return variable;
+}
+
 // The arguments are only passed on: musl gives none, so they cannot be trusted.
 void enter_library(int argc, char **argv, char **environment) {
   uint64_t auxv[128] = {0};
@@ -73,15 +85,8 @@ void enter_library(int argc, char **argv, char **environment) {
   sys4(SYS_read, fd, (uintptr_t)auxv, sizeof auxv - 16, 0);
   sys_close(fd);
 
-  struct reader reader;
-  char line[512];
-  const char *variable = NULL;
-  open_reader(&reader, "/proc/self/environ");
-  while (!variable && read_record(&reader, '\0', line, sizeof line))
-    variable = value_if_ours(line);
-  close_reader(&reader);
-
-  run(auxv, variable, false);
+  char line[LINE_SIZE];
+  run(auxv, read_variable(line), false);
   if (embedding.next_address)
     ((void (*)(int, char **, char **))(own_bias() + embedding.next_address))(argc, argv,
                                                                              environment);

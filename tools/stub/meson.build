@@ -40,8 +40,9 @@ stub_args = ['-g0', '-fvisibility=hidden', '-fno-stack-protector', '-fno-asynchr
 stub_size_args = [
   '-Oz', '-fomit-frame-pointer', '-mgeneral-regs-only', '-malign-data=abi', '-fipa-pta',
   '-fno-caller-saves', '-fno-code-hoisting', '-fno-forward-propagate', '-fno-ipa-modref',
-  '-fno-inline-functions-called-once', '-fno-move-loop-invariants', '-fno-thread-jumps',
-  '-fno-tree-dominator-opts', '-fno-tree-tail-merge', '--param=uninlined-function-insns=8',
+  '-fno-inline-functions-called-once', '-fno-ira-hoist-pressure', '-fno-move-loop-invariants',
+  '-fno-thread-jumps', '-fno-tree-dominator-opts', '-fno-tree-tail-merge',
+  '--param=uninlined-function-insns=8',
 ]
 # A program is marked for CET or BTI only if every object in it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']

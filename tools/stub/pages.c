@@ -15,7 +15,7 @@ static int pagemap_fd(struct job *job) {
 }
 
 unsigned page_traits(struct job *job, uint64_t start) {
-  uint64_t entries[512];
+  uint64_t entries[256]; // half a window, to spare the stack
   uint64_t page = start / job->image.base_page;
   uint64_t left = job->image.window_size / job->image.base_page;
   unsigned traits = 0;
@@ -41,7 +41,7 @@ unsigned page_traits(struct job *job, uint64_t start) {
   return traits;
 }
 
-static bool smaps_shows_huge(const struct job *job, uint64_t start) {
+OWN_FRAME static bool smaps_shows_huge(const struct job *job, uint64_t start) {
   uint64_t size = job->image.window_size;
   struct maps maps;
   const struct mapping *m = &maps.current;
@@ -61,16 +61,19 @@ bool is_huge(struct job *job, uint64_t start) {
   return !(page_traits(job, start) & PAGE_ABSENT) && smaps_shows_huge(job, start);
 }
 
+OWN_FRAME static long check_unmodified_by_smaps(const struct job *job) {
+  long failure = 0;
+  struct maps maps;
+  for (open_maps(&maps, job_range(job), true); next_mapping(&maps);)
+    if (maps.current.modified)
+      failure = CAUSE_MODIFIED;
+  return close_maps(&maps) ? failure : CAUSE_NO_PROC;
+}
+
 long check_unmodified(struct job *job) {
   unsigned traits = page_traits(job, job->window.start);
-  if (traits & PAGE_UNKNOWN) {
-    struct maps maps;
-    for (open_maps(&maps, job_range(job), true); next_mapping(&maps);)
-      if (maps.current.modified)
-        traits = PAGE_MODIFIED;
-    if (!close_maps(&maps))
-      return CAUSE_NO_PROC;
-  }
+  if (traits & PAGE_UNKNOWN)
+    return check_unmodified_by_smaps(job);
   return traits & PAGE_MODIFIED ? CAUSE_MODIFIED : 0;
 }
 

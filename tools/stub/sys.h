@@ -27,6 +27,10 @@ enum {
 
 #define PRIVATE_ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
+// For a function with a large buffer. Inlined, that would stay on the stack through its caller's
+// other calls, and dlopen may run the stub in a thread that has only 16 KiB.
+#define OWN_FRAME __attribute__((noinline))
+
 // Out of line, because setting seven registers at every call would add up.
 __attribute__((noinline)) INTERNAL long sys4(long number, uint64_t a, uint64_t b, uint64_t c,
                                              uint64_t d) {

@@ -54,7 +54,9 @@ static inline void arch_sync_code(struct range code) {
 // four arguments. Its size is a multiple of 16.
 static inline struct range arch_two_syscalls(void) {
   struct range code;
-  __asm__(".pushsection .rodata\n"
+  // Under -g, gas warns unless the first instruction is in a code section.
+  __asm__("adrp %0, 11f\n"
+          ".pushsection .rodata\n"
           ".balign 16\n"
           "11: mov x9, x0\n"
           "    mov x10, 2\n"
@@ -68,7 +70,6 @@ static inline struct range arch_two_syscalls(void) {
           ".balign 16\n"
           "13:\n"
           ".popsection\n"
-          "adrp %0, 11b\n"
           "add %0, %0, :lo12:11b\n"
           "add %1, %0, 13b - 11b"
           : "=r"(code.start), "=r"(code.end));

@@ -36,7 +36,10 @@ static inline void arch_sync_code(struct range code) {
 // four arguments. Its size is a multiple of 16.
 static inline struct range arch_two_syscalls(void) {
   struct range code;
-  __asm__(".pushsection .rodata\n"
+  // Under -g, gas warns unless the first instruction is in a code section.
+  __asm__("lea 11f(%%rip), %0\n"
+          "lea 13f(%%rip), %1\n"
+          ".pushsection .rodata\n"
           ".balign 16\n"
           "11: endbr64\n"
           "    mov %%rdi, %%r8\n"
@@ -53,9 +56,7 @@ static inline struct range arch_two_syscalls(void) {
           "    ret\n"
           ".balign 16\n"
           "13:\n"
-          ".popsection\n"
-          "lea 11b(%%rip), %0\n"
-          "lea 13b(%%rip), %1"
+          ".popsection"
           : "=r"(code.start), "=r"(code.end));
   return code;
 }
