@@ -99,6 +99,7 @@ def test_arm_without_the_pages_that_it_claims_stops_the_run(launch, program):
         ("--command=true", "nothing to gain"),
         ("--command=clang a.c > log", "no shell reads them"),
         ("--command=clang a.c|wc", "no shell reads them"),
+        ("--command=A=1 clang", "set variables in front"),
         ("--command= ", "one program"),
         ("--command=clang 'a.c", "no closing quotation"),
         ("--json=/no/such/directory/json", "cannot write"),
@@ -108,6 +109,23 @@ def test_arm_without_the_pages_that_it_claims_stops_the_run(launch, program):
 def test_bad_input_is_refused_before_the_first_round(argument, cause):
     done = run(*MEASURE, argument, env=ENV, status=None)
     assert done.returncode and cause in done.stderr and "round 1" not in done.stderr
+
+
+def test_missing_temporary_directory_is_refused():
+    done = run(*MEASURE, "reach", env=ENV | {"TMPDIR": "/no/such"}, status=2)
+    assert "TMPDIR" in done.stderr
+
+
+def test_program_with_a_library_beside_it(tmp_path):
+    library = tmp_path / "app/libsmall.so"
+    library.parent.mkdir()
+    run("gcc", "-shared", "-xc", "/dev/null", "-o", library)
+    flags = f"-L{library.parent}", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-lsmall"
+    (tmp_path / "link").symlink_to(link(tmp_path / "app/p", *flags, aligned=False))
+    assert huge_mib(measure(tmp_path, f"--command={tmp_path}/link"))["file"] >= 4
+    library.unlink()
+    done = run(*MEASURE, f"--command={tmp_path}/link", env=ENV, status=1)
+    assert "needs libsmall.so" in done.stderr
 
 
 def test_failing_command_stops_the_run(program):

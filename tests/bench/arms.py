@@ -43,7 +43,10 @@ def standard_arms(peers: list[Path]) -> list[Arm]:
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+    done = subprocess.run(command, text=True, stdout=subprocess.PIPE)
+    if done.returncode:
+        raise RuntimeError(f"{Path(command[0]).name} failed")
+    return done.stdout
 
 
 def confirm(arm: Arm, smaps: str, home: Path) -> int:
@@ -56,6 +59,8 @@ def confirm(arm: Arm, smaps: str, home: Path) -> int:
     if arm.backings not in (None, set(huge)) or (arm.proof and not arm.proof(mappings)):
         raise RuntimeError(
             f"the arm {arm.name} lacks the pages that it claims: smaps shows {dict(huge)} of huge"
-            " code. hugealign-doctor says which methods work in TMPDIR"
+            " code. Either the method does not work in TMPDIR, which hugealign-doctor tells, or"
+            " the program does not use the arm's files or options: it execs another, has a"
+            " DT_RPATH, or links the manual form"
         )
     return sum(huge.values())

@@ -15,10 +15,22 @@ def is_large(path: Path) -> bool:
     return sum(int(size, 16) for size in re.findall(r"LOAD .* (\w+) R E ", headers)) >= HUGE
 
 
+def libraries_of(program: Path) -> dict[str, Path]:
+    # Resolved, because ldd would take $ORIGIN from the place of a symbolic link.
+    listing = subprocess.run(["ldd", program.resolve()], text=True, capture_output=True).stdout
+    if missing := re.findall(r"(\S+) => not found", listing):
+        raise ValueError(f"{program} needs {missing[0]}, which the loader does not find")
+    return {name: Path(path) for name, path in re.findall(r"(\S+) => (/.*) \(0x", listing)}
+
+
 def large_libraries(program: Path) -> dict[str, Path]:
-    listing = subprocess.run(["ldd", program], text=True, capture_output=True).stdout
-    found = {name: Path(path) for name, path in re.findall(r"(\S+) => (/.*) \(0x", listing)}
-    return {name: path for name, path in found.items() if is_large(path)}
+    return {name: path for name, path in libraries_of(program).items() if is_large(path)}
+
+
+def private_library_directories(program: Path) -> list[str]:
+    """A copy of the program no longer finds these through $ORIGIN."""
+    directories = dict.fromkeys(str(path.parent) for path in libraries_of(program).values())
+    return [name for name in directories if not re.fullmatch(r"(/usr)?/lib(64|/\S+-gnu)?", name)]
 
 
 class Copies:

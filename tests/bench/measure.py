@@ -23,7 +23,7 @@ from compilers import cc1plus, clang, memory, startup
 from costs import print_costs
 from database import pgbench, pgparts
 from reach import reach
-from results import Row, as_text, compare
+from results import LEGEND, Row, as_text, compare
 from timed import timed_command
 from workload import Bench, Sample, Workload
 
@@ -107,9 +107,11 @@ def read_arguments() -> argparse.Namespace:
         help=f"any of {', '.join(WORKLOADS)}, costs (default: all but {', '.join(ON_REQUEST)})",
     )
     parser.add_argument(
-        "--command", type=command_words, help="measure this command of your own instead"
+        "--command",
+        type=command_words,
+        help="measure this command of your own instead, given in quotes; it runs 12 times a round",
     )
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=30, help="default: %(default)s")
     parser.add_argument(
         "--peer-preload",
         type=lambda text: Path(text).expanduser(),
@@ -118,17 +120,20 @@ def read_arguments() -> argparse.Namespace:
         metavar="PATH",
         help="add an arm that preloads this library",
     )
-    parser.add_argument("--json", type=output_path, metavar="FILE")
-    parser.add_argument("--svg", type=output_path, metavar="FILE")
+    parser.add_argument("--json", type=output_path, metavar="FILE", help="also write the rows")
+    parser.add_argument("--svg", type=output_path, metavar="FILE", help="also draw a chart")
     arguments = parser.parse_args()
     for name in set(arguments.workloads) - {*WORKLOADS, "costs"}:
-        parser.error(f"there is no workload {name}")
+        hint = ": put the whole command in quotes" if arguments.command else ""
+        parser.error(f"there is no workload {name}{hint}")
     for peer in arguments.peer_preload:
         if not peer.is_file():
             parser.error(f"there is no file {peer}")
     names = [arm.name for arm in standard_arms(arguments.peer_preload)]
     if len(set(names)) < len(names):
         parser.error("a peer's file name is its arm's name, so it must differ from the others")
+    if os.path.abspath(os.environ.get("TMPDIR") or tempfile.gettempdir()) != tempfile.gettempdir():
+        parser.error("TMPDIR is not a directory that can be written")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     return arguments
@@ -141,7 +146,9 @@ def main() -> None:
     chosen = {name: WORKLOADS[name] for name in names if name != "costs"}
     if arguments.command:
         chosen["command"] = partial(timed_command, words=arguments.command)
-    print(describe_machine(), flush=True)
+    if arguments.rounds < 10:
+        print("With fewer than 10 rounds, the intervals mean little.", file=sys.stderr)
+    print(describe_machine(), LEGEND, sep="\n", flush=True)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
     rows = [

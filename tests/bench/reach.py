@@ -1,4 +1,4 @@
-"""Whether a huge page takes one TLB entry. In a guest it does only if the host's page is huge too."""
+"""Whether a huge page takes one TLB entry. In a guest, only if the host's page is huge too."""
 
 from arms import Arm, confirm, output_of
 from support.witness import Mapping

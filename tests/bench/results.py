@@ -6,6 +6,11 @@ from statistics import median
 
 from workload import Sample
 
+LEGEND = """\
+small and control are alike, on small pages; disk is untouched too, but read by the kernel.
+Trust no ratio that is within the control's interval.
+workload arm                    median huge code  ratio [95% interval]: above 1 is better"""
+
 
 @dataclass
 class Row:
@@ -49,6 +54,6 @@ def compare(
 def as_text(row: Row) -> str:
     misses = "" if row.itlb_misses is None else f"  {row.itlb_misses:,.0f} iTLB misses"
     return (
-        f"{row.workload:8} {row.arm:16} {row.value:8.2f} {row.unit:3} {row.huge_mib:4.0f} MiB"
-        f" of huge code  {row.ratio:.3f} [{row.low:.3f}, {row.high:.3f}] against {row.baseline}{misses}"
+        f"{row.workload:8} {row.arm:16} {row.value:8.2f} {row.unit:3} {row.huge_mib:5.0f} MiB"
+        f"  {row.ratio:.3f} [{row.low:.3f}, {row.high:.3f}] against {row.baseline}{misses}"
     )

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arms import Arm, confirm, output_of
-from copies import Copies, is_large, large_libraries
+from copies import Copies, is_large, large_libraries, private_library_directories
 from counter import Counter
 from turns import held, run_in_turns, run_one_by_one
 from workload import SOURCES, Bench, Sample, Workload
@@ -18,7 +18,8 @@ class Command:
     def __init__(self, bench: Bench, words: list[str]) -> None:
         found = shutil.which(words[0])
         if not found:
-            raise ValueError(f"there is no program {words[0]}")
+            hint = ": set variables in front of tests/bench/run" if "=" in words[0] else ""
+            raise ValueError(f"there is no program {words[0]}{hint}")
         self.program, self.arguments = Path(found).absolute(), words[1:]
         self.libraries = large_libraries(self.program)
         self.own_program = {self.program.name: self.program} if is_large(self.program) else {}
@@ -27,6 +28,7 @@ class Command:
                 f"{words[0]} and its libraries each have less than 2 MiB of code, so there is"
                 " nothing to gain. If it is a script or a launcher, name the program that it starts"
             )
+        self.search = private_library_directories(self.program) if self.own_program else []
         self.copies = Copies(self.libraries | self.own_program, bench.directory)
         self.homes = {arm.name: bench.directory / "arms" / arm.name for arm in bench.arms}
         for home in self.homes.values():
@@ -41,9 +43,9 @@ class Command:
 
     def env(self, arm: Arm, preload_variable: str) -> dict[str, str]:
         env = os.environ | arm.env | ({preload_variable: str(arm.preload)} if arm.preload else {})
-        if self.libraries:
-            search = f"{self.homes[arm.name]}:{env.get('LD_LIBRARY_PATH', '')}"
-            env["LD_LIBRARY_PATH"] = search.rstrip(":")
+        if self.libraries or self.search:
+            search = [str(self.homes[arm.name]), *self.search, env.get("LD_LIBRARY_PATH", "")]
+            env["LD_LIBRARY_PATH"] = ":".join(search).rstrip(":")
         return env
 
 
@@ -54,6 +56,7 @@ def timed_command(
     stopwatch = bench.directory / "stopwatch"
     output_of("cc", "-O2", SOURCES / "stopwatch.c", "-o", stopwatch)
     command = Command(bench, words)
+    title = words[0] + (", run from a copy in another directory" if command.own_program else "")
 
     def sample(arm: Arm, report: str, counter: Counter) -> Sample:
         wall_ns, cpu_ns = map(int, report.partition("\n")[0].split())
@@ -74,7 +77,7 @@ def timed_command(
             counters = [Counter(runner.process.pid) for runner in runners]
             (run_in_turns if in_turns else run_one_by_one)(runners)
             reports = [
-                runner.output(f"{words[0]}, in the arm {arm.name},")
+                runner.output(f"{title}, in the arm {arm.name},")
                 for arm, runner in zip(arms, runners)
             ]
         return list(map(sample, arms, reports, counters))
