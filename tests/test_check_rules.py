@@ -73,6 +73,12 @@ def test_the_fix_can_be_pasted(tmp_path, linker):
     assert expected_rules(tmp_path / "q") == set()
 
 
+def test_patched_file_is_pointed_to_its_gate(tmp_path):
+    run(tool("patch"), "--in-place", link(tmp_path / "p", linker="lld", aligned=False))
+    (fix,) = {finding["fix"] for finding in check(tmp_path / "p")["findings"]}
+    assert fix.startswith("gate a patched file with --min-coverage, or link (lld) with: ")
+
+
 def test_broken_relro_of_lld_14(tmp_path):
     path = link(tmp_path / "p", COMMON_PAGE, linker="lld-14")
     assert "cannot apply additional memory protection" in run(path, status=127).stderr

@@ -54,6 +54,15 @@ def refused(path, *options, through=()):
 
 
 @pytest.mark.quick
+def test_report_where_only_widen_would_gain(tmp_path):
+    code = assembly_file(tmp_path / "s.s", f".globl main\nmain: .zero {HUGE}")
+    rodata = compiled(FIXTURES / "rodata.c")
+    run("gcc", "-no-pie", code, rodata, "-o", tmp_path / "p")
+    report = run(tool("patch"), "--dry-run", tmp_path / "p").stdout
+    assert "--widen would give 100.0%" in report and "without --widen no window" in report
+
+
+@pytest.mark.quick
 def test_report_and_its_gate(plain):
     output = plain.with_name("it's\nhuge")
     lines = run(tool("patch"), plain, "-o", output).stdout.splitlines()

@@ -35,6 +35,8 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_LOAD_ALIGN:
   case RULE_TEXT_START:
   case RULE_TEXT_TAIL:
+    if (can_relink && find_section(v->file, STUB_SECTION))
+      return format("gate a patched file with --min-coverage, or %s", relink(v, linker));
     return can_relink ? relink(v, linker)
                       : format("gate with --min-coverage, after: %s", patch_command(v, ""));
   case RULE_MIN_COVERAGE:

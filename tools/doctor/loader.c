@@ -89,9 +89,7 @@ void examine_loader(struct examination *e) {
   if (file->ehdr.e_type != ET_DYN || !prediction.address_is_certain)
     return;
   if (is_program(file) && kernel_ignores_alignment(file, e->thp_size))
-    diagnose(e,
-
-             GENERAL, "loader-ignores-align",
+    diagnose(e, GENERAL, "loader-ignores-align",
              "this kernel loads such a program without regard to p_align, so windows at its "
              "ends stay small and the rest need a copy",
              "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)", NULL);

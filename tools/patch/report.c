@@ -54,7 +54,8 @@ static void print_text(const struct request *request, const struct patch *patch,
   if (s->after.worst.eligible_bytes)
     printf("  gate it with: %s\n", s->gate);
   else
-    puts("  no window can be huge, so there is nothing to gain or to gate");
+    printf("  %sno window can be huge, so there is nothing to gain or to gate\n",
+           s->widened.worst.eligible_bytes ? "without --widen " : "");
 }
 
 static void print_as_json(const struct request *request, const struct patch *patch,
