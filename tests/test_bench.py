@@ -89,7 +89,7 @@ def test_memory_of_twenty_compilers(tmp_path):
 
 def test_arm_without_the_pages_that_it_claims_stops_the_run(launch, program):
     done = run(*launch("no-thp"), *MEASURE, f"--command={program}", env=ENV, status=1)
-    assert "lacks the pages that it claims" in done.stderr
+    assert "lacks the pages that it claims: smaps shows {}" in done.stderr
 
 
 @pytest.mark.parametrize(

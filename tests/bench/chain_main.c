@@ -3,13 +3,12 @@
 // chain LAPS [syscall]: runs the generated chain of jumps. With HANDMADE set, it first copies the
 // chain onto transparent huge pages itself, which is the most that any tool could give it.
 
-#include <stdint.h>
+#include "huge_page.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define HUGE_PAGE ((uintptr_t)2 << 20)
 
 extern char chain[], chain_end[];
 
@@ -19,7 +18,7 @@ int main(int argc, char **argv) {
   if (getenv("HANDMADE")) {
     char *room = mmap(NULL, size + 2 * HUGE_PAGE, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    code = room + -(uintptr_t)room % HUGE_PAGE;
+    code = aligned_up(room);
     madvise(code, size + HUGE_PAGE, MADV_HUGEPAGE);
     memcpy(code, chain, size);
     __builtin___clear_cache(code, code + size);

@@ -23,13 +23,13 @@ def libraries_of(program: Path) -> dict[str, Path]:
     return {name: Path(path) for name, path in re.findall(r"(\S+) => (/.*) \(0x", listing)}
 
 
-def large_libraries(program: Path) -> dict[str, Path]:
-    return {name: path for name, path in libraries_of(program).items() if is_large(path)}
+def large_ones(files: dict[str, Path]) -> dict[str, Path]:
+    return {name: path for name, path in files.items() if is_large(path)}
 
 
-def private_library_directories(program: Path) -> list[str]:
+def private_directories(libraries: dict[str, Path]) -> list[str]:
     """A copy of the program no longer finds these through $ORIGIN."""
-    directories = dict.fromkeys(str(path.parent) for path in libraries_of(program).values())
+    directories = dict.fromkeys(str(path.parent) for path in libraries.values())
     return [name for name in directories if not re.fullmatch(r"(/usr)?/lib(64|/\S+-gnu)?", name)]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from arms import output_of
-from copies import large_libraries
+from copies import large_ones, libraries_of
 from support.commands import FIXTURES, MIB, TOP, tool
 from support.programs import assembly_file
 
@@ -57,7 +57,7 @@ def print_costs() -> None:
         print_patch_cost(
             next(
                 path
-                for library, path in large_libraries(Path("/usr/bin/clang")).items()
+                for library, path in large_ones(libraries_of(Path("/usr/bin/clang"))).items()
                 if "LLVM" in library
             ),
             directory,

@@ -5,25 +5,20 @@
 // For the libraries that put the parts of a server named in HUGE_PARTS on huge pages. They lay out
 // every part alike whether it is named or not, so that arms differ in the page size alone.
 
+#include "huge_page.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define HUGE_PAGE ((uintptr_t)2 << 20)
-
 enum { POPULATE_WRITE = 23, COLLAPSE = 25 };
 
 static inline bool is_wanted(const char *part) {
   const char *parts = getenv("HUGE_PARTS");
   return parts && strstr(parts, part);
-}
-
-static inline char *aligned_up(char *address) {
-  return address + -(uintptr_t)address % HUGE_PAGE;
 }
 
 static inline char *raw_mmap(void *address, size_t size, long prot, long flags, long fd,

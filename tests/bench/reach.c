@@ -4,13 +4,13 @@
 // window. Prints the nanoseconds of a load, then its smaps. The ring fits the first-level cache, so
 // only the TLB can make one stride slower than another.
 
-#include <stdint.h>
+#include "huge_page.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 
-#define HUGE_PAGE ((uintptr_t)2 << 20)
 #define LINE 64
 #define STOPS 256
 #define LOADS 10000000
@@ -25,7 +25,7 @@ int main(int argc, char **argv) {
   size_t stride = strtoul(argv[1], NULL, 10);
   char *room =
       mmap(NULL, 2 * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  char *window = room + -(uintptr_t)room % HUGE_PAGE;
+  char *window = aligned_up(room);
   madvise(window, HUGE_PAGE, argc > 2 ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   // A full cycle, in an order that no prefetcher follows.
   for (size_t i = 0; i < STOPS; i++)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arms import Arm, confirm, output_of
-from copies import Copies, is_large, large_libraries, private_library_directories
+from copies import Copies, large_ones, libraries_of, private_directories
 from counter import Counter
 from turns import held, run_in_turns, run_one_by_one
 from workload import SOURCES, Bench, Sample, Workload
@@ -21,14 +21,15 @@ class Command:
             hint = ": set variables in front of tests/bench/run" if "=" in words[0] else ""
             raise ValueError(f"there is no program {words[0]}{hint}")
         self.program, self.arguments = Path(found).absolute(), words[1:]
-        self.libraries = large_libraries(self.program)
-        self.own_program = {self.program.name: self.program} if is_large(self.program) else {}
+        needed = libraries_of(self.program)
+        self.libraries = large_ones(needed)
+        self.own_program = large_ones({self.program.name: self.program})
         if not self.libraries and not self.own_program:
             raise ValueError(
                 f"{words[0]} and its libraries each have less than 2 MiB of code, so there is"
                 " nothing to gain. If it is a script or a launcher, name the program that it starts"
             )
-        self.search = private_library_directories(self.program) if self.own_program else []
+        self.search = private_directories(needed) if self.own_program else []
         self.copies = Copies(self.libraries | self.own_program, bench.directory)
         self.homes = {arm.name: bench.directory / "arms" / arm.name for arm in bench.arms}
         for home in self.homes.values():
