@@ -1,7 +1,6 @@
 c11 = ['c_std=c11']
 
-subdir('plan')
-subdir('stub')
+subdir('runtime')
 
 # From one installation directory to another, so that the prefix can be moved.
 relative_paths = {}
@@ -24,10 +23,7 @@ install_facts = relative_paths + {
 }
 
 if standalone and unsupported == ''
-  subdir('autoconf')
-  subdir('cmake')
-  subdir('dropin')
-  subdir('pkgconfig')
+  subdir('integrations')
 endif
 
 # A consumer runs the programs during its build. A package ships them to the host.
@@ -66,29 +62,10 @@ tool_settings = {
   'build_by_default': standalone,
 }
 
-subdir('cli')
-subdir('elf')
-subdir('proc')
-common_sources = plan_sources + cli_sources + elf_sources + proc_sources
-common = static_library('common', common_sources, kwargs: tool_settings)
+subdir('lib')
+subdir('programs')
 
-program_sources = {}
-program_libraries = {}
-subdir('check')
-if standalone and unsupported == ''
-  subdir('flags')
-endif
-if stub_architectures.keys().length() > 0
-  subdir('patch')
-endif
-if standalone
-  subdir('status')
-endif
-if standalone and stub_arch != ''
-  subdir('doctor')
-  subdir('run')
-endif
-
+# Here, so that they are all in one directory of the build.
 foreach name, sources : program_sources
   libraries = {'dependencies': [libelf, jansson]}
   if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
@@ -98,7 +75,7 @@ foreach name, sources : program_sources
   program = executable(
     name,
     sources,
-    link_with: [common, program_libraries.get(name, [])],
+    link_with: [program_libraries.get(name, []), common],
     install: standalone,
     kwargs: tool_settings + libraries,
   )

@@ -42,9 +42,13 @@ install_packages() {
 }
 
 # build_tree SOURCE BUILD [MESON_OPTION]... prints nothing unless it fails.
+#
+# It always configures anew. Meson would keep the options and the compilers that it found before,
+# and what they were must not matter. ninja still rebuilds only what has changed.
 build_tree() {
   local log
-  if ! log=$({ [ -f "$2/build.ninja" ] || meson setup "$2" "$1" "${@:3}"; } 2>&1 && ninja -C "$2" 2>&1); then
+  rm -rf "$2/meson-private" "$2/meson-info" "$2/build.ninja"
+  if ! log=$(meson setup "$2" "$1" "${@:3}" 2>&1 && ninja -C "$2" 2>&1); then
     echo "$log" >&2
     return 1
   fi

@@ -76,7 +76,7 @@ def print_costs() -> None:
         output_of(
             "cc",
             "-D_GNU_SOURCE",
-            f"-I{TOP}/tools/stub/include",
+            f"-I{TOP}/tools/runtime/include",
             FIXTURES / "probe.c",
             "-o",
             directory / "p",

@@ -1,4 +1,4 @@
-"""Measures what huge pages for code gain on this machine. See docs/benchmarks.md."""
+"""Runs the rounds of the workloads that the command line names."""
 
 import argparse
 import json
@@ -6,7 +6,6 @@ import os
 import platform
 import random
 import re
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from arguments import ON_REQUEST, make_parser
 from arms import standard_arms
 from chains import chain, syscalls
 from chart import as_svg
@@ -41,7 +41,6 @@ IN_ORDER: list[Prepare] = [
     memory,
 ]
 WORKLOADS = {prepare.__name__: prepare for prepare in IN_ORDER}
-ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
 
 
 def describe_machine() -> str:
@@ -79,49 +78,8 @@ def measure(name: str, prepare: Prepare, peers: list[Path], count: int) -> list[
     return rows
 
 
-def command_words(text: str) -> list[str]:
-    try:
-        words = shlex.split(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error).lower())
-    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"])*\"""", "", text)
-    if not words or re.search("[|&;<>$`*]", unquoted):
-        raise argparse.ArgumentTypeError("give one program and its arguments: no shell reads them")
-    return [os.path.expanduser(word) for word in words]
-
-
-def output_path(text: str) -> Path:
-    """Checked now, so that a typing error does not cost the whole run."""
-    path = Path(text).expanduser()
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise argparse.ArgumentTypeError(f"cannot write {text}")
-    return path
-
-
 def read_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
-    parser.add_argument(
-        "workloads",
-        nargs="*",
-        metavar="WORKLOAD",
-        help=f"any of {', '.join(WORKLOADS)}, costs (default: all but {', '.join(ON_REQUEST)})",
-    )
-    parser.add_argument(
-        "--command",
-        type=command_words,
-        help="measure this command of your own instead, given in quotes; it runs 12 times a round",
-    )
-    parser.add_argument("--rounds", type=int, default=30, help="default: %(default)s")
-    parser.add_argument(
-        "--peer-preload",
-        type=lambda text: Path(text).expanduser(),
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="add an arm that preloads this library",
-    )
-    parser.add_argument("--json", type=output_path, metavar="FILE", help="also write the rows")
-    parser.add_argument("--svg", type=output_path, metavar="FILE", help="also draw a chart")
+    parser = make_parser()
     arguments = parser.parse_args()
     for name in set(arguments.workloads) - {*WORKLOADS, "costs"}:
         hint = ": put the whole command in quotes" if arguments.command else ""

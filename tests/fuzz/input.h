@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_FUZZ_INPUT_H
 #define HUGEALIGN_FUZZ_INPUT_H
 
-#include "cli/text.h"
+#include "lib/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

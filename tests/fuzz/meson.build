@@ -1,6 +1,6 @@
 fuzzers = {
   'options': [],
-  'patcher': patch_sources,
+  'patcher': [rewrite_sources, files('../../tools/programs/patch/report.c')],
   'proc': [],
   'reader': check_sources,
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
-#include "plan/options.h"
+#include "runtime/plan/options.h"
 #include "input.h"
-#include "plan/words.h"
+#include "runtime/plan/words.h"
 
 static void read_word(const char *word, size_t length) {
   if (length == 0 || memchr(word, ',', length))
@@ -10,6 +10,7 @@ static void read_word(const char *word, size_t length) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct scope scope = open_scope();
   const char *text = text_of(data, size);
   struct options options = DEFAULT_OPTIONS;
   parse_options(&options, text, read_word);
@@ -24,6 +25,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if ((options.hugetlb_size && !is_page_size(options.hugetlb_size)) ||
       strchr(shell_word(text), '\n'))
     abort();
-  release_texts();
+  close_scope(scope);
   return 0;
 }

@@ -1,38 +1,63 @@
 // SPDX-License-Identifier: MIT
 //
-// Any input may be refused. An output that passes verification must patch to itself.
+// Any input may be refused. But one that is accepted must be written and pass its verification, and
+// the output must be accepted too, and patch to itself.
 
 #include "input.h"
-#include "patch/patch.h"
+#include "programs/patch/command.h"
 
-// Returns the verified output, or -1. CHANGED tells whether its headers differ from the input's.
-static int patch_file(int fd, const struct request *request, bool *changed) {
+#include <stdio.h>
+
+static void fail_if(const char *error, const char *step) {
+  if (error) {
+    fprintf(stderr, "%s: %s\n", step, error);
+    abort();
+  }
+}
+
+// Takes over FD. Returns null and sets OUTPUT, or returns why the input is refused.
+static const char *patch_file(int fd, const struct command *command, int *output) {
   struct elf_file input;
   struct patch patch = {0};
-  int output = memfd_create("output", 0);
-  bool done = !read_elf(fd, &input).message && !prepare_patch(request, &input, &patch) &&
-              !write_draft(&patch.draft, output) &&
-              !verify_output(&patch.draft, output, patch.options);
-  *changed = done && (patch.embeds_stub || patch.draft.code_moved);
-  if (done)
-    print_report(request, &patch);
-  else
-    close(output);
+  const char *refusal = read_elf(fd, &input).message;
+  if (!refusal)
+    refusal = prepare_patch(&command->request, &input, &patch);
+  if (!refusal) {
+    *output = memfd_create("output", 0);
+    fail_if(write_patch(&patch, *output), "an accepted input");
+    print_report(command, &patch);
+  }
   free_draft(&patch.draft);
   close_elf(&input);
-  return done ? output : -1;
+  return refusal;
+}
+
+static bool have_same_contents(int a, int b) {
+  static char bytes_a[1 << 16], bytes_b[sizeof bytes_a];
+  for (off_t at = 0;; at += sizeof bytes_a) {
+    ssize_t count = pread(a, bytes_a, sizeof bytes_a, at);
+    if (count != pread(b, bytes_b, sizeof bytes_b, at) || count < 0 ||
+        memcmp(bytes_a, bytes_b, count) != 0)
+      return false;
+    if (count == 0)
+      return true;
+  }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  struct request request = {"in", "out", .page_size = FUZZ_PAGE_SIZE, .widen = size & 2,
-                            .no_stub = (size & 6) == 4};
-  bool changed;
-  int once = patch_file(file_with(data, size), &request, &changed);
-  int twice = once < 0 ? -1 : patch_file(once, &request, &changed);
-  if (twice >= 0 && changed)
-    abort();
-  if (twice >= 0)
+  struct scope scope = open_scope();
+  struct command command = {
+      .request = {.page_size = FUZZ_PAGE_SIZE, .widen = size & 2, .no_stub = (size & 6) == 4},
+      .input_path = "in",
+      .output_path = "out",
+  };
+  int once = -1, twice = -1;
+  if (!patch_file(file_with(data, size), &command, &once)) {
+    fail_if(patch_file(dup(once), &command, &twice), "our own output is refused");
+    fail_if(have_same_contents(once, twice) ? NULL : "it differs", "a second patch");
+    close(once);
     close(twice);
-  release_texts();
+  }
+  close_scope(scope);
   return 0;
 }

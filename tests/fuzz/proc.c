@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 
 #include "input.h"
-#include "proc/process.h"
-#include "proc/system.h"
+#include "lib/proc/process.h"
+#include "lib/proc/system.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct scope scope = open_scope();
   struct process process = {.pagemap_fd = -1};
   FILE *smaps = fmemopen((void *)data, size, "r");
   if (smaps) {
@@ -20,6 +21,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   free_blocks(text, 9);
   chosen_word(text);
   number_in(line_value(text, "THP_enabled:"), 0);
-  release_texts();
+  close_scope(scope);
   return 0;
 }

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 
-#include "check/report.h"
 #include "input.h"
+#include "programs/check/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct scope scope = open_scope();
   struct elf_file file;
   if (!read_elf(file_with(data, size), &file).message) {
     struct policy policy = {
@@ -17,6 +18,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     free_verdict(&verdict);
   }
   close_elf(&file);
-  release_texts();
+  close_scope(scope);
   return 0;
 }

@@ -6,20 +6,12 @@ import os
 import pytest
 
 from support.guest import on_kernels, on_x86
-from support.guest_programs import built
+from support.guest_programs import built, start_probe
 from support.synthetic import RX, segment, write_elf
 from support.witness import Code
 
 POOL = "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"
 CGROUP = "mkdir /sys/fs/cgroup/test; echo $$ >/sys/fs/cgroup/test/cgroup.procs"
-
-
-def start(command):
-    """Shell code that starts a probe, which stays until the script ends, and sets $pid."""
-    return (
-        f"mkfifo /tmp/in /tmp/out; {command} wait </tmp/in >/tmp/out & pid=$!\n"
-        "exec 3>/tmp/in 4</tmp/out; trap 'exec 3>&-; wait' EXIT; read -r _ <&4\n"
-    )
 
 
 def run_with(guest, script, name="linked", **options):
@@ -49,7 +41,7 @@ def test_status_agrees_with_smaps(guest, options, on, before, through, method):
     output = run_with(
         guest,
         f"cp /files/linked /mnt/{on}; {before}\n"
-        + start(f"HUGEALIGN={options} {through} /mnt/{on}/linked")
+        + start_probe(f"HUGEALIGN={options} {through} /mnt/{on}/linked")
         + "hugealign-status --format json $pid; echo ====; cat /proc/$pid/smaps",
     )
     report, smaps = output.split("====")
@@ -69,7 +61,7 @@ def test_status_of_an_ordinary_users_process_in_another_mount_namespace(guest):
     output = run_with(
         guest,
         "cp /files/launch /mnt/ext4/linked\n"
-        + start(inside)
+        + start_probe(inside)
         + "launch nobody -- hugealign-status --min-coverage 100 $pid",
     )
     assert "/mnt/ext4/linked [FFF']" in output
@@ -99,7 +91,7 @@ def on(filesystem, name="linked"):
         (on("ext4") + "echo deny >$THP/shmem_enabled", "copy", "shmem-deny", "memfd"),
         (on("ext4"), "file", "no-huge-folios", "file"),
         (on("overlay"), "file", "no-huge-folios", "file"),
-        (on("xfs") + "sync\n" + start("HUGEALIGN=off $p"), "file", "pages-in-use", "file"),
+        (on("xfs") + "sync\n" + start_probe("HUGEALIGN=off $p"), "file", "pages-in-use", "file"),
         (on("ext4"), "hugetlb", "pool-too-small", "hugetlb"),
         (
             on("ext4") + f"{POOL}; {CGROUP}; echo 0 >/sys/fs/cgroup/test/hugetlb.2MB.max",

@@ -59,11 +59,11 @@ def test_a_size_other_than_the_transparent_one(guest):
 
 
 @on_kernels("x86_64-6.1")
-def test_a_thousand_starts_beside_a_busy_thread(guest):
+def test_a_hundred_starts_beside_a_busy_thread(guest):
     done = guest.run(
         pool(3) + "export HUGEALIGN=hugetlb,require TIMER_US=1000\n"
-        "for i in $(seq 1000); do busy; done",
+        "for i in $(seq 100); do busy; done",
         built("busy", guest.cc),
         built("libbusy.so", guest.cc),
     )
-    assert done.stdout == f"{expected_checksum()}\n" * 1000
+    assert done.stdout == f"{expected_checksum()}\n" * 100

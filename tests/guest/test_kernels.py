@@ -6,7 +6,7 @@ import pytest
 
 from support.commands import HUGE, TOP
 from support.guest import on_all, on_kernels, on_x86
-from support.guest_programs import built, probe_in
+from support.guest_programs import built, probe_in, start_probe
 from support.programs import Report
 
 COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
@@ -115,7 +115,7 @@ def sectors_read_by_a_start(guest, on, before=""):
 
 @on_x86
 def test_pages_are_evicted_only_where_that_helps(guest):
-    holder = "sleep 2 | HUGEALIGN=off $p wait >/tmp/up & until [ -s /tmp/up ]; do sleep 0.1; done"
+    holder = start_probe("HUGEALIGN=off $p")
     assert sectors_read_by_a_start(guest, "xfs") * 512 >= 3 * HUGE
     assert sectors_read_by_a_start(guest, "xfs", before="$p") == 0
     assert sectors_read_by_a_start(guest, "xfs", before=holder) == 0

@@ -15,11 +15,19 @@ INPUTS = TOP / "build" / "inputs"
 FIXTURES = TOP / "tests" / "fixtures"
 MIB = 1 << 20
 HUGE = 2 * MIB
+NO_BUDGET = "budget=0"
 
 
 def environment(extra=None):
-    clean = {k: v for k, v in os.environ.items() if k not in ("HUGEALIGN", "CC", "LDFLAGS")}
-    return {**clean, **{k: str(v) for k, v in (extra or {}).items()}}
+    """The stub's budget is lifted, since no test may depend on the machine's speed.
+
+    A test's own words come later and so still count. A value of None leaves a variable unset.
+    """
+    merged = {k: v for k, v in os.environ.items() if k not in ("HUGEALIGN", "CC", "LDFLAGS")}
+    merged.update(extra or {})
+    if (words := merged.get("HUGEALIGN", "")) is not None:
+        merged["HUGEALIGN"] = f"{NO_BUDGET},{words}"
+    return {k: str(v) for k, v in merged.items() if v is not None}
 
 
 def run(*command, status=0, env=None, **options):
@@ -62,6 +70,12 @@ def running(*command, env=None, greeting="", **options):
         if not process.stdin.closed:
             process.communicate()
     assert process.returncode == 0
+
+
+def build_tree(source, build, *options, env=None):
+    """Builds as the scripts do."""
+    script = '. "$0"; build_tree "$@"'
+    run("bash", "-c", script, TOP / "tools/packages.sh", source, build, *options, env=env)
 
 
 def tool(name: str) -> Path:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from .commands import MIB, need, run
+from .commands import MIB, environment, need, run
 from .witness import Code, smaps_of
 
 SOURCE = '#include <map>\n#include <string>\nint f(std::map<std::string, int> m) { return m["a"]; }'
@@ -14,7 +14,7 @@ SOURCE = '#include <map>\n#include <string>\nint f(std::map<std::string, int> m)
 def compile_from_pipe(command, source, witness, env=None):
     """The output of a compiler, and the code of WITNESS while it waits for the end of its input."""
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment(env)
     ) as process:
         # More than a pipe holds, so the compiler is reading when the write returns.
         process.stdin.write(source.encode() + b"\n" * MIB)

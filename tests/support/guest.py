@@ -15,7 +15,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from .commands import INPUTS, MIB, TOP, need, need_file, run, tool
+from .commands import INPUTS, MIB, NO_BUDGET, TOP, need, need_file, run, tool
 from .programs import ARM_CC, CACHE
 
 MACHINES = {
@@ -142,6 +142,7 @@ class Guest:
 
     def run(self, script, *files, status=0):
         """Runs SCRIPT with sh -e, in a fresh state. FILES are in /files, which is on the PATH."""
+        script = f"export HUGEALIGN=\n{script}".replace("HUGEALIGN=", f"HUGEALIGN={NO_BUDGET},")
         with open(self.directory / "exchange", "r+b") as disk:
             with tarfile.open(fileobj=disk, mode="w", format=tarfile.GNU_FORMAT) as archive:
                 for path in set(files) - self.sent:

@@ -77,6 +77,14 @@ def built(name, cc):
     return output
 
 
+def start_probe(command):
+    """Shell code that starts a probe, which stays until the script ends, and sets $pid."""
+    return (
+        f"mkfifo /tmp/in /tmp/out; {command} wait </tmp/in >/tmp/out & pid=$!\n"
+        "exec 3>/tmp/in 4</tmp/out; trap 'exec 3>&-; wait' EXIT; read -r _ <&4\n"
+    )
+
+
 def probe_in(
     guest, options="", *, program="linked", on="ext4", before="", through="", steps="query"
 ):

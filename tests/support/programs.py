@@ -16,7 +16,7 @@ LINKERS = ["bfd", "gold", "lld", "mold"]
 OTHER_VERSIONS = ["lld-14", "lld-19", "bfd-current", "lld-current", "mold-current"]
 FUNCTIONS = 1400  # a page each: 5.5 MiB, so that the last window needs padding
 ARM_CC = "aarch64-linux-gnu-gcc"
-INCLUDE = f"-I{TOP}/tools/stub/include"
+INCLUDE = f"-I{TOP}/tools/runtime/include"
 
 # Lives as long as this test process.
 _cache = tempfile.TemporaryDirectory(prefix="hugealign-tests-")
@@ -110,8 +110,8 @@ def archive_built_by(cc):
         *cross,
         env={} if cross else {"CC": cc},
     )
-    run("ninja", "-C", build, "tools/stub/libhugealign.a")
-    return build / "tools/stub/libhugealign.a"
+    run("ninja", "-C", build, "tools/runtime/libhugealign.a")
+    return build / "tools/runtime/libhugealign.a"
 
 
 def assembly_file(path: Path, text: str) -> Path:
@@ -123,7 +123,7 @@ def link_flags(linker="bfd", stub=(), cc="gcc"):
     flags = hugealign_flags(*stub, "--", "gcc", *use_linker(linker))
     if cc in (ARM_CC, "musl-gcc"):
         return [
-            archive_built_by(cc) if flag == str(BUILD / "tools/stub/libhugealign.a") else flag
+            archive_built_by(cc) if flag == str(BUILD / "tools/runtime/libhugealign.a") else flag
             for flag in flags
         ]
     return flags

@@ -1,0 +1,61 @@
+"""Measures what huge pages for code gain on this machine. See docs/benchmarks.md."""
+
+# Only the standard library, so that --help works before anything is installed.
+import argparse
+import os
+import re
+import shlex
+from pathlib import Path
+
+WORKLOADS = "reach chain syscalls pgbench pgparts clang cc1plus startup memory".split()
+ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
+
+
+def command_words(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error).lower())
+    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"])*\"""", "", text)
+    if not words or re.search("[|&;<>$`*]", unquoted):
+        raise argparse.ArgumentTypeError("give one program and its arguments: no shell reads them")
+    return [os.path.expanduser(word) for word in words]
+
+
+def output_path(text: str) -> Path:
+    """Checked now, so that a typing error does not cost the whole run."""
+    path = Path(text).expanduser()
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"cannot write {text}")
+    return path
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument(
+        "workloads",
+        nargs="*",
+        metavar="WORKLOAD",
+        help=f"any of {', '.join(WORKLOADS)}, costs (default: all but {', '.join(ON_REQUEST)})",
+    )
+    parser.add_argument(
+        "--command",
+        type=command_words,
+        help="measure this command of your own instead, given in quotes; it runs 12 times a round",
+    )
+    parser.add_argument("--rounds", type=int, default=30, help="default: %(default)s")
+    parser.add_argument(
+        "--peer-preload",
+        type=lambda text: Path(text).expanduser(),
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="add an arm that preloads this library",
+    )
+    parser.add_argument("--json", type=output_path, metavar="FILE", help="also write the rows")
+    parser.add_argument("--svg", type=output_path, metavar="FILE", help="also draw a chart")
+    return parser
+
+
+if __name__ == "__main__":
+    make_parser().print_help()

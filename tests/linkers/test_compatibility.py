@@ -1,0 +1,153 @@
+"""What was made with, or written against, the released commit works with today's build."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support.commands import BUILD, FIXTURES, TOP, check, need, run, running, tool
+from support.consumers import running_code
+from support.machine import need_method
+from support.programs import (
+    CACHE,
+    LINKERS,
+    compiled,
+    copy_on_small_pages,
+    helper,
+    link,
+    link_library,
+    probe,
+    use_linker,
+)
+from support.release import installed_environment, prefix
+
+RELEASED = "dbcedb0"
+pytestmark = pytest.mark.xdist_group("installed")
+
+
+@pytest.fixture(scope="module")
+def released():
+    """Its installation prefix, with its sources in src/."""
+    need("git")
+    if run("git", "-C", TOP, "cat-file", "-e", f"{RELEASED}^{{commit}}", status=None).returncode:
+        pytest.skip(f"the commit {RELEASED} is not here, as in a tarball")
+    home = CACHE / "released"
+    run("git", "-C", TOP, "archive", "--prefix=src/", "-o", CACHE / "released.tar", RELEASED)
+    shutil.unpack_archive(CACHE / "released.tar", home)
+    options = f"--prefix={home}", "--libdir=lib", "--buildtype=plain"
+    run("meson", "setup", CACHE / "released-build", home / "src", *options)
+    run("meson", "install", "-C", CACHE / "released-build")
+    return home
+
+
+def old_flags(released, *arguments):
+    return shlex.split(run(released / "bin/hugealign-flags", *arguments).stdout)
+
+
+def made_by_the_release(released, path, kind):
+    if kind == "linked":
+        return link(path, *old_flags(released), aligned=False)
+    build = link_library if kind == "patched library" else link
+    build(path, compiled(FIXTURES / "rodata.c"), aligned=False)
+    run(released / "bin/hugealign-patch", "--in-place", "--options=widen", path)
+    return path
+
+
+@pytest.mark.parametrize("kind", ["linked", "patched", "patched library"])
+def test_its_binaries(released, tmp_path, kind):
+    need_method("copy")
+    path = made_by_the_release(released, tmp_path / "old", kind)
+    entry = check(path, "--require-stub", "--min-coverage=99")
+    assert entry["ok"] and entry["options"] == ("" if kind == "linked" else "widen")
+
+    def code_under(options, through=()):
+        run(tool("patch"), "--in-place", f"--options={options}", path)
+        assert check(path, "--min-coverage=0")["options"] == options
+        small = copy_on_small_pages(path, tmp_path / "small")
+        command = [helper("probe"), None, f"open={small}"] if "library" in kind else [small, None]
+        return probe(*command, of=small, through=through).code
+
+    assert code_under("off", [tool("run")]).huge == 0
+    copied = code_under("copy,widen")
+    assert copied.coverage >= 0.99 and copied.backings == {"memfd"}
+
+
+def test_its_programs_read_todays_binaries(released, program):
+    run(released / "bin/hugealign-patch", "--in-place", "--options=file,log", program)
+    run(released / "bin/hugealign-check", "--require-stub", program)
+    assert check(program)["options"] == "file,log"
+
+
+@pytest.mark.parametrize("linker", LINKERS)
+def test_its_link_line_and_header_with_todays_archive(released, tmp_path, linker):
+    need_method("copy")
+    flags = old_flags(released, "--", "gcc", *use_linker(linker))
+    flags[-1] = BUILD / "tools/runtime/libhugealign.a"
+    main = tmp_path / "main.o"
+    run("gcc", "-c", "-D_GNU_SOURCE", f"-I{released}/include", FIXTURES / "probe.c", "-o", main)
+    program = link(tmp_path / "p", main, *flags, linker=linker, aligned=False, main=None)
+    assert check(program, "--require-stub")["findings"] == []
+    report = probe(program, "copy", "query")
+    assert report.code.coverage >= 0.99
+    report.assert_result_is_true()
+
+
+def test_its_installed_paths(released):
+    old = [path.relative_to(released) for path in released.rglob("*") if path.is_file()]
+    kept = [path for path in old if path.parts[0] != "src"]
+    assert len(kept) > 25 and [path for path in kept if not (prefix() / path).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["check", "doctor", "flags", "patch", "run", "status"])
+def test_its_flags_and_rule_names(released, name):
+    old, new = (run(p, "--help").stdout for p in (released / f"bin/hugealign-{name}", tool(name)))
+    for pattern in (r"(?<![\w-])--?[a-z][\w-]*", r"(?<![\w-])[a-z]+-[a-z]+(?=[,.])"):
+        assert set(re.findall(pattern, old)) <= set(re.findall(pattern, new))
+
+
+def keys_and_types(value, path=""):
+    if isinstance(value, dict):
+        return set().union(*(keys_and_types(v, f"{path}.{k}") for k, v in value.items()))
+    if isinstance(value, list):
+        return set().union({(path, list)}, *(keys_and_types(v, f"{path}[]") for v in value))
+    return {(path, type(value))}
+
+
+def test_its_json_keys(released, tmp_path, program):
+    plain = link(tmp_path / "plain", aligned=False)
+    with running(program, "wait") as process:
+        for name, *arguments in (
+            ["check", "--map", program, plain, tmp_path / "missing"],
+            ["patch", "--dry-run", "--widen", plain],
+            ["status", process.pid, 4194305],
+            ["doctor", plain],
+        ):
+            old, new = (
+                run(program, "--format=json", *arguments, status=None)
+                for program in (released / f"bin/hugealign-{name}", tool(name))
+            )
+            assert old.returncode == new.returncode
+            assert keys_and_types(json.loads(old.stdout)) <= keys_and_types(json.loads(new.stdout))
+
+
+BUILDS = {
+    "make": "make check",
+    "cmake": "cmake . && make && ctest --no-tests=error",
+    "autoconf": "autoreconf -i && ./configure --enable-hugealign && make check",
+    "meson-installed": "meson setup b && meson test -C b && cp b/server .",
+    "meson": "meson setup b && meson test -C b && cp b/server .",
+}
+
+
+@pytest.mark.parametrize("name", BUILDS)
+def test_its_example_projects(released, tmp_path, name):
+    need("cmake", "autoreconf", "libtoolize")
+    need_method("copy")
+    project = shutil.copytree(released / "src/docs/examples" / name, tmp_path / name)
+    (project / "subprojects").mkdir()
+    (project / "subprojects/hugealign").symlink_to(TOP)
+    shutil.copy(released / "src/meson-module/hugealign.wrap", project / "subprojects")
+    run("sh", "-c", BUILDS[name], cwd=project, env=installed_environment())
+    assert running_code(project / "server").coverage >= 0.99

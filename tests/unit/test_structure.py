@@ -1,0 +1,85 @@
+"""The shape of the source tree, as docs/architecture.md draws it."""
+
+import re
+import shutil
+
+import pytest
+
+from support.commands import FIXTURES, TOP, run
+
+pytestmark = pytest.mark.quick
+TOOLS = TOP / "tools"
+LIBRARIES_BELOW = {
+    "base": [],
+    "elf": ["base"],
+    "proc": ["base"],
+    "cli": ["base"],
+    "rewrite": ["base", "cli", "elf"],
+}
+
+
+def includes_of(path):
+    for name in re.findall(r'^#include "(.*)"', path.read_text(), re.M):
+        found = [place for place in (path.parent / name, TOOLS / name) if place.exists()]
+        yield from [found[0].resolve()] if found else []
+
+
+def may_use(user, used):
+    if used[0] == "runtime" or user[:2] == used[:2]:
+        return True
+    if user[0] == "lib":
+        return used[0] == "lib" and used[1] in LIBRARIES_BELOW[user[1]]
+    return (user[0], used[0]) == ("programs", "lib")
+
+
+def test_direction_of_use():
+    uses = [(path, used) for path in TOOLS.rglob("*.[ch]") for used in includes_of(path)]
+    assert len(uses) > 100
+    assert not [
+        pair for pair in uses if not may_use(*(path.relative_to(TOOLS).parts for path in pair))
+    ]
+
+
+def test_no_circle_among_the_shared_modules():
+    uses = {}
+    for path in (TOOLS / "lib").rglob("*.[ch]"):
+        if path.parent.name in ("base", "cli", "proc"):
+            modules = {used.with_suffix("") for used in includes_of(path)}
+            uses.setdefault(path.with_suffix(""), set()).update(modules - {path.with_suffix("")})
+    while leaves := [module for module, used in uses.items() if not used & uses.keys()]:
+        for module in leaves:
+            del uses[module]
+    assert uses == {}
+
+
+@pytest.mark.parametrize("folder, licence", [("runtime", "0BSD"), ("lib", "MIT"), ("programs", "MIT")])
+def test_licence_follows_the_folder(folder, licence):
+    first_lines = {p.read_text().split("\n")[0] for p in (TOOLS / folder).rglob("*.[chS]")}
+    assert {line.strip("/* ") for line in first_lines} == {f"SPDX-License-Identifier: {licence}"}
+
+
+def edited_runtime(tmp_path, header, old, new):
+    runtime = shutil.copytree(TOOLS / "runtime", tmp_path / "runtime")
+    text = (runtime / header).read_text()
+    assert old in text
+    (runtime / header).write_text(text.replace(old, new, 1))
+    return runtime
+
+
+def test_new_method_does_not_compile_until_each_place_knows_it(tmp_path):
+    row = "X(METHOD_FILE,"
+    runtime = edited_runtime(tmp_path, "plan/methods.h", row, f"X(M, new, 'N', true, true) {row}")
+
+    def errors(source):
+        paths = f"-I{tmp_path}", f"-I{TOOLS}", f"-I{runtime}/arch/x86_64"
+        return run("gcc", "-fsyntax-only", "-D_GNU_SOURCE", *paths, source, status=1).stderr
+
+    assert re.search("error: .*apply_new.*error: .*new_bytes", errors(runtime / "core.h"), re.S)
+    assert re.search("error: .*explain_new", errors(TOOLS / "programs/doctor/causes.c"))
+
+
+def test_new_switch_is_one_edit(tmp_path):
+    runtime = edited_runtime(tmp_path, "plan/options.h", "X(log)", "X(log) X(a_rather_long_word)")
+    sources = FIXTURES / "print_options.c", runtime / "plan/options.c", runtime / "plan/words.c"
+    run("gcc", f"-I{tmp_path}", *sources, "-o", tmp_path / "p")
+    assert run(tmp_path / "p", "copy,a_rather_long_word").stdout == "copy a_rather_long_word 1000ms\n"

@@ -1,1 +1,0 @@
-elf_sources = files('facts.c', 'file.c', 'identify.c', 'predict.c')

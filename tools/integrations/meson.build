@@ -1,0 +1,4 @@
+subdir('autoconf')
+subdir('cmake')
+subdir('dropin')
+subdir('pkgconfig')

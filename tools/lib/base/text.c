@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+
+#include "text.h"
+
+#include "scope.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+const char *format(const char *pattern, ...) {
+  char *text;
+  va_list args;
+  va_start(args, pattern);
+  int length = vasprintf(&text, pattern, args);
+  va_end(args);
+  return scoped(length < 0 ? NULL : text);
+}
+
+char *copy_text(const char *text) {
+  return scoped(strdup(text));
+}
+
+static const char *escape(const char *text, bool keep_controls, const char *backslashed) {
+  size_t left = strlen(text);
+  char *escaped = scoped(malloc(4 * left + 1));
+  char *end = escaped;
+  while (left) {
+    wchar_t c;
+    size_t length = mbrtowc(&c, text, left, &(mbstate_t){0});
+    if (length > left || c > 0x10ffff || !(keep_controls || iswprint(c))) {
+      length = 1;
+      end += sprintf(end, "\\x%02x", (unsigned char)*text);
+    } else {
+      if (strchr(backslashed, *text))
+        *end++ = '\\';
+      end = mempcpy(end, text, length);
+    }
+    text += length;
+    left -= length;
+  }
+  *end = '\0';
+  return escaped;
+}
+
+const char *printable(const char *text) {
+  return escape(text, false, "");
+}
+const char *valid_utf8(const char *text) {
+  return escape(text, true, "");
+}
+
+const char *shell_word(const char *text) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
+  if (*text && !text[strspn(text, plain)])
+    return text;
+  if (strcmp(printable(text), text) != 0)
+    return format("$'%s'", escape(text, false, "\\'"));
+  const char *quoted = "'";
+  for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1)
+    quoted = format("%s%.*s'\\''", quoted, (int)(quote - text), text);
+  return format("%s%s'", quoted, text);
+}
+
+const char *path_word(const char *path) {
+  return format("%s%s", *path == '-' ? "./" : "", shell_word(path));
+}
+
+const char *failure_text(const char *action, const char *path) {
+  return format("cannot %s %s: %s", action, path, strerror(errno));
+}
+
+const char *size_text(uint64_t bytes) {
+  if (bytes < 1024)
+    return format("%" PRIu64 " byte%s", bytes, plural(bytes));
+  int power = unit_power(bytes);
+  uint64_t unit = UINT64_C(1) << 10 * power;
+  return format("%.*f %ciB", bytes % unit ? 1 : 0, share(bytes, unit), " KMG"[power]);
+}
+
+const char *percent_text(uint64_t part, uint64_t whole) {
+  uint64_t permille = whole ? part * 1000 / whole : 0;
+  return format("%" PRIu64 ".%" PRIu64 "%%", permille / 10, permille % 10);
+}

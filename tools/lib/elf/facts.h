@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_ELF_FACTS_H
+#define HUGEALIGN_ELF_FACTS_H
+
+// What notes, sections and the dynamic table say about a file.
+
+#include "file.h"
+#include "runtime/plan/options.h"
+
+#define PADDING_SECTION "zz.hugealign.pad"
+#define STUB_SECTION ".hugealign.stub"
+
+struct note {
+  uint64_t offset; // of its contents in the file
+  const void *contents;
+  size_t size;
+};
+
+bool find_note(const struct elf_file *file, const char *owner, uint32_t type, struct note *note);
+
+struct stub {
+  bool present;
+  bool is_manual;          // it waits for hugealign_apply(), and ignores HUGEALIGN
+  const char *options;     // null if there is no stub, or its note is of an unknown version
+  uint64_t options_offset; // in the file
+};
+
+struct stub find_stub(const struct elf_file *file);
+
+// The entries before DT_NULL, and how many there is room for.
+struct dynamic_table {
+  Elf_Data *data;
+  uint64_t offset; // in the file
+  size_t count, capacity;
+};
+
+struct dynamic_table read_dynamic(const struct elf_file *file);
+
+// The index of the first entry with TAG, or -1. VALUE gets its value, or 0.
+int find_dynamic(const struct dynamic_table *table, int64_t tag, uint64_t *value);
+
+bool has_text_relocations(const struct elf_file *file);
+
+// As opposed to a shared library.
+bool is_program(const struct elf_file *file);
+
+// The string of the dynamic entry at INDEX, or "".
+const char *dynamic_string(const struct elf_file *file, int index);
+
+bool is_musl_name(const char *name);
+bool uses_musl(const struct elf_file *file);
+
+// The path in PT_INTERP, or null.
+const char *interpreter_of(const struct elf_file *file);
+
+// "bfd", "gold", "lld", "mold" or "go". Null if the file does not tell.
+const char *linker_of(const struct elf_file *file);
+
+// The executable bytes, less our padding where section headers show it.
+uint64_t unpadded_code_bytes(const struct elf_file *file);
+
+#endif

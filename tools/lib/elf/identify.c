@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+
+#include "identify.h"
+
+#include "lib/base/text.h"
+
+#include <ar.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *describe_other(const char *head, size_t size) {
+  if (size == 0)
+    return "is empty, not an ELF file";
+  if (strstr(head, "temporary wrapper script for"))
+    return "is a libtool wrapper script. The program is in .libs/ beside it";
+  if (strstr(head, "a libtool library file"))
+    return "is a libtool library description. The library is in .libs/ beside it";
+  if (strncmp(head, "#!", 2) == 0)
+    return "is a script, not an ELF file";
+  if (strncmp(head, ARMAG, SARMAG) == 0 || strncmp(head, "!<thin>", 7) == 0)
+    return "is a static library. Only a linked program or shared library has a layout";
+  return "is not an ELF file";
+}
+
+// libelf allocates for every section that a file claims, so it is first shown the header alone.
+static bool read_header(char *head, GElf_Ehdr *ehdr) {
+  size_t size = head[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
+  Elf *elf = elf_memory(head, size);
+  bool valid = elf && elf_kind(elf) == ELF_K_ELF && gelf_getehdr(elf, ehdr);
+  elf_end(elf);
+  return valid;
+}
+
+struct problem identify(struct elf_file *file) {
+  _Alignas(Elf64_Ehdr) char head[512] = "";
+  ssize_t size = pread(file->fd, head, sizeof head - 1, 0);
+  if (size < 0)
+    return (struct problem){KIND_BROKEN, format("cannot read: %s", strerror(errno))};
+  if (memcmp(head, ELFMAG, SELFMAG) != 0)
+    return (struct problem){KIND_NOT_ELF, describe_other(head, size)};
+  if ((size_t)size < (head[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
+    return (struct problem){KIND_BROKEN, "is truncated: it ends inside the ELF header"};
+  if (!read_header(head, &file->ehdr))
+    return (struct problem){KIND_BROKEN, "is damaged: the ELF header is not valid"};
+
+  switch (file->ehdr.e_type) {
+  case ET_EXEC:
+  case ET_DYN:
+    return NO_PROBLEM;
+  case ET_REL:
+    return (struct problem){
+        KIND_OBJECT, "is an object file. Only a linked program or shared library has a layout"};
+  case ET_CORE:
+    return (struct problem){KIND_OBJECT, "is a core dump, not a program or shared library"};
+  default:
+    return (struct problem){KIND_OBJECT, "is an ELF file, but not a program or shared library"};
+  }
+}

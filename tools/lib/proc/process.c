@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+
+#include "process.h"
+
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "runtime/plan/linux.h"
+#include "system.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// The kernel writes a newline in a path as \012.
+static char *unescaped(const char *path) {
+  char *copy = allocated(strndup(path, strcspn(path, "\n")));
+  for (char *at = copy; (at = strstr(at, "\\012"));) {
+    *at++ = '\n';
+    memmove(at, at + 3, strlen(at + 3) + 1);
+  }
+  return copy;
+}
+
+bool read_smaps(FILE *smaps, struct process *process) {
+  char *line = NULL;
+  size_t capacity = 0;
+  struct mapping *current = NULL, parsed;
+  while (getline(&line, &capacity, smaps) > 0) {
+    if (isupper((unsigned char)*line)) {
+      if (current)
+        parse_mapping_detail(line, current);
+      continue;
+    }
+    // A process that changes its mappings between two reads can have one listed again.
+    size_t count = process->mapping_count;
+    current = NULL;
+    if (!parse_mapping(line, &parsed) ||
+        (count && parsed.range.start < process->mappings[count - 1].range.end))
+      continue;
+    parsed.path = unescaped(parsed.path);
+    process->mappings = with_one_more(process->mappings, count, sizeof parsed);
+    current = &process->mappings[process->mapping_count++];
+    *current = parsed;
+  }
+  free(line);
+  return !ferror(smaps);
+}
+
+const char *open_process(int pid, struct process *process) {
+  *process = (struct process){.pid = pid, .pagemap_fd = -1};
+  FILE *smaps = fopen(format("/proc/%d/smaps", pid), "re");
+  bool complete = smaps && read_smaps(smaps, process);
+  int error = errno;
+  if (smaps)
+    fclose(smaps);
+  if (!complete && error == EACCES)
+    return "permission denied. Run as its user, or as root if it is setuid or not dumpable";
+  if (!complete && error == ENOENT)
+    return access("/proc/self", F_OK) == 0 ? "no such process" : "/proc is not mounted";
+  if (!complete && error != ESRCH)
+    return format("cannot read its mappings: %s", strerror(error));
+  // The listing just ends early if the process does.
+  if (!process->mapping_count || !number_in(read_text(format("/proc/%d/statm", pid)), 0))
+    return "it has exited, or is a kernel thread";
+  process->pagemap_fd = open(format("/proc/%d/pagemap", pid), O_RDONLY | O_CLOEXEC);
+  return NULL;
+}
+
+void close_process(struct process *process) {
+  for (size_t i = 0; i < process->mapping_count; i++)
+    free((char *)process->mappings[i].path);
+  free(process->mappings);
+  if (process->pagemap_fd >= 0)
+    close(process->pagemap_fd);
+}
+
+size_t mapping_from(const struct process *process, uint64_t address) {
+  size_t low = 0, high = process->mapping_count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (process->mappings[middle].range.end > address)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+enum answer scan_for_huge(const struct process *process, struct range range) {
+  struct scan_region found = {0};
+  struct scan_request request = huge_scan(range, &found);
+  if (syscall(SYS_ioctl, process->pagemap_fd, SCAN_IOCTL, &request) < 0)
+    return UNKNOWN;
+  return range_covers(found.range, range) ? YES : NO;
+}
+
+struct page_counts count_pages(const struct process *process, struct range range) {
+  struct page_counts counts = {.total = range_size(range) / base_page_size()};
+  uint64_t *entries = allocated(calloc(counts.total + 1, sizeof *entries));
+  ssize_t size = (ssize_t)(counts.total * sizeof *entries);
+  counts.known = pread(process->pagemap_fd, entries, size,
+                       (off_t)(range.start / base_page_size() * sizeof *entries)) == size;
+  for (uint64_t i = 0; i < counts.total; i++) {
+    counts.present += (entries[i] & PAGEMAP_PRESENT) != 0;
+    counts.modified += entry_is_modified(entries[i]);
+  }
+  free(entries);
+  return counts;
+}

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_PROC_PROCESS_H
+#define HUGEALIGN_PROC_PROCESS_H
+
+// Another process's memory, seen through /proc alone. It is neither stopped nor traced.
+
+#include "runtime/plan/mapping.h"
+
+#include <stdio.h>
+
+struct process {
+  int pid;
+  int pagemap_fd;           // negative if it may not be read
+  struct mapping *mappings; // in ascending order
+  size_t mapping_count;
+};
+
+// close_process() must follow. Returns null, or why the process cannot be read.
+const char *open_process(int pid, struct process *process);
+void close_process(struct process *process);
+
+// Appends the mappings in SMAPS. Returns false if it could not be read to its end.
+bool read_smaps(FILE *smaps, struct process *process);
+
+// The index of the first mapping that ends above ADDRESS, or the count.
+size_t mapping_from(const struct process *process, uint64_t address);
+
+// Whether all of RANGE is on huge pages. Only Linux 6.7 and later can tell.
+enum answer scan_for_huge(const struct process *process, struct range range);
+
+struct page_counts {
+  bool known;
+  uint64_t total, present, modified;
+};
+
+struct page_counts count_pages(const struct process *process, struct range range);
+
+#endif

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_PROC_SYSTEM_H
+#define HUGEALIGN_PROC_SYSTEM_H
+
+// The kernel's settings. Strings belong to the innermost scope.
+
+#include "runtime/plan/thp_setting.h"
+
+// A file's contents, with newlines for NULs, or "" if it cannot be read.
+const char *read_text(const char *path);
+
+// The number at the start of TEXT, or ABSENT.
+uint64_t number_in(const char *text, uint64_t absent);
+
+// The rest of the first line of TEXT that starts with KEY, or null.
+const char *line_value(const char *text, const char *key);
+
+// The word in brackets, or "".
+const char *chosen_word(const char *text);
+
+static inline const char *choice_in(const char *path) {
+  return chosen_word(read_text(path));
+}
+
+uint64_t base_page_size(void);
+uint64_t thp_size(void);
+
+// The setting that decides about huge pages of that size, as the stub reads it.
+struct thp_setting thp_enabled(void);
+
+// How many pages of 2^ORDER base pages are free without compaction, by /proc/buddyinfo's TEXT.
+uint64_t free_blocks(const char *text, unsigned order);
+
+struct pool {
+  uint64_t page_size, total, available;
+  const char *directory;
+};
+
+// The hugetlb pools, smallest pages first. Returns how many were stored.
+size_t read_pools(struct pool *pools, size_t capacity);
+
+#endif

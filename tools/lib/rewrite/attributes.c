@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+
+#include "attributes.h"
+
+#include "lib/base/text.h"
+#include "lib/cli/program.h"
+
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+// The first byte of security.ima. Below this it is a plain hash, which the kernel renews itself.
+enum { IMA_SIGNATURE = 3, IMA_NEW_DIGEST = 4 };
+
+static char attribute_value[XATTR_SIZE_MAX];
+
+const char *signature_of(const struct elf_file *input) {
+  struct statx status;
+  if (statx(input->fd, "", AT_EMPTY_PATH, 0, &status) == 0 &&
+      status.stx_attributes & STATX_ATTR_VERITY)
+    return "fs-verity";
+  if (fgetxattr(input->fd, "security.ima", attribute_value, sizeof attribute_value) > 0 &&
+      attribute_value[0] >= IMA_SIGNATURE && attribute_value[0] != IMA_NEW_DIGEST)
+    return "an IMA signature";
+  return NULL;
+}
+
+static const char *copy_extended_attributes(int fd, const char *path, int from, bool strict) {
+  static char names[XATTR_LIST_MAX];
+  // The directory may have handed the new file an ACL that the old one did not have.
+  if (strict)
+    fremovexattr(fd, "system.posix_acl_access");
+  ssize_t size = flistxattr(from, names, sizeof names);
+  for (const char *name = names; size > 0 && name < names + size; name += strlen(name) + 1) {
+    // These two describe the old contents. An SELinux label belongs to the place, not to a copy.
+    if (!strcmp(name, "security.ima") || !strcmp(name, "security.evm") ||
+        (!strict && !strcmp(name, "security.selinux")))
+      continue;
+    ssize_t length = fgetxattr(from, name, attribute_value, sizeof attribute_value);
+    if (length >= 0 && fsetxattr(fd, name, attribute_value, length, 0) == 0)
+      continue;
+    const char *message = failure_text(format("keep %s on", name), path);
+    if (strict)
+      return message;
+    complain("warning: %s", message);
+  }
+  return NULL;
+}
+
+// The owner comes first, because changing it clears the setuid bit and capabilities.
+const char *copy_attributes(int fd, const char *path, const struct elf_file *model, bool strict) {
+  mode_t mode = model->status.st_mode & ALLPERMS;
+  if (fchown(fd, model->status.st_uid, model->status.st_gid) != 0) {
+    if (strict)
+      return failure_text("keep the owner of", path);
+    if (mode & (S_ISUID | S_ISGID))
+      complain("warning: %s is yours, so it is not setuid or setgid as the input is", path);
+    mode &= ACCESSPERMS;
+  }
+  const char *error = copy_extended_attributes(fd, path, model->fd, strict);
+  return error || fchmod(fd, mode) == 0 ? error : failure_text("set the mode of", path);
+}

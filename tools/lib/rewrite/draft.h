@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_REWRITE_DRAFT_H
+#define HUGEALIGN_REWRITE_DRAFT_H
+
+// The output as a description: new headers, and where each of its bytes comes from. Nothing is
+// written until the description is complete, and the bulk of the input is never held in memory.
+//
+// Every step returns null, or the reason why the file is refused.
+
+#include "lib/elf/facts.h"
+
+// Bytes of the output: BYTES if that is set, else those at FROM in the input.
+struct piece {
+  uint64_t to; // an address until lay_out() has run, then an offset
+  uint64_t from, size;
+  void *bytes;
+};
+
+// New bytes for the place that is at FROM in the input, wherever it ends up.
+struct edit {
+  uint64_t from, size;
+  void *bytes;
+};
+
+struct draft {
+  const struct elf_file *input;
+  uint64_t page_size;
+  uint64_t load_align; // of every PT_LOAD; 0 if the first segment does not allow raising it
+
+  GElf_Ehdr ehdr;
+  GElf_Phdr *phdrs; // e_phnum of them
+  GElf_Shdr *shdrs; // e_shnum of them; those of the input keep their index
+  char *new_names;  // to follow the input's section names
+  size_t new_names_size;
+
+  struct piece *pieces; // later ones overwrite earlier ones
+  size_t piece_count;
+  struct edit *edits;
+  size_t edit_count;
+
+  struct range header_area; // input offsets that the grown program header table may overwrite
+  bool code_moved;
+  uint64_t size;
+};
+
+// Room for the stub, moved tables and a note, and for a padding section for each segment.
+#define SPARE_PROGRAM_HEADERS 3
+#define SPARE_SECTIONS (MAX_PROGRAM_HEADERS + 3)
+
+// Until lay_out() has run, what is new has its address plus this for an offset.
+#define UNPLACED (UINT64_C(1) << 60)
+
+void start_draft(struct draft *draft, const struct elf_file *input, uint64_t page_size);
+void free_draft(struct draft *draft);
+
+// These copy BYTES.
+void add_piece(struct draft *draft, uint64_t to, uint64_t from, uint64_t size, const void *bytes);
+void add_edit(struct draft *draft, uint64_t from, const void *bytes, uint64_t size);
+void add_number_edit(struct draft *draft, uint64_t from, uint64_t value);
+
+void add_section(struct draft *draft, const char *name, GElf_Shdr section);
+
+// Adds SEGMENT behind the last one of its type, or at the end.
+void add_segment(struct draft *draft, GElf_Phdr segment);
+
+static inline bool has_bytes(const GElf_Shdr *section) {
+  return section->sh_type != SHT_NOBITS && section->sh_type != SHT_NULL && section->sh_size;
+}
+
+// The steps, in order.
+const char *embed_stub(struct draft *draft, const char *options);
+void pad_code(struct draft *draft);
+const char *lay_out(struct draft *draft);
+const char *write_draft(const struct draft *draft, int fd);
+const char *verify_output(const struct draft *draft, int fd, const char *options);
+
+#endif

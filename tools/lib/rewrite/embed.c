@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+//
+// Adding the stub. It goes into a new segment behind all others, followed by the small sections
+// that had to make room for its program header. The stub comes first in it: llvm-strip breaks a
+// file in which a segment starts with .interp. Large moved tables get a read-only segment.
+
+#include "lib/base/text.h"
+#include "lib/elf/predict.h"
+#include "room.h"
+#include "runtime/entries/embedding.h"
+#include "runtime/plan/note.h"
+#include "stubs.h"
+
+#include <endian.h>
+#include <stdio.h>
+#include <string.h>
+
+static GElf_Phdr new_segment(uint32_t type, uint32_t flags, struct range addresses,
+                             uint64_t align) {
+  return (GElf_Phdr){type,
+                     flags,
+                     addresses.start + UNPLACED,
+                     addresses.start,
+                     addresses.start,
+                     range_size(addresses),
+                     range_size(addresses),
+                     align};
+}
+
+static GElf_Shdr new_section(uint32_t type, uint64_t flags, struct range addresses,
+                             uint64_t align) {
+  return (GElf_Shdr){.sh_type = type,
+                     .sh_flags = flags,
+                     .sh_addr = addresses.start,
+                     .sh_offset = addresses.start + UNPLACED,
+                     .sh_size = range_size(addresses),
+                     .sh_addralign = align};
+}
+
+// Above the .bss, at an address that agrees with the next free offset, so that the file grows by
+// neither the .bss nor a page of padding.
+static uint64_t choose_address(const struct draft *draft, uint64_t base_page) {
+  uint64_t memory_end = 0, file_end = 0;
+  for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
+    const GElf_Phdr *p = &draft->phdrs[i];
+    if (p->p_type == PT_LOAD || p->p_type == PT_GNU_RELRO)
+      memory_end = max_u64(memory_end, p->p_vaddr + p->p_memsz);
+    if (p->p_type == PT_LOAD)
+      file_end = p->p_vaddr + p->p_filesz;
+  }
+  // The gap catches overruns of the .bss, and keeps eu-elflint from taking relocations of large
+  // symbols for writes to our segments.
+  memory_end = align_up(memory_end, base_page) + draft->page_size;
+  return memory_end + (draft->load_align ? (align_up(file_end, ASSUMED_BASE_PAGE) - memory_end) %
+                                               draft->load_align
+                                         : 0);
+}
+
+// Moves the obstacles of KIND to the end of ADDRESSES, which grows.
+static const char *append_obstacles(struct draft *draft, const struct room *room,
+                                    enum obstacle_kind kind, struct range *addresses) {
+  const char *refusal = NULL;
+  for (size_t i = 0; i < room->count && !refusal; i++) {
+    if (room->obstacles[i].kind != kind)
+      continue;
+    uint64_t address = align_up(addresses->end, OBSTACLE_ALIGN);
+    addresses->end = address + range_size(room->obstacles[i].addresses);
+    refusal = move_obstacle(draft, &room->obstacles[i], address, address + UNPLACED);
+  }
+  return refusal;
+}
+
+static void add_note(struct draft *draft, struct range addresses, bool joins_others,
+                     const char *options) {
+  struct stub_note note = STUB_NOTE(0, "");
+  note.header = (Elf64_Nhdr){htole32(note.header.n_namesz), htole32(note.header.n_descsz),
+                             htole32(note.header.n_type)};
+  note.record.version = htole32(note.record.version);
+  snprintf(note.record.options, sizeof note.record.options, "%s", options);
+  add_piece(draft, addresses.start, 0, sizeof note, &note);
+
+  // In front of the others: pyelftools misreads whatever follows a property note.
+  uint64_t align = 4;
+  for (size_t i = 0; i < draft->ehdr.e_phnum && joins_others; i++) {
+    GElf_Phdr *p = &draft->phdrs[i];
+    if (p->p_type == PT_NOTE && p->p_vaddr == addresses.end) {
+      align = p->p_align == 8 ? 8 : 4;
+      *p = new_segment(PT_NOTE, p->p_flags,
+                       (struct range){addresses.start, p->p_vaddr + p->p_filesz}, p->p_align);
+    }
+  }
+  if (!joins_others)
+    add_segment(draft, new_segment(PT_NOTE, PF_R, addresses, align));
+  add_section(draft, NOTE_SECTION, new_section(SHT_NOTE, SHF_ALLOC, addresses, align));
+}
+
+// Points DT_INIT at ENTRY. A library without one needs a spare slot, or gives up DT_RELACOUNT,
+// which is only a hint.
+static const char *hook_library(struct draft *draft, uint64_t entry, uint64_t *next) {
+  struct dynamic_table dynamic = read_dynamic(draft->input);
+  uint64_t unused;
+  int index = find_dynamic(&dynamic, DT_INIT, next);
+  if (index < 0 && dynamic.count + 2 <= dynamic.capacity) {
+    index = (int)dynamic.count;
+    add_number_edit(draft, dynamic.offset + (index + 1) * sizeof(Elf64_Dyn), DT_NULL);
+  }
+  if (index < 0 && (index = find_dynamic(&dynamic, DT_RELACOUNT, &unused)) < 0)
+    return "it has no DT_INIT and no spare dynamic entry for one";
+  add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn), DT_INIT);
+  add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn) + offsetof(Elf64_Dyn, d_un),
+                  entry);
+  return NULL;
+}
+
+static const char *add_code(struct draft *draft, void *code, struct range addresses,
+                            uint64_t note_address) {
+  struct embedding head;
+  memcpy(&head, code, sizeof head);
+  uint64_t next = draft->ehdr.e_entry;
+  const char *refusal = NULL;
+  if (is_program(draft->input))
+    draft->ehdr.e_entry = addresses.start + le32toh(head.program_entry);
+  else
+    refusal = hook_library(draft, addresses.start + le32toh(head.library_entry), &next);
+
+  const GElf_Phdr *first = find_segment(draft->input, PT_LOAD);
+  head.own_address = htole64(addresses.start);
+  head.options_address = htole64(note_address + offsetof(struct stub_note, record.options));
+  head.header_address = htole64(first->p_vaddr - first->p_offset);
+  head.next_address = htole64(next);
+  memcpy(code, &head, sizeof head);
+  add_piece(draft, addresses.start, 0, range_size(addresses), code);
+  add_section(draft, STUB_SECTION,
+              new_section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, addresses, ASSUMED_BASE_PAGE));
+  return refusal;
+}
+
+// The kernel maps an interpreter with rules of its own, and nothing would call its DT_INIT.
+static bool is_dynamic_loader(const struct elf_file *input) {
+  struct dynamic_table dynamic = read_dynamic(input);
+  uint64_t value;
+  const char *name = dynamic_string(input, find_dynamic(&dynamic, DT_SONAME, &value));
+  return input->ehdr.e_entry && find_dynamic(&dynamic, DT_NEEDED, &value) < 0 &&
+         (strncmp(name, "ld-", 3) == 0 || is_musl_name(name));
+}
+
+static const char *find_refusal(const struct draft *draft) {
+  const struct elf_file *input = draft->input;
+  if (!input->section_names || input->shdrs[input->ehdr.e_shstrndx].sh_flags)
+    return "without section headers there is no telling what lies behind its program headers";
+  if (input->phdr_count + SPARE_PROGRAM_HEADERS > MAX_PROGRAM_HEADERS)
+    return format("it would have more program headers than the limit of %d", MAX_PROGRAM_HEADERS);
+  if (is_program(input) && !input->ehdr.e_entry)
+    return "it has no entry point";
+  if (!is_program(input) &&
+      (input->ehdr.e_phoff != sizeof(Elf64_Ehdr) || find_segment(input, PT_LOAD)->p_offset))
+    return "its program headers do not follow the ELF header, so a stub could not find them";
+  if (!is_program(input) && input->ehdr.e_machine != EM_X86_64 && uses_musl(input))
+    return "on this architecture musl does not call a library's DT_INIT";
+  return is_dynamic_loader(input) ? "it is the dynamic loader" : NULL;
+}
+
+const char *embed_stub(struct draft *draft, const char *options) {
+  const struct architecture *architecture = find_architecture(draft->ehdr.e_machine);
+  size_t code_size;
+  void *code = copy_stub(architecture, &code_size);
+  if (!code)
+    return format(
+        "this build of hugealign has no stub for %s. Build it with %s-linux-gnu-gcc installed",
+        architecture->name, architecture->name);
+  struct room room;
+  const char *refusal = find_refusal(draft);
+  if (refusal || (refusal = make_room(draft, &room)))
+    return refusal;
+
+  struct range stub = range_at(choose_address(draft, architecture->max_base_page), code_size);
+  struct range segment = stub;
+  if ((refusal = append_obstacles(draft, &room, OBSTACLE_INTERP, &segment)))
+    return refusal;
+  struct range note = range_at(align_up(segment.end, OBSTACLE_ALIGN), sizeof(struct stub_note));
+  segment.end = note.end;
+  if ((refusal = append_obstacles(draft, &room, OBSTACLE_NOTES, &segment)))
+    return refusal;
+  struct range tables = range_at(align_up(segment.end, architecture->max_base_page), 0);
+  if ((refusal = append_obstacles(draft, &room, OBSTACLE_TABLE, &tables)) ||
+      (refusal = append_obstacles(draft, &room, OBSTACLE_DYNAMIC, &tables)) ||
+      (refusal = add_code(draft, code, stub, note.start)))
+    return refusal;
+
+  uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
+  add_note(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
+  add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
+  if (range_size(tables))
+    add_segment(draft,
+                new_segment(PT_LOAD, has_obstacle(&room, OBSTACLE_DYNAMIC) ? PF_R | PF_W : PF_R,
+                            tables, align));
+  return NULL;
+}

@@ -1,1 +1,0 @@
-plan_sources = files('mapping.c', 'options.c', 'windows.c', 'words.c')

@@ -1,1 +1,0 @@
-proc_sources = files('cgroup.c', 'process.c', 'system.c')

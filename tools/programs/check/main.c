@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+
+#include "config.h"
+#include "lib/base/memory.h"
+#include "lib/cli/arguments.h"
+#include "lib/cli/program.h"
+#include "walk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct program program = {
+    .name = "hugealign-check",
+    .help = "Usage: hugealign-check [OPTION]... PATH...\n"
+            "Check that the code of ELF programs and libraries can be on huge pages.\n"
+            "Directories are searched recursively. No file is run.\n"
+            "\n"
+            "      --page-size SIZE    judge for this huge page size\n"
+            "      --min-coverage PCT  require this coverage instead of an exact layout\n"
+            "      --widen             count windows that also hold read-only data\n"
+            "      --require-stub      fail a file that has no hugealign stub\n"
+            "      --ignore RULE       leave out a rule, or several with commas between\n"
+            "      --min-text SIZE     in directories, skip files with less code (default 1M)\n"
+            "      --exclude GLOB      in directories, skip what matches\n"
+            "      --format FORMAT     text, json, junit or github\n"
+            "      --map               draw the segments against the window boundaries\n"
+            "  -q, --quiet             print only the files that fail\n"
+            "  -h, --help              print this help\n"
+            "  -V, --version           print the version\n"
+            "\n"
+            "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
+            "textrel, no-stub. Warnings: mixed-align, small-text.\n"
+            "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
+};
+
+enum {
+  PAGE_SIZE_OPTION = 256,
+  MIN_COVERAGE,
+  WIDEN,
+  REQUIRE_STUB,
+  IGNORE,
+  MIN_TEXT,
+  EXCLUDE,
+  FORMAT,
+  MAP
+};
+
+static const struct option options[] = {
+    {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
+    {"min-coverage", required_argument, NULL, MIN_COVERAGE},
+    {"widen", no_argument, NULL, WIDEN},
+    {"require-stub", no_argument, NULL, REQUIRE_STUB},
+    {"ignore", required_argument, NULL, IGNORE},
+    {"min-text", required_argument, NULL, MIN_TEXT},
+    {"exclude", required_argument, NULL, EXCLUDE},
+    {"format", required_argument, NULL, FORMAT},
+    {"map", no_argument, NULL, MAP},
+    {"quiet", no_argument, NULL, 'q'},
+    COMMON_OPTIONS,
+};
+
+static void ignore_rules(struct policy *policy, char *list) {
+  for (char *c = list; (c = strchr(c, '_'));)
+    *c = '-';
+  for (const char *name = strtok(list, ", "); name; name = strtok(NULL, ", "))
+    policy->ignored[choice_argument("--ignore", name, rule_names, RULE_COUNT)] = true;
+}
+
+// Shell completion types "./lib/" for what the scan calls "lib".
+static void add_exclude(struct scan *scan, char *pattern) {
+  for (size_t length = strlen(pattern); length > 1 && pattern[length - 1] == '/';)
+    pattern[--length] = '\0';
+  scan->excludes = with_one_more(scan->excludes, scan->exclude_count, sizeof *scan->excludes);
+  scan->excludes[scan->exclude_count++] = strncmp(pattern, "./", 2) == 0 ? pattern + 2 : pattern;
+}
+
+static const struct reporter *reporter_named(const char *name) {
+  static const char *const names[] = {"text", "json", "junit", "github"};
+  static const struct reporter *const reporters[] = {&text_reporter, &json_reporter,
+                                                     &junit_reporter, &github_reporter};
+  return reporters[choice_argument("--format", name, names, COUNT_OF(names))];
+}
+
+static void read_options(int argc, char **argv, struct scan *scan) {
+  for (int option; (option = next_option(argc, argv, ":hVq", options)) != -1;) {
+    switch (option) {
+    case PAGE_SIZE_OPTION:
+      scan->policy.page_size = page_size_argument(optarg);
+      break;
+    case MIN_COVERAGE:
+      scan->policy.min_coverage = percent_argument("--min-coverage", optarg);
+      break;
+    case WIDEN:
+      scan->policy.widen = true;
+      break;
+    case REQUIRE_STUB:
+      scan->policy.require_stub = true;
+      break;
+    case IGNORE:
+      ignore_rules(&scan->policy, optarg);
+      break;
+    case MIN_TEXT:
+      scan->min_text = size_argument("--min-text", optarg);
+      break;
+    case EXCLUDE:
+      add_exclude(scan, optarg);
+      break;
+    case FORMAT:
+      scan->reporter = reporter_named(optarg);
+      break;
+    case MAP:
+      scan->presentation.map = true;
+      break;
+    default:
+      scan->presentation.quiet = true;
+    }
+  }
+  if (optind == argc)
+    die_of_misuse("name a file or directory to check");
+}
+
+int main(int argc, char **argv) {
+  static struct scan scan = {
+      .policy = {.page_size = DEFAULT_PAGE_SIZE, .min_coverage = -1},
+      .reporter = &text_reporter,
+      .min_text = 1 << 20,
+  };
+  start_program(&program);
+  read_options(argc, argv, &scan);
+  for (int i = optind; i < argc; i++)
+    scan_path(&scan, argv[i]);
+  end_scan(&scan);
+
+  const struct totals *totals = &scan.totals;
+  bool judged_nothing = totals->passed + totals->failed == 0;
+  if (judged_nothing && !totals->unreadable)
+    complain("found no file to judge. Name one, or see --min-text and --exclude");
+  if (judged_nothing || totals->unreadable)
+    return finish_program(EXIT_TROUBLE);
+  return finish_program(totals->failed ? EXIT_FINDING : EXIT_GOOD);
+}

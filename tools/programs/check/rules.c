@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: MIT
+
+#include "rules.h"
+
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/cli/arguments.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define HEX "0x%" PRIx64
+
+const char *const rule_names[RULE_COUNT] = {
+    "load-align", "text-start", "text-tail", "min-coverage", "congruence",
+    "relro",      "textrel",    "no-stub",   "mixed-align",  "small-text",
+};
+
+static void add(struct verdict *v, enum rule rule, const char *message) {
+  if (v->policy->ignored[rule])
+    return;
+  v->findings = with_one_more(v->findings, v->finding_count, sizeof *v->findings);
+  v->findings[v->finding_count++] = (struct finding){rule, message, fix_for(v, rule)};
+  v->ok &= !is_error(rule);
+}
+
+static const char *describe_segment(const struct verdict *v, const GElf_Phdr *p) {
+  const char *kind = p->p_flags & PF_W ? "writable" : p->p_flags & PF_X ? "code" : "read-only";
+  return format("%s segment %td", kind, p - v->file->phdrs);
+}
+
+static void check_load_align(struct verdict *v) {
+  const struct image *image = &v->prediction.image;
+  if (!v->prediction.address_is_certain)
+    add(v, RULE_LOAD_ALIGN,
+        format("p_align is " HEX
+               ", so the file may load at an address that is not a multiple of " HEX,
+               load_alignment(image), image->window_size));
+  else if (image->bias)
+    add(v, RULE_LOAD_ALIGN,
+        format("the first segment is at " HEX ", not at a multiple of " HEX
+               ", so an aligned load shifts the code off its boundary",
+               image_span(image).start - image->bias, image->window_size));
+}
+
+// Finds the last window of P that is not stray.
+static bool find_last_window(const struct image *image, const GElf_Phdr *p, struct window *last) {
+  bool found = false;
+  for (struct window w = {0}; next_window(image, &w) && w.start < p->p_vaddr + p->p_filesz;) {
+    if (w.kind != WINDOW_STRAY && w.start + image->window_size > p->p_vaddr) {
+      *last = w;
+      found = true;
+    }
+  }
+  return found;
+}
+
+static const char *tail_trouble(const struct verdict *v, const GElf_Phdr *p,
+                                const struct window *w) {
+  uint64_t size = v->policy->page_size;
+  uint64_t end = p->p_vaddr + p->p_filesz;
+  if (w->neighbour)
+    return format("is shared with %s at " HEX, describe_segment(v, w->neighbour),
+                  w->neighbour->p_vaddr);
+  if (w->file_faults & FILE_SHARED)
+    return format("is shared in the file with %s at offset " HEX,
+                  describe_segment(v, w->file_neighbour), w->file_neighbour->p_offset);
+  if (w->file_faults & FILE_SHORT)
+    return format("needs the file to be loadable up to offset " HEX
+                  ", but its segments end inside it",
+                  w->offset + size);
+  if (w->kind == WINDOW_BLOCKED)
+    return format("reaches outside the file's addresses (the code ends at " HEX ")", end);
+  return NULL;
+}
+
+static void check_code_segments(struct verdict *v) {
+  struct image image = v->prediction.image;
+  image.bias = 0; // load-align answers for the load address
+  bool all_stray = plan_coverage(&image, false).code_bytes == 0;
+  for (size_t i = 0; i < image.phdr_count; i++) {
+    const GElf_Phdr *p = &image.phdrs[i];
+    struct window last;
+    if (!is_code(p))
+      continue;
+    bool counts = find_last_window(&image, p, &last);
+    if ((counts || all_stray) &&
+        (p->p_vaddr % image.window_size || p->p_offset % image.window_size))
+      add(v, RULE_TEXT_START,
+          format("%s starts at address " HEX " and offset " HEX "; both must be multiples of " HEX,
+                 describe_segment(v, p), p->p_vaddr, p->p_offset, image.window_size));
+    const char *trouble = counts ? tail_trouble(v, p, &last) : NULL;
+    if (trouble)
+      add(v, RULE_TEXT_TAIL,
+          format("the last window of %s, " HEX "-" HEX ", %s", describe_segment(v, p), last.start,
+                 last.start + image.window_size, trouble));
+  }
+}
+
+static void check_coverage(struct verdict *v) {
+  const struct coverage *worst = &v->prediction.worst;
+  if (!reaches_percent(worst->eligible_bytes, worst->code_bytes, v->policy->min_coverage))
+    add(v, RULE_MIN_COVERAGE,
+        format("%s of the code can be on huge pages, which is below %g%%", eligible_text(worst),
+               v->policy->min_coverage));
+}
+
+static void check_alignments(struct verdict *v) {
+  uint64_t lowest = UINT64_MAX, highest = 0;
+  for (size_t i = 0; i < v->file->phdr_count; i++) {
+    const GElf_Phdr *p = &v->file->phdrs[i];
+    if (p->p_type != PT_LOAD)
+      continue;
+    lowest = min_u64(lowest, p->p_align);
+    highest = max_u64(highest, p->p_align);
+    if (p->p_align > 1 && (!is_power_of_two(p->p_align) || (p->p_vaddr - p->p_offset) % p->p_align))
+      add(v, RULE_CONGRUENCE,
+          format("%s has address " HEX " and offset " HEX
+                 ", which must agree modulo a p_align that is a power of two; it is " HEX,
+                 describe_segment(v, p), p->p_vaddr, p->p_offset, p->p_align));
+  }
+  if (lowest != highest)
+    add(v, RULE_MIXED_ALIGN,
+        format("p_align ranges from " HEX " to " HEX ", which some loaders reject", lowest,
+               highest));
+}
+
+// The loader rounds both ends down, and dies if mprotect meets a hole.
+static void check_relro(struct verdict *v) {
+  const GElf_Phdr *relro = find_segment(v->file, PT_GNU_RELRO);
+  if (!relro)
+    return;
+  struct image image = v->prediction.image;
+  image.bias = 0;
+  struct range rest = {align_down(relro->p_vaddr, image.base_page),
+                       align_down(relro->p_vaddr + relro->p_memsz, image.base_page)};
+  for (size_t i = 0; i < image.phdr_count; i++) {
+    struct range pages = pages_within(&image, &image.phdrs[i], rest);
+    if (pages.start == rest.start)
+      rest.start = pages.end;
+  }
+  if (rest.start < rest.end)
+    add(v, RULE_RELRO,
+        format("PT_GNU_RELRO covers " HEX "-" HEX ", but no segment maps " HEX
+               ", so the loader fails to protect it",
+               relro->p_vaddr, relro->p_vaddr + relro->p_memsz, rest.start));
+}
+
+static void check_code_size(struct verdict *v) {
+  uint64_t code_bytes = unpadded_code_bytes(v->file);
+  uint64_t size = v->policy->page_size;
+  if (load_alignment(&v->prediction.image) >= size && code_bytes < size / 2)
+    add(v, RULE_SMALL_TEXT,
+        format("only %s of code is aligned for %s pages; the flags probably leaked onto a small "
+               "helper",
+               size_text(code_bytes), size_text(size)));
+}
+
+struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy) {
+  struct verdict v = {
+      .path = path, .file = file, .policy = policy, .stub = find_stub(file), .ok = true};
+  v.widen = policy->widen || options_from(v.stub.options).widen;
+  v.prediction = predict_file(file, policy->page_size, v.widen);
+
+  if (policy->min_coverage >= 0) {
+    check_coverage(&v);
+  } else {
+    check_load_align(&v);
+    check_code_segments(&v);
+  }
+  check_relro(&v);
+  if (has_text_relocations(file))
+    add(&v, RULE_TEXTREL,
+        "the loader writes to the code (DT_TEXTREL), and a window with a written page stays small");
+  if (policy->require_stub && !v.stub.present)
+    add(&v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
+  check_alignments(&v);
+  check_code_size(&v);
+  return v;
+}
+
+void free_verdict(struct verdict *verdict) {
+  free(verdict->findings);
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_DOCTOR_DOCTOR_H
+#define HUGEALIGN_DOCTOR_DOCTOR_H
+
+#include "lib/elf/facts.h"
+#include "lib/proc/system.h"
+#include "trial.h"
+
+// What the file method is tried on: the user's file, or else a scratch file.
+struct subject {
+  const char *path;     // the user's file, or null
+  struct elf_file file; // open if PATH is set
+  int fd;               // negative if there is nothing to try it on
+  uint64_t offset;
+  const char *place; // for messages
+  const char *filesystem;
+  bool dirty, reflinked;
+};
+
+#define GENERAL METHOD_COUNT // a diagnosis that is about no one method
+
+struct diagnosis {
+  unsigned method;
+  const char *cause; // a stable name
+  const char *message, *remedy;
+  const char *command; // carries out the remedy; may be null
+};
+
+struct examination {
+  struct subject subject;
+  uint64_t thp_size, hugetlb_size;
+  struct pool pools[8];
+  size_t pool_count;
+  uint64_t copy_bytes;   // what a copy of the file's eligible code takes
+  uint64_t pages_needed; // of HUGETLB_SIZE
+  struct trial trials[METHOD_COUNT];
+  struct diagnosis diagnoses[24];
+  size_t diagnosis_count;
+};
+
+// Exits if PATH, which may be null, is no program or library.
+void open_subject(const char *path, uint64_t page_size, struct subject *subject);
+void inspect_extents(struct subject *subject);
+
+// Returns true, so that a caller can report a cause and stop in one statement.
+bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
+              const char *remedy, const char *command);
+
+void find_causes(struct examination *e);
+void examine_loader(struct examination *e);
+void find_warnings(struct examination *e);
+
+const struct pool *chosen_pool(const struct examination *e);
+void print_examination(const struct examination *e, bool json);
+
+#endif

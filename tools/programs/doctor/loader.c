@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+//
+// Whether the file will be loaded at an aligned address. Distributions backport the kernel's part
+// of that, so it is tried: a header-only program is loaded, traced, and killed before it can start.
+
+#include "doctor.h"
+#include "lib/base/text.h"
+#include "lib/elf/predict.h"
+#include "lib/proc/process.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct dummy {
+  Elf64_Ehdr ehdr;
+  Elf64_Phdr phdrs[2];
+  char interpreter[256];
+};
+
+static int make_dummy(const GElf_Ehdr *model, const char *interpreter, uint64_t align) {
+  struct dummy dummy = {.ehdr = *model};
+  snprintf(dummy.interpreter, sizeof dummy.interpreter, "%s", interpreter ? interpreter : "");
+  dummy.ehdr.e_entry = dummy.ehdr.e_shoff = dummy.ehdr.e_shnum = dummy.ehdr.e_shstrndx = 0;
+  dummy.ehdr.e_phoff = offsetof(struct dummy, phdrs);
+  dummy.ehdr.e_phnum = COUNT_OF(dummy.phdrs);
+  dummy.phdrs[0] = (Elf64_Phdr){.p_type = interpreter ? PT_INTERP : PT_NULL,
+                                .p_offset = offsetof(struct dummy, interpreter),
+                                .p_filesz = sizeof dummy.interpreter};
+  dummy.phdrs[1] = (Elf64_Phdr){PT_LOAD, PF_R, 0, 0, 0, sizeof dummy, sizeof dummy, align};
+  int fd = memfd_create("doctor", MFD_CLOEXEC);
+  if (fd >= 0 && write(fd, &dummy, sizeof dummy) != sizeof dummy) {
+    close(fd);
+    return -1;
+  }
+  return fd;
+}
+
+static enum answer loads_aligned(int fd, uint64_t align) {
+  pid_t child = fork();
+  if (child == 0) {
+    if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
+      fexecve(fd, (char *[]){"doctor", NULL}, (char *[]){NULL});
+    _exit(1);
+  }
+  int status;
+  if (child < 0 || waitpid(child, &status, 0) != child || !WIFSTOPPED(status))
+    return UNKNOWN;
+  enum answer answer = UNKNOWN;
+  struct process process;
+  bool readable = !open_process(child, &process);
+  for (size_t i = 0; readable && i < process.mapping_count; i++)
+    if (strstr(process.mappings[i].path, "/memfd:doctor"))
+      answer = process.mappings[i].range.start % align ? NO : YES;
+  close_process(&process);
+  kill(child, SIGKILL);
+  waitpid(child, &status, 0);
+  return answer;
+}
+
+static bool kernel_ignores_alignment(const struct elf_file *file, uint64_t align) {
+  int fd = make_dummy(&file->ehdr, interpreter_of(file), align);
+  bool ignores = false;
+  // One load in 512 is aligned by chance.
+  for (int tries = 0; fd >= 0 && tries < 3 && !ignores; tries++)
+    ignores = loads_aligned(fd, align) == NO;
+  if (fd >= 0)
+    close(fd);
+  return ignores;
+}
+
+static const char *careless_library_loader(const struct elf_file *file) {
+  if (uses_musl(file))
+    return "musl";
+  char version[32] = "";
+#ifdef _CS_GNU_LIBC_VERSION
+  confstr(_CS_GNU_LIBC_VERSION, version, sizeof version);
+#endif
+  return number_in(line_value(version, "glibc 2."), 99) < 35 ? copy_text(version) : NULL;
+}
+
+void examine_loader(struct examination *e) {
+  const struct elf_file *file = &e->subject.file;
+  struct prediction prediction = predict_file(file, e->thp_size, false);
+  const char *loader;
+  if (file->ehdr.e_type != ET_DYN || !prediction.address_is_certain)
+    return;
+  if (is_program(file) && kernel_ignores_alignment(file, e->thp_size))
+    diagnose(e, GENERAL, "loader-ignores-align",
+             "this kernel loads such a program without regard to p_align, so windows at its "
+             "ends stay small and the rest need a copy",
+             "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)", NULL);
+  else if (!is_program(file) && (loader = careless_library_loader(file)))
+    diagnose(e, GENERAL, "loader-ignores-align",
+             format("%s loads libraries without regard to p_align, so "
+                    "alignment is left to the filesystem",
+                    loader),
+             "link the code into the program, or use glibc 2.35 or later", NULL);
+}

@@ -1,0 +1,12 @@
+# The trial is the stub itself, so it is compiled as the stub is.
+trial = static_library(
+  'trial',
+  'trial.c',
+  c_args: native_stub_args,
+  include_directories: include_directories('../..'),
+  kwargs: stub_settings,
+)
+program_sources += {
+  'hugealign-doctor': files('causes.c', 'loader.c', 'main.c', 'report.c', 'subject.c', 'warnings.c'),
+}
+program_libraries += {'hugealign-doctor': trial}

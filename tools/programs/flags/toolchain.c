@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+
+#include "toolchain.h"
+
+#include "config.h"
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/cli/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// How many arguments at COMMAND would make a question write a file, or fail for the language.
+static int unwanted_arguments(char *const *command) {
+  static const char *const prefixes[] = {"-o", "-M", "-std="};
+  static const char *const with_value[] = {"-o", "-MF", "-MT", "-MQ"};
+  for (size_t i = 0; i < COUNT_OF(with_value); i++)
+    if (strcmp(*command, with_value[i]) == 0 && command[1])
+      return 2;
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(*command, prefixes[i], strlen(prefixes[i])) == 0)
+      return 1;
+  return 0;
+}
+
+static const char **question_arguments(char *const *command, const char *const *extra) {
+  const char **arguments = NULL;
+  size_t count = 0;
+  for (; *command; command++) {
+    int unwanted = unwanted_arguments(command);
+    if (unwanted) {
+      command += unwanted - 1;
+      continue;
+    }
+    arguments = with_one_more(arguments, count, sizeof *arguments);
+    arguments[count++] = *command;
+  }
+  do {
+    arguments = with_one_more(arguments, count, sizeof *arguments);
+    arguments[count++] = *extra;
+  } while (*extra++);
+  return arguments;
+}
+
+// Returns what the command prints. Its stderr is shown only if it fails.
+static const char *ask(char *const *command, const char *const *extra) {
+  FILE *output = tmpfile(), *errors = tmpfile();
+  if (!output || !errors)
+    die("cannot create a temporary file: %s", strerror(errno));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
+  const char **arguments = question_arguments(command, extra);
+  pid_t child;
+  int error = posix_spawnp(&child, command[0], &actions, NULL, (char **)arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  free(arguments);
+  if (error)
+    die("cannot run %s: %s", command[0], strerror(error));
+
+  int status;
+  bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+  FILE *stream = succeeded ? output : errors;
+  char *buffer = NULL;
+  rewind(stream);
+  const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? copy_text(buffer) : "";
+  free(buffer);
+  fclose(output);
+  fclose(errors);
+  if (!succeeded) {
+    fputs(text, stderr);
+    die("%s failed when run with %s", command[0], extra[0]);
+  }
+  return text;
+}
+
+static bool defines(const char *macros, const char *name) {
+  return strstr(macros, format("#define %s ", name));
+}
+
+const char *target_mismatch(char *const *command) {
+  const char *macros =
+      ask(command, (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
+  if (!defines(macros, "__linux__"))
+    return "the target is not Linux";
+  if (!defines(macros, "__LP64__"))
+    return "the target is not 64-bit";
+  if (!defines(macros, TARGET_MACRO))
+    return "this hugealign was built for " CPU ", and the target is another. Cross-build it first";
+  return NULL;
+}
+
+const char *linker_version(char *const *command) {
+  setenv("LC_ALL", "C", 1);
+  return ask(command, (const char *[]){"-Wl,--version", "-w", NULL});
+}

@@ -1,0 +1,16 @@
+program_sources = {}
+program_libraries = {}
+subdir('check')
+if standalone and unsupported == ''
+  subdir('flags')
+endif
+if stub_architectures.keys().length() > 0
+  subdir('patch')
+endif
+if standalone
+  subdir('status')
+endif
+if standalone and stub_arch != ''
+  subdir('doctor')
+  subdir('run')
+endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_PATCH_COMMAND_H
+#define HUGEALIGN_PATCH_COMMAND_H
+
+#include "lib/rewrite/patch.h"
+
+// What the command line asks for.
+struct command {
+  struct patch_request request;
+  const char *input_path, *output_path;
+  bool in_place, force, dry_run, json;
+};
+
+void print_report(const struct command *command, const struct patch *patch);
+
+#endif

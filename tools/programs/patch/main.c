@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+
+#include "command.h"
+#include "config.h"
+#include "lib/base/text.h"
+#include "lib/cli/arguments.h"
+#include "lib/cli/program.h"
+#include "lib/rewrite/attributes.h"
+#include "lib/rewrite/replace.h"
+
+#include <fcntl.h>
+#include <signal.h>
+
+static const struct program program = {
+    .name = "hugealign-patch",
+    .help = "Usage: hugealign-patch [OPTION]... FILE (-o OUTPUT | --in-place | --dry-run)\n"
+            "Realign a finished program or library, and embed the stub that puts its code on\n"
+            "huge pages. No address of code or data changes.\n"
+            "\n"
+            "  -o, --output OUTPUT   write the result here\n"
+            "      --in-place        replace FILE\n"
+            "  -n, --dry-run         report the result, and write nothing\n"
+            "      --options STRING  set the stub's built-in options, such as file,log\n"
+            "      --widen           the option widen: let read-only data share a huge page\n"
+            "                        with code, and so become executable\n"
+            "      --no-stub         only realign\n"
+            "      --keep-build-id   keep it even if code moves in the file\n"
+            "      --page-size SIZE  align for this huge page size\n"
+            "      --force           patch a file that has an IMA signature or fs-verity\n"
+            "      --format FORMAT   text or json\n"
+            "  -h, --help            print this help\n"
+            "  -V, --version         print the version\n"
+            "\n"
+            "Exit status: 0 on success, 2 on misuse or if FILE is refused.\n",
+};
+
+enum { IN_PLACE = 256, OPTIONS, WIDEN, NO_STUB, KEEP_BUILD_ID, PAGE_SIZE_OPTION, FORCE, FORMAT };
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"in-place", no_argument, NULL, IN_PLACE},
+    {"dry-run", no_argument, NULL, 'n'},
+    {"options", required_argument, NULL, OPTIONS},
+    {"widen", no_argument, NULL, WIDEN},
+    {"no-stub", no_argument, NULL, NO_STUB},
+    {"keep-build-id", no_argument, NULL, KEEP_BUILD_ID},
+    {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
+    {"force", no_argument, NULL, FORCE},
+    {"format", required_argument, NULL, FORMAT},
+    COMMON_OPTIONS,
+};
+
+static void check_command(const struct command *command) {
+  if (command->in_place && command->output_path)
+    die_of_misuse("-o and --in-place exclude each other");
+  if (!command->in_place && !command->dry_run && !(command->output_path && *command->output_path))
+    die_of_misuse("say where the result goes: -o OUTPUT, --in-place or --dry-run");
+  if (command->request.no_stub && (command->request.options || command->request.widen))
+    die_of_misuse("--options and --widen are for the stub, so they exclude --no-stub");
+}
+
+static struct command read_command(int argc, char **argv) {
+  struct command command = {.request.page_size = DEFAULT_PAGE_SIZE};
+  for (int option; (option = next_option(argc, argv, ":hVo:n", options)) != -1;) {
+    switch (option) {
+    case 'o':
+      command.output_path = optarg;
+      break;
+    case 'n':
+      command.dry_run = true;
+      break;
+    case IN_PLACE:
+      command.in_place = true;
+      break;
+    case OPTIONS:
+      command.request.options = stub_options_argument(command.request.options, optarg);
+      break;
+    case WIDEN:
+      command.request.widen = true;
+      break;
+    case NO_STUB:
+      command.request.no_stub = true;
+      break;
+    case KEEP_BUILD_ID:
+      command.request.keep_build_id = true;
+      break;
+    case PAGE_SIZE_OPTION:
+      command.request.page_size = page_size_argument(optarg);
+      break;
+    case FORCE:
+      command.force = true;
+      break;
+    default:
+      command.json = json_argument(optarg);
+    }
+  }
+  if (argc - optind != 1)
+    die_of_misuse("name exactly one file to patch");
+  check_command(&command);
+  command.input_path = argv[optind];
+  command.output_path = command.output_path ? command.output_path : command.input_path;
+  return command;
+}
+
+static bool is_same_inode(const char *path, const struct stat *other) {
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+         status.st_ino == other->st_ino;
+}
+
+static const char *write_output(const struct command *command, const struct patch *patch) {
+  const struct elf_file *input = patch->draft.input;
+  bool replaces_input = is_same_inode(command->output_path, &input->status);
+  struct replacement replacement;
+  const char *error = start_replacement(command->output_path, &replacement);
+  if (!error)
+    error = write_patch(patch, replacement.fd);
+  if (!error)
+    error = finish_replacement(&replacement, input, replaces_input);
+  abandon_replacement(&replacement);
+  if (!error && replaces_input && input->status.st_nlink > 1)
+    complain("warning: %s had other hard links, and they keep the old contents",
+             command->output_path);
+  return error;
+}
+
+static const char *patch_file(const struct command *command, const struct elf_file *input) {
+  const char *signature = signature_of(input);
+  if (signature && !command->force)
+    return format(
+        "refused: it has %s, which the output would lose. Patch it before signing, or use --force",
+        signature);
+  struct patch patch;
+  const char *error = prepare_patch(&command->request, input, &patch);
+  if (error)
+    error = format("refused: %s", error);
+  else if (!command->dry_run)
+    error = write_output(command, &patch);
+  if (!error)
+    print_report(command, &patch);
+  free_draft(&patch.draft);
+  return error;
+}
+
+int main(int argc, char **argv) {
+  start_program(&program);
+  struct command command = read_command(argc, argv);
+  signal(SIGXFSZ, SIG_IGN); // an error lets us clean up and say so
+
+  struct elf_file input;
+  const char *error = open_elf(AT_FDCWD, command.input_path, &input).message;
+  if (!error)
+    error = patch_file(&command, &input);
+  close_elf(&input);
+  if (error)
+    die("%s: %s", command.input_path, error);
+  return finish_program(EXIT_GOOD);
+}

@@ -1,0 +1,1 @@
+program_sources += {'hugealign-run': files('advice.c', 'main.c')}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+
+#include "lib/base/text.h"
+#include "lib/cli/json.h"
+#include "lib/cli/program.h"
+#include "lib/elf/predict.h"
+#include "lib/proc/system.h"
+#include "status.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define PICTURE_WIDTH 64
+
+static const char *command_of(int pid) {
+  return line_value(format("=%s", read_text(format("/proc/%d/comm", pid))), "=");
+}
+
+// "file", "file+copy" or null.
+static const char *methods_of(const struct object *object) {
+  const char *list = NULL;
+  for (int method = 0; method < METHOD_COUNT; method++)
+    if (object->by_method[method])
+      list = list ? format("%s+%s", list, method_name(method)) : method_name(method);
+  return list;
+}
+
+// Small pages are the file's, and so are shared like those of the file method.
+static bool is_shared(const struct object *object) {
+  return object->huge_bytes == object->by_method[METHOD_FILE];
+}
+
+static char symbol_of(const struct window_state *state) {
+  if (state->huge == YES)
+    return traits_of(state->method).letter;
+  return state->huge == NO ? '.' : '?';
+}
+
+// A cell stands for several windows of a large object, and shows a small one if there is any.
+static const char *picture_of(const struct object *object) {
+  char cells[PICTURE_WIDTH + 1] = "";
+  size_t per_cell = (object->window_count + PICTURE_WIDTH - 1) / PICTURE_WIDTH;
+  for (size_t i = 0; i < object->window_count; i++) {
+    const struct window_state *state = &object->windows[i];
+    char *cell = &cells[i / per_cell];
+    if (state->window.kind == WINDOW_STRAY)
+      *cell = (char)(*cell ? *cell : '\'');
+    else if (*cell != '.' && *cell != '?')
+      *cell = symbol_of(state);
+  }
+  return format("[%s]", cells);
+}
+
+static void print_reasons(const struct object *object) {
+  for (size_t i = 0, end; i < object->window_count; i = end) {
+    const struct window_state *state = &object->windows[i];
+    end = i + 1;
+    if (!state->reason || state->window.kind == WINDOW_STRAY)
+      continue;
+    while (end < object->window_count && object->windows[end].reason &&
+           strcmp(object->windows[end].reason, state->reason) == 0)
+      end++;
+    printf("      0x%" PRIx64 ", %zu window%s: %s\n", state->window.start, end - i, plural(end - i),
+           state->reason);
+  }
+}
+
+static void print_object(const struct object *object) {
+  const char *methods = methods_of(object);
+  const char *coverage = format("%6s", percent_text(object->huge_bytes, object->counted_bytes));
+  bool tiny = object->has_headers && !methods &&
+              range_size(image_span(&object->image)) < object->image.window_size;
+  printf("  %s of %-10s %-7s %-7s %s %s\n", methods ? painted(GREEN, coverage) : coverage,
+         size_text(object->code_bytes), methods ? methods : "-",
+         is_shared(object) ? "shared" : "private", printable(object->path),
+         tiny ? "(smaller than a huge page)" : picture_of(object));
+  if (!tiny)
+    print_reasons(object);
+}
+
+void print_survey(const struct survey *survey, const char *glob) {
+  printf("%d %s\n", survey->process.pid, printable(command_of(survey->process.pid)));
+  for (size_t i = 0; i < survey->object_count; i++)
+    if (object_matches(&survey->objects[i], glob))
+      print_object(&survey->objects[i]);
+}
+
+static json_t *object_as_json(const struct object *object) {
+  json_t *windows = json_array();
+  for (size_t i = 0; i < object->window_count; i++) {
+    const struct window_state *s = &object->windows[i];
+    json_array_append_new(
+        windows,
+        json_pack("{s:o, s:s, s:o, s:o, s:s?, s:s?}", "address", json_address(s->window.start),
+                  "kind", window_kind_name(s->window.kind), "code_bytes",
+                  json_count(s->window.code_bytes), "huge",
+                  s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES), "method",
+                  s->huge == YES ? method_name(s->method) : NULL, "reason", s->reason));
+  }
+  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:o}", "path", json_text(object->path),
+                   "main", object->is_program, "code_bytes", json_count(object->code_bytes),
+                   "huge_bytes", json_count(object->huge_bytes), "coverage",
+                   share(object->huge_bytes, object->counted_bytes), "method", methods_of(object),
+                   "shared", is_shared(object), "windows", windows);
+}
+
+json_t *survey_as_json(const struct survey *survey, const char *glob) {
+  json_t *objects = json_array();
+  for (size_t i = 0; i < survey->object_count; i++)
+    if (object_matches(&survey->objects[i], glob))
+      json_array_append_new(objects, object_as_json(&survey->objects[i]));
+  return json_pack("{s:i, s:o, s:o}", "pid", survey->process.pid, "command",
+                   json_text(command_of(survey->process.pid)), "objects", objects);
+}

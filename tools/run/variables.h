@@ -1,9 +1,0 @@
-// SPDX-License-Identifier: 0BSD
-#ifndef HUGEALIGN_RUN_VARIABLES_H
-#define HUGEALIGN_RUN_VARIABLES_H
-
-// Set to 1 in place of the word "require". The library turns it to 0 in the first process that it
-// enters, so children and later programs of that process are not bound.
-#define REQUIRE_VARIABLE "HUGEALIGN_RUN_REQUIRE"
-
-#endif

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: 0BSD
+
+#include "linked.h"
+
+#ifndef HUGEALIGN_OPTIONS
+#define HUGEALIGN_OPTIONS ""
+#endif
+
+IN_NOTE_SECTION const struct stub_note hugealign_note =
+    STUB_NOTE(NOTE_CONSTRUCTOR_IS_MARKED, HUGEALIGN_OPTIONS);

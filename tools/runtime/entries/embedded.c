@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: 0BSD
+//
+// The way in for the stub that hugealign-patch embeds. In a program it runs in place of the entry
+// point: libc is not set up, and nothing is relocated in a static PIE. In a library it is DT_INIT.
+// Either way it can call no function of the process, and has no writable data.
+
+#include "freestanding.h"
+
+#include "embedding.h"
+
+__attribute__((visibility("hidden"))) extern const struct embedding embedding;
+
+static uint64_t own_bias(void) {
+  return (uintptr_t)&embedding - embedding.own_address;
+}
+
+static const char *own_library_name(const uint64_t *auxv) {
+  for (const struct link_map *link = first_link(auxv); link; link = link->l_next)
+    if (link->l_addr == own_bias())
+      return link->l_name;
+  return (const char *)tagged_value(auxv, AT_EXECFN, 0);
+}
+
+static void treat_other_objects(const struct object *own, const uint64_t *auxv) {
+  struct batch others = {0};
+  for (const struct link_map *link = first_link(auxv); link; link = link->l_next) {
+    struct object other = {.image.base_page = own->image.base_page};
+    take_settings_from(own, &other);
+    if (link->l_addr != own_bias() && describe_link(&other, link, auxv) &&
+        is_worth_a_huge_page(&other.image))
+      add_to_batch(&others, &other);
+  }
+  run_batch(&others);
+}
+
+static void run(struct object *own, const uint64_t *auxv, struct variable variable) {
+  own->image.base_page = tagged_value(auxv, AT_PAGESZ, ARCH_BASE_PAGE);
+  if (!own->image.base_page)
+    return;
+  if (tagged_value(auxv, AT_SECURE, 1))
+    variable = (struct variable){NULL, .lost = !*auxv};
+  struct option_sources sources = {(const char *)(own_bias() + embedding.options_address), NULL,
+                                   variable};
+  configure(own, &sources);
+  complain_about_words(own, &sources);
+  // When musl's loader is run as a command, AT_PHDR describes the loader.
+  if (has_segment(&own->image, range_at((uintptr_t)&embedding, 1), PF_X))
+    run_for(own, NULL, own->is_program ? EXIT_IF_UNMET : RETURN_IF_UNMET);
+  if (own->options.libs)
+    treat_other_objects(own, auxv);
+}
+
+// Returns where the program really starts.
+uint64_t enter_program(const uint64_t *stack_pointer) {
+  struct initial_stack stack = find_initial_stack(*stack_pointer, (char *const *)stack_pointer + 1);
+  struct object own = {.image.bias = own_bias(), .is_program = true};
+  own.name = (const char *)tagged_value(stack.auxv, AT_EXECFN, 0);
+  use_program_headers(&own.image, stack.auxv);
+  const char *value = variable_in(stack.environment);
+  run(&own, stack.auxv, value ? (struct variable){value, false} : initial_variable(stack));
+  return own_bias() + embedding.next_address;
+}
+
+static void run_under_glibc(struct object *own, int argc, char **argv, char **environment) {
+  struct initial_stack stack = find_initial_stack(argc, argv);
+  const char *value = variable_in(environment);
+  own->name = own_library_name(stack.auxv);
+  run(own, stack.auxv, value ? (struct variable){value, false} : initial_variable(stack));
+}
+
+// musl passes DT_INIT no arguments, so all has to come from /proc.
+OWN_FRAME static void run_under_another_loader(struct object *own) {
+  uint64_t auxv[128] = {0};
+  int fd = sys_open("/proc/self/auxv").fd;
+  sys_call(SYS_read, fd, (uintptr_t)auxv, sizeof auxv - 2 * sizeof *auxv, 0);
+  sys_close(fd);
+  char line[512];
+  own->name = own_library_name(auxv);
+  run(own, auxv, initial_variable_from_proc(line, sizeof line));
+}
+
+void enter_library(int argc, char **argv, char **environment) {
+  struct object own = {.image.bias = own_bias()};
+  use_headers_at(&own.image, own_bias() + embedding.header_address);
+  if (was_loaded_by_glibc(&own.image) && argv)
+    run_under_glibc(&own, argc, argv, environment);
+  else
+    run_under_another_loader(&own);
+  if (embedding.next_address)
+    ((void (*)(int, char **, char **))(own_bias() + embedding.next_address))(argc, argv,
+                                                                             environment);
+}

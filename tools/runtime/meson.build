@@ -1,0 +1,85 @@
+subdir('plan')
+
+# Why this target gets nothing from hugealign, if it does not.
+unsupported = ''
+if host_machine.system() != 'linux'
+  unsupported = 'the target is not Linux'
+elif cc.get_define('__LP64__') == ''
+  unsupported = 'the target is not 64-bit'
+endif
+
+# An architecture is a folder in arch/, with nothing to register elsewhere.
+runtime_dir = meson.current_source_dir()
+stub_architectures = {}
+if unsupported == ''
+  foreach folder : run_command('ls', runtime_dir / 'arch', check: true).stdout().split()
+    subdir('arch' / folder)
+  endforeach
+endif
+stub_arch = host_machine.cpu_family()
+if stub_arch not in stub_architectures or host_machine.endian() != 'little'
+  stub_arch = ''
+endif
+stub_includes = include_directories('include')
+
+built_in_options = ' '.join(get_option('options').split()).replace('\\', '\\\\').replace('"', '\\"')
+options_define = '-DHUGEALIGN_OPTIONS="@0@"'.format(built_in_options)
+if built_in_options != ''
+  add_languages('c', native: true)
+  verdict = meson.get_compiler('c', native: true).run(
+    files('validate_options.c'), args: options_define, name: 'built-in options')
+  if not verdict.compiled() or verdict.returncode() != 0
+    error('bad value for "options":', verdict.stdout())
+  endif
+endif
+
+# The stub is compiled the same way whatever the program around it uses. Without debug information
+# it holds no path, which keeps the consumer's build reproducible.
+stub_args = ['-g0', '-fvisibility=hidden', '-fno-stack-protector', '-fno-asynchronous-unwind-tables',
+             '-fno-unwind-tables', '-fno-lto', '-fno-sanitize=all', '-Os']
+# A program is marked for CET or BTI only if every object in it is.
+marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
+
+stub_settings = {
+  'override_options': c11 + ['unity=off', 'b_coverage=false', 'b_pgo=off', 'b_sanitize=none',
+                             'b_lto=false'],
+  'build_by_default': standalone,
+}
+if unsupported != ''
+  subdir_done()
+endif
+
+strict = cc.get_supported_arguments('-Werror=unused-command-line-argument')
+native_stub_args = stub_args
+foreach arg : marking_args
+  if cc.has_multi_arguments(strict + [arg])
+    native_stub_args += arg
+  endif
+endforeach
+
+archive_sources = padding_sources
+if stub_arch != ''
+  archive_sources += files('entries/constructor.c', 'entries/linked.c', 'entries/default_note.c')
+  native_stub_args += '-I' + runtime_dir / 'arch' / stub_arch
+endif
+archive = static_library(
+  'hugealign',
+  archive_sources,
+  c_args: native_stub_args + [options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size],
+  pic: true,
+  install: standalone,
+  kwargs: stub_settings,
+)
+if standalone
+  subdir('include')
+endif
+if standalone and stub_arch != ''
+  shared_module(
+    'hugealign-run',
+    'entries/preload.c',
+    c_args: native_stub_args,
+    install: true,
+    install_dir: private_libdir,
+    kwargs: stub_settings,
+  )
+endif

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: 0BSD
+#ifndef HUGEALIGN_OPTIONS_H
+#define HUGEALIGN_OPTIONS_H
+
+#include "methods.h"
+
+// The option words that are just on or off. Each is also a member of struct options.
+#define FOR_EACH_SWITCH(X) X(off) X(require) X(force) X(widen) X(libs) X(log)
+
+struct options {
+  enum method methods[METHOD_COUNT]; // in the order to try
+  unsigned method_count;
+  uint64_t hugetlb_size; // 0: that of a transparent huge page
+  uint64_t budget_ms;    // 0: unlimited
+#define AS_MEMBER(word) bool word;
+  FOR_EACH_SWITCH(AS_MEMBER)
+#undef AS_MEMBER
+};
+
+#define DEFAULT_OPTIONS                                                                            \
+  ((struct options){.methods = {METHOD_FILE, METHOD_COPY}, .method_count = 2, .budget_ms = 1000})
+
+// All words, for a message.
+#define METHOD_IN_A_MESSAGE(constant, word, ...) #word ", "
+#define SWITCH_IN_A_MESSAGE(word) #word ", "
+#define OPTION_WORDS                                                                               \
+  FOR_EACH_METHOD(METHOD_IN_A_MESSAGE)                                                             \
+  "hugetlb=SIZE, " FOR_EACH_SWITCH(SWITCH_IN_A_MESSAGE) "budget=MS"
+
+typedef void bad_word_handler(const char *word, size_t length);
+
+// Applies the comma-separated words of TEXT, which may be null, in order. Skips those that it does
+// not know, tells ON_BAD_WORD (if any) about each, and returns whether there were none.
+INTERNAL bool parse_options(struct options *options, const char *text,
+                            bad_word_handler *on_bad_word);
+
+// The options that TEXT, which may be null, gives on top of the defaults.
+static inline struct options options_from(const char *text) {
+  struct options options = DEFAULT_OPTIONS;
+  parse_options(&options, text, NULL);
+  return options;
+}
+
+#endif

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: 0BSD
+//
+// From options and an object to huge pages, a log line and the verdict on "require".
+
+#include "run.h"
+
+#include "../system/text.h"
+#include "report.h"
+
+#define EXIT_REQUIRE_FAILED 125
+
+static struct options options_from_sources(const struct option_sources *sources,
+                                           bad_word_handler *on_bad_word) {
+  struct options options = DEFAULT_OPTIONS;
+  parse_options(&options, sources->built_in, on_bad_word);
+  parse_options(&options, sources->argument, on_bad_word);
+  parse_options(&options, sources->variable.value, on_bad_word);
+  return options;
+}
+
+void configure(struct object *object, const struct option_sources *sources) {
+  object->options = options_from_sources(sources, NULL);
+  object->variable_lost = sources->variable.lost;
+  // "off" is the way out under a filter that kills, so it also cancels the words that report.
+  if (object->options.off)
+    object->options = (struct options){.off = true};
+  object->image.window_size =
+      min_u64(thp_size_for(object->image.base_page), page_size_for(object, METHOD_HUGETLB));
+}
+
+void take_settings_from(const struct object *own, struct object *other) {
+  other->options = own->options;
+  other->variable_lost = own->variable_lost;
+  other->image.window_size = own->image.window_size;
+}
+
+static void complain_about_word(const char *word, size_t length) {
+  char shown[64];
+  copy_string(shown, min_u64(length + 1, sizeof shown), word);
+  say(shown, "unknown option, skipped", "");
+}
+
+void complain_about_words(const struct object *object, const struct option_sources *sources) {
+  if (!object->options.off)
+    options_from_sources(sources, complain_about_word);
+}
+
+OWN_FRAME bool report_on(const struct object *object, struct hugealign_result *result) {
+  struct maps smaps;
+  touch_windows(object);
+  start_maps(&smaps, MAPS_DETAILED);
+  bool all_huge = make_report(object, &smaps, result);
+  close_maps(&smaps);
+  return all_huge;
+}
+
+OWN_FRAME static bool conclude(const struct object *object, struct hugealign_result *result,
+                               enum if_unmet if_unmet) {
+  struct hugealign_result own_result;
+  result = result ? result : &own_result;
+  bool met = report_on(object, result) || !object->options.require;
+  if (!met && if_unmet == EXIT_IF_UNMET) {
+    say(object->name, "require is not met: ", result->message);
+    sys_call(SYS_exit_group, EXIT_REQUIRE_FAILED, 0, 0, 0);
+  }
+  if (object->options.log)
+    say(object->name, "", result->message);
+  return met;
+}
+
+bool run_for(struct object *object, struct hugealign_result *result, enum if_unmet if_unmet) {
+  treat(object, &(struct process_facts){0});
+  if (!result && !object->options.log && !object->options.require)
+    return true;
+  return conclude(object, result, if_unmet);
+}
