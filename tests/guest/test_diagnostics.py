@@ -6,7 +6,7 @@ import os
 import pytest
 
 from support.guest import on_kernels, on_x86
-from support.guest_programs import built, start_probe
+from support.guest_programs import built, probe_in, start_probe
 from support.synthetic import RX, segment, write_elf
 from support.witness import Code
 
@@ -90,6 +90,7 @@ def on(filesystem, name="linked"):
         (on("tmpfs") + "echo deny >$THP/shmem_enabled", "file", "shmem-deny", "file"),
         (on("ext4") + "echo deny >$THP/shmem_enabled", "copy", "shmem-deny", "memfd"),
         (on("ext4"), "file", "no-huge-folios", "file"),
+        (on("ext4") + "mount -o remount,noexec /dev/shm", "file", "no-huge-folios", "file"),
         (on("overlay"), "file", "no-huge-folios", "file"),
         (on("xfs") + "sync\n" + start_probe("HUGEALIGN=off $p"), "file", "pages-in-use", "file"),
         (on("ext4"), "hugetlb", "pool-too-small", "hugetlb"),
@@ -104,7 +105,7 @@ def on(filesystem, name="linked"):
 )
 def test_the_remedy_gives_huge_pages(guest, setup, method, cause, backing):
     command = consult(guest, setup)[0][method, cause]["command"]
-    program = "/dev/shm/linked" if cause == "no-huge-folios" else "$p"
+    program = command.split()[-1] + "linked" if cause == "no-huge-folios" else "$p"
     # busybox's cp has no --reflink=never, and never reflinks.
     output = run_with(
         guest,
@@ -113,6 +114,17 @@ def test_the_remedy_gives_huge_pages(guest, setup, method, cause, backing):
     )
     code = Code(output, built("linked", "gcc"))
     assert code.coverage >= 0.99 and code.backings == {backing}
+
+
+@on_kernels("x86_64-5.10", "x86_64-6.18")
+@pytest.mark.parametrize("filesystem", ["ext4", "verity", "xfs", "tmpfs", "tmpfs-always"])
+def test_verdict_on_file_is_what_a_start_gets(guest, filesystem):
+    found, report = consult(guest, on(filesystem))
+    works = probe_in(guest, "file", on=filesystem).code.coverage >= 0.99
+    assert report["methods"][0]["works"] == works
+    if remedy := found.get(("file", "no-huge-folios")):
+        program = remedy["command"].split()[-1] + "linked"
+        run_with(guest, f"{on(filesystem)}{remedy['command']}\nHUGEALIGN=file,require {program}")
 
 
 @on_x86

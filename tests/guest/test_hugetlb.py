@@ -52,6 +52,13 @@ def test_cgroup_limit_of_zero(guest):
     assert report.code.backings == {"memfd"} and "hugetlb: no huge page" in report.stderr
 
 
+@on_kernels("x86_64-6.1")
+def test_protection_of_one_page_cannot_change(guest):
+    """A limit that the manual states."""
+    report = probe_in(guest, "hugetlb,require", before=pool(3), steps="unprotect=600")
+    assert {m.access for m in report.code.mappings} == {"r-xp"}
+
+
 @on_kernels("aarch64-6.1")
 def test_a_size_other_than_the_transparent_one(guest):
     report = probe_in(guest, "hugetlb=64K,require", before=pool(100, 64))

@@ -5,22 +5,27 @@ import re
 import pytest
 
 from support.commands import HUGE, TOP
-from support.guest import on_all, on_kernels, on_x86
+from support.guest import on_all, on_every_kernel, on_every_x86, on_kernels, on_x86
 from support.guest_programs import built, probe_in, start_probe
 from support.programs import Report
 
 COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
+WARM = f"{COLD}; HUGEALIGN=off $p >/dev/null"
 SITUATIONS = {
     "ext4": {"on": "ext4", "before": COLD},
     "ext4, just written": {"on": "ext4"},
+    "ext4, cached in small pages": {"on": "ext4", "before": WARM},
+    "ext4 with verity": {"on": "verity"},
     "XFS": {"on": "xfs", "before": COLD},
     "XFS, just written": {"on": "xfs"},
     "XFS, reflinked": {"on": "xfs", "before": "mv $p $p.0", "through": "launch reflink-of=$p.0 --"},
     "tmpfs": {"on": "tmpfs"},
+    "tmpfs, `huge=always`": {"on": "tmpfs-always"},
+    "tmpfs, `huge=advise`": {"on": "tmpfs-advise"},
     "overlayfs on ext4": {"on": "overlay"},
     "overlayfs on XFS": {"on": "overlay-xfs"},
-    "ext4, `shmem_enabled=deny`": {"before": "echo deny >$THP/shmem_enabled"},
-    "ext4, no `MADV_COLLAPSE`": {"through": "launch no-collapse --"},
+    "ext4 with verity, `shmem_enabled=deny`": {"on": "verity", "before": "echo deny >$THP/shmem_enabled"},
+    "ext4 with verity, no `MADV_COLLAPSE`": {"on": "verity", "through": "launch no-collapse --"},
     "ext4, `enabled=never`": {"before": "echo never >$THP/enabled"},
 }
 CELLS = {
@@ -41,7 +46,7 @@ def documented(situation, guest):
     return CELLS[next(row[column] for row in rows if row[0] == situation)]
 
 
-@on_all
+@on_every_kernel
 @pytest.mark.parametrize("situation", SITUATIONS)
 def test_default_methods(guest, situation):
     expected = documented(situation, guest)
@@ -102,24 +107,67 @@ def test_force_overrides_never(guest, on, backing):
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}
 
 
-def sectors_read_by_a_start(guest, on, before=""):
+def sectors_read_by_a_start(guest, on, before="", through=""):
     sectors = f"awk '{{ print \"read\", $3 }}' /sys/block/$(readlink /dev/{on})/stat"
     done = guest.run(
         f"p=/mnt/{on}/linked; cp /files/linked $p; sync\n{before}\n"
-        f"{sectors}; HUGEALIGN=file $p; {sectors}",
+        f"{sectors}; HUGEALIGN=file {through} $p; {sectors}",
         built("linked", guest.cc),
+        built("launch", guest.cc),
     )
     first, second = map(int, re.findall(r"read (\d+)", done.stdout))
     return second - first
 
 
-@on_x86
-def test_pages_are_evicted_only_where_that_helps(guest):
-    holder = start_probe("HUGEALIGN=off $p")
-    assert sectors_read_by_a_start(guest, "xfs") * 512 >= 3 * HUGE
-    assert sectors_read_by_a_start(guest, "xfs", before="$p") == 0
-    assert sectors_read_by_a_start(guest, "xfs", before=holder) == 0
-    assert sectors_read_by_a_start(guest, "ext4") == 0
+@on_every_x86
+@pytest.mark.parametrize("on, row", [("xfs", "XFS"), ("ext4", "ext4"), ("verity", "ext4 with verity")])
+def test_pages_are_evicted_only_where_that_helps(guest, on, row):
+    if documented(row, guest) == {"file"}:
+        assert sectors_read_by_a_start(guest, on, before=WARM) * 512 >= HUGE
+        holder = start_probe("HUGEALIGN=off $p")
+        assert sectors_read_by_a_start(guest, on, before=holder) == 0
+    else:
+        assert sectors_read_by_a_start(guest, on) == 0
+        assert sectors_read_by_a_start(guest, on, through="launch nobody --") == 0
+    assert sectors_read_by_a_start(guest, on, before="$p") == 0
+
+
+@on_kernels("x86_64-6.18")
+def test_ordinary_user_finds_the_route_through_a_temporary_directory(guest):
+    report = probe_in(
+        guest,
+        before=f"{WARM}; mkdir -p /var/tmp; mkdir -m1777 /mnt/ext4/tmp",
+        through="unshare -m sh -c 'mount --bind /mnt/ext4/tmp /var/tmp;"
+        ' exec launch nobody -- "$@"\' sh',
+    )
+    assert report.code.coverage >= 0.99 and report.code.backings == {"file"}
+
+
+@on_kernels("x86_64-6.12", "x86_64-6.18")
+@pytest.mark.parametrize("own, general", [("never", "always"), ("madvise", "never")])
+def test_setting_of_the_size_decides(guest, own, general):
+    before = f"echo {own} >$THP/hugepages-2048kB/enabled; echo {general} >$THP/enabled"
+    report = probe_in(guest, on="verity", before=before)
+    assert report.code.coverage >= 0.99 if own != "never" else report.code.huge == 0
+    assert ("THP disabled" in report.stderr) == (own == "never")
+
+    told = guest.run(
+        f"{before}; cp /files/linked /mnt/verity\n"
+        + start_probe("/mnt/verity/linked")
+        + "hugealign-status $pid; hugealign-doctor /mnt/verity/linked || true",
+        *guest.tools("status", "doctor"),
+    ).stdout
+    assert ("window: transparent huge pages are set to never" in told.replace("windows", "window")) == (own == "never")
+    assert ("hugepages-2048kB/enabled" in told) == (own == "never") and f"enabled={own}" in told
+
+
+@on_kernels("x86_64-6.1", "x86_64-6.18")
+@pytest.mark.parametrize("on", ["xfs", "tmpfs"])
+@pytest.mark.parametrize("program", ["linked", "unpadded", "patched"])
+def test_file_leaves_the_code_in_one_mapping(guest, program, on):
+    report = probe_in(guest, "file,require", program=program, on=on, before=WARM, steps="")
+    assert len([m for m in report.code.mappings if m.end - m.start > HUGE // 2]) == 1
+    assert len(report.code.mappings) == 1 + (program == "patched")  # the stub's own segment
 
 
 @on_kernels("aarch64-6.1")

@@ -31,7 +31,7 @@ def test_library(guest):
 @on_kernels("x86_64-6.12")
 def test_fs_verity_is_refused_unless_forced(guest):
     done = guest.run(
-        "cd /mnt/ext4; cp /files/plain p; launch verity=p -- true\n"
+        "cd /mnt/verity; cp /files/plain p; launch verity=p -- true\n"
         "hugealign-patch --in-place p || cmp p /files/plain\n"
         "hugealign-patch --in-place --force p; HUGEALIGN=require ./p",
         built("plain", "gcc"),

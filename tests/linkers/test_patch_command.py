@@ -116,7 +116,7 @@ def test_version_1_of_the_note(plain):
     assert check(output)["options"] == "widen"
 
     edit(output, at + 24, "<I", 2)
-    assert check(output, "--require-stub")["ok"]
+    assert check(output, "--require-stub", "--min-coverage=0")["ok"]
     assert "later version" in refused(output, "--options=log")
 
 

@@ -44,10 +44,8 @@ def run(*command, status=0, env=None, **options):
         timeout=options.pop("timeout", 600),
         **options,
     )
-    assert status in (
-        None,
-        done.returncode,
-    ), f"{command} exited with {done.returncode}\n{(done.stdout or '')[-3000:]}\n{done.stderr}"
+    output = "\n".join((text or "")[-4000:] for text in (done.stdout, done.stderr))
+    assert status in (None, done.returncode), f"{command} exited with {done.returncode}\n{output}"
     return done
 
 

@@ -33,6 +33,11 @@ def on_kernels(*kernels):
 
 
 on_x86 = on_kernels("x86_64-6.1", "x86_64-6.12")
+on_every_x86 = on_kernels("x86_64-5.10", "x86_64-6.1", "x86_64-6.12", "x86_64-6.18")
+on_every_kernel = on_kernels(
+    "x86_64-5.10", "x86_64-6.1", "x86_64-6.12", "x86_64-6.18", "aarch64-6.1"
+)
+# The oldest and the newest kernel get only the cases in which they differ.
 on_all = on_kernels("x86_64-6.1", "x86_64-6.12", "aarch64-6.1")
 
 
@@ -84,7 +89,7 @@ class Guest:
         for name in ("bin", "lib", "modules"):
             (root / name).mkdir(parents=True)
         (root / "lib64").symlink_to("lib")
-        shutil.copy(need_file("**/bin/busybox", package), root / "bin")
+        shutil.copy(need_file(f"{self.arch}-6.1/**/bin/busybox", INPUTS), root / "bin")
         shutil.copy(TOP / "tests/guest/init", root)
         for name in ("libc.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"):
             path = Path(run(self.cc, f"-print-file-name={name}").stdout.strip())
@@ -103,8 +108,7 @@ class Guest:
             release,
             "--show-depends",
             "-a",
-            "xfs",
-            "overlay",
+            *("xfs", "overlay", "ext4", "nvme"),
             env=SBIN,
         ).stdout
         for i, module in enumerate(dict.fromkeys(re.findall(r"^insmod (\S+)", order, re.M))):
@@ -117,8 +121,9 @@ class Guest:
         arguments = ["-device", "nvme,serial=disks"]
         for name, mkfs in (
             ("exchange", []),
-            ("ext4", ["mkfs.ext4", "-qF", "-b4096", "-Overity"]),
+            ("ext4", ["mkfs.ext4", "-qF", "-b4096"]),
             ("xfs", ["mkfs.xfs", "-q", "-mreflink=1"]),
+            ("verity", ["mkfs.ext4", "-qF", "-b4096", "-Overity"]),  # which rules out large folios
         ):
             with open(self.directory / name, "wb") as disk:
                 disk.truncate(512 * MIB)

@@ -74,7 +74,9 @@ def test_new_method_does_not_compile_until_each_place_knows_it(tmp_path):
         paths = f"-I{tmp_path}", f"-I{TOOLS}", f"-I{runtime}/arch/x86_64"
         return run("gcc", "-fsyntax-only", "-D_GNU_SOURCE", *paths, source, status=1).stderr
 
-    assert re.search("error: .*apply_new.*error: .*new_bytes", errors(runtime / "core.h"), re.S)
+    in_the_stub = errors(runtime / "core.h")
+    assert re.search("error: .*apply_new", in_the_stub)
+    assert re.search("error: .*new_bytes", in_the_stub)
     assert re.search("error: .*explain_new", errors(TOOLS / "programs/doctor/causes.c"))
 
 

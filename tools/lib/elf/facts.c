@@ -109,16 +109,12 @@ const char *dynamic_string(const struct elf_file *file, int index) {
       !gelf_getdyn(table.data, index, &entry))
     return "";
   address += entry.d_un.d_val;
-  for (size_t i = 0; i < file->phdr_count; i++) {
-    const GElf_Phdr *p = &file->phdrs[i];
-    if (!is_load(p) || !range_has(range_at(p->p_vaddr, p->p_filesz), address))
-      continue;
-    uint64_t at = address - p->p_vaddr;
-    Elf_Data *text =
-        read_table(file, p->p_offset + at, min_u64(p->p_filesz - at, NAME_MAX), ELF_T_BYTE);
-    return text ? format("%.*s", (int)text->d_size, (const char *)text->d_buf) : "";
-  }
-  return "";
+  const GElf_Phdr *p = load_at(file, address);
+  if (!p)
+    return "";
+  uint64_t at = address - p->p_vaddr;
+  Elf_Data *text = read_table(file, p->p_offset + at, min_u64(p->p_filesz - at, NAME_MAX), ELF_T_BYTE);
+  return text ? format("%.*s", (int)text->d_size, (const char *)text->d_buf) : "";
 }
 
 bool is_musl_name(const char *name) {

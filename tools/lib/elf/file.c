@@ -202,3 +202,22 @@ const GElf_Phdr *find_segment(const struct elf_file *file, uint32_t type) {
       return &file->phdrs[i];
   return NULL;
 }
+
+const GElf_Phdr *load_at(const struct elf_file *file, uint64_t address) {
+  for (size_t i = 0; i < file->phdr_count; i++) {
+    const GElf_Phdr *p = &file->phdrs[i];
+    if (is_load(p) && range_has(range_at(p->p_vaddr, p->p_filesz), address))
+      return p;
+  }
+  return NULL;
+}
+
+bool maps_offset(const struct elf_file *file, uint64_t address, uint64_t offset) {
+  const GElf_Phdr *p = load_at(file, address);
+  return p && offset - p->p_offset == address - p->p_vaddr;
+}
+
+bool is_in_code(const struct elf_file *file, uint64_t address) {
+  const GElf_Phdr *p = load_at(file, address);
+  return p && is_code(p);
+}

@@ -56,4 +56,9 @@ const char *section_name(const struct elf_file *file, const GElf_Shdr *section);
 const GElf_Shdr *find_section(const struct elf_file *file, const char *name);
 const GElf_Phdr *find_segment(const struct elf_file *file, uint32_t type);
 
+// The PT_LOAD that maps a byte of the file to ADDRESS, or null.
+const GElf_Phdr *load_at(const struct elf_file *file, uint64_t address);
+bool maps_offset(const struct elf_file *file, uint64_t address, uint64_t offset);
+bool is_in_code(const struct elf_file *file, uint64_t address);
+
 #endif

@@ -47,6 +47,9 @@ struct draft {
 #define SPARE_PROGRAM_HEADERS 3
 #define SPARE_SECTIONS (MAX_PROGRAM_HEADERS + 3)
 
+// No kernel gives a process higher addresses.
+#define USER_SPACE_END (UINT64_C(1) << 56)
+
 // Until lay_out() has run, what is new has its address plus this for an offset.
 #define UNPLACED (UINT64_C(1) << 60)
 
@@ -67,7 +70,12 @@ static inline bool has_bytes(const GElf_Shdr *section) {
   return section->sh_type != SHT_NOBITS && section->sh_type != SHT_NULL && section->sh_size;
 }
 
+static inline bool is_read_by_loader(const GElf_Phdr *p) {
+  return p->p_type == PT_PHDR || p->p_type == PT_INTERP || p->p_type == PT_DYNAMIC;
+}
+
 // The steps, in order.
+const char *accept_input(const struct elf_file *input);
 const char *embed_stub(struct draft *draft, const char *options);
 void pad_code(struct draft *draft);
 const char *lay_out(struct draft *draft);

@@ -187,6 +187,9 @@ const char *embed_stub(struct draft *draft, const char *options) {
       (refusal = add_code(draft, code, stub, note.start)))
     return refusal;
 
+  if (tables.end > USER_SPACE_END)
+    return "it leaves no addresses for a stub";
+
   uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
   add_note(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
   add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));

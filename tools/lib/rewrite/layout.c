@@ -173,6 +173,18 @@ static bool has_new_segments_or_padding(const struct draft *draft) {
          memcmp(draft->phdrs, draft->input->phdrs, draft->ehdr.e_phnum * sizeof(GElf_Phdr)) != 0;
 }
 
+static void set_alignments(struct draft *draft) {
+  for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
+    GElf_Phdr *p = &draft->phdrs[i];
+    if (p->p_type != PT_LOAD)
+      continue;
+    p->p_align = draft->load_align ? draft->load_align : p->p_align;
+    // The first segment cannot move, so it may claim more than it has.
+    while (p->p_align && (p->p_vaddr - p->p_offset) % p->p_align)
+      p->p_align /= 2;
+  }
+}
+
 const char *lay_out(struct draft *draft) {
   uint64_t input_size = draft->input->status.st_size;
   struct shifts shifts = shift_segments(draft);
@@ -187,9 +199,7 @@ const char *lay_out(struct draft *draft) {
     add_piece(draft, 0, 0, draft->size = input_size, NULL);
   }
 
-  for (size_t i = 0; i < draft->ehdr.e_phnum && draft->load_align; i++)
-    if (draft->phdrs[i].p_type == PT_LOAD)
-      draft->phdrs[i].p_align = draft->load_align;
+  set_alignments(draft);
   if (draft->size > input_size + MAX_GROWTH_PAGES * draft->page_size)
     return format("it would grow by %s, past the limit of %d huge pages",
                   size_text(draft->size - input_size), MAX_GROWTH_PAGES);

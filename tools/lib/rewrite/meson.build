@@ -41,7 +41,7 @@ stub_list = custom_target(
 )
 
 rewrite_sources = [stub_list] + files(
-  'attributes.c', 'build_id.c', 'draft.c', 'embed.c', 'layout.c', 'move.c', 'pad.c', 'patch.c',
+  'accept.c', 'attributes.c', 'build_id.c', 'draft.c', 'embed.c', 'layout.c', 'move.c', 'pad.c', 'patch.c',
   'replace.c', 'room.c', 'stubs.c', 'verify.c', 'write.c',
 )
 rewriter = static_library('rewrite', rewrite_sources, kwargs: tool_settings)

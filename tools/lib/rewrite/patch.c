@@ -4,36 +4,9 @@
 
 #include "lib/base/text.h"
 #include "runtime/plan/note.h"
-#include "stubs.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const char *check_input(const struct elf_file *input) {
-  const unsigned char *ident = input->ehdr.e_ident;
-  if (ident[EI_CLASS] != ELFCLASS64 || ident[EI_DATA] != ELFDATA2LSB ||
-      !find_architecture(input->ehdr.e_machine) ||
-      (ident[EI_OSABI] != ELFOSABI_NONE && ident[EI_OSABI] != ELFOSABI_GNU))
-    return "it is not for Linux on a supported architecture (x86-64 or aarch64)";
-  if (input->shdr_count + SPARE_SECTIONS > MAX_SECTIONS)
-    return format("it has more sections than the limit of %d", MAX_SECTIONS - SPARE_SECTIONS);
-
-  uint64_t section_bytes = 0, size = input->status.st_size;
-  for (size_t i = 0; i < input->shdr_count; i++) {
-    const GElf_Shdr *s = &input->shdrs[i];
-    if (has_bytes(s) &&
-        (!fits_in(s->sh_offset, s->sh_size, size) || (section_bytes += s->sh_size) > size))
-      return format("it is damaged: section %zu lies outside the file or over other sections", i);
-  }
-  for (size_t i = 0; i < input->phdr_count; i++) {
-    const GElf_Phdr *p = &input->phdrs[i];
-    // Addresses this high would be confused with the offsets of unplaced segments.
-    if (p->p_type == PT_LOAD &&
-        (p->p_vaddr + p->p_memsz >= UNPLACED || p->p_offset >= UNPLACED || p->p_align >= UNPLACED))
-      return format("segment %zu lies outside the addresses of a program", i);
-  }
-  return NULL;
-}
 
 // --options replaces what the file has, --widen only adds to it.
 static const char *choose_options(const struct patch_request *request, const struct stub *stub) {
@@ -66,7 +39,7 @@ static const char *provide_stub(const struct patch_request *request, struct patc
 const char *prepare_patch(const struct patch_request *request, const struct elf_file *input,
                           struct patch *patch) {
   *patch = (struct patch){.old_stub = find_stub(input)};
-  const char *refusal = check_input(input);
+  const char *refusal = accept_input(input);
   if (refusal)
     return refusal;
   start_draft(&patch->draft, input, request->page_size);

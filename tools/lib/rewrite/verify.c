@@ -49,25 +49,13 @@ static bool keeps_segment(const struct pair *pair, const GElf_Phdr *old) {
   return false;
 }
 
-// Whether FILE maps the byte at OFFSET to ADDRESS, with all of FLAGS.
-static bool maps(const struct elf_file *file, uint64_t address, const uint64_t *offset,
-                 uint32_t flags) {
-  for (size_t i = 0; i < file->phdr_count; i++) {
-    const GElf_Phdr *p = &file->phdrs[i];
-    if (is_load(p) && range_has(range_at(p->p_vaddr, p->p_filesz), address))
-      return (p->p_flags & flags) == flags &&
-             (!offset || *offset - p->p_offset == address - p->p_vaddr);
-  }
-  return false;
-}
-
 static bool keeps_section(const struct pair *pair, const GElf_Shdr *old, const GElf_Shdr *moved) {
   if (!has_bytes(old))
     return true;
   bool loaded = old->sh_flags & SHF_ALLOC;
   if (moved->sh_size < old->sh_size ||
-      (loaded && maps(pair->before, old->sh_addr, &old->sh_offset, 0) &&
-       !maps(pair->after, moved->sh_addr, &moved->sh_offset, 0)))
+      (loaded && maps_offset(pair->before, old->sh_addr, old->sh_offset) &&
+       !maps_offset(pair->after, moved->sh_addr, moved->sh_offset)))
     return false;
   // A section that stayed at its address was compared with its segment, if it is clear of the
   // table.
@@ -86,13 +74,11 @@ static const char *find_difference(const struct pair *pair, const char *options)
       return format("section %zu differs", i);
   for (size_t i = 0; i < after->phdr_count; i++) {
     const GElf_Phdr *p = &after->phdrs[i];
-    bool is_read_by_loader =
-        p->p_type == PT_PHDR || p->p_type == PT_INTERP || p->p_type == PT_DYNAMIC;
     if ((p->p_type == PT_LOAD && p->p_align > 1 && (p->p_vaddr - p->p_offset) % p->p_align) ||
-        (is_read_by_loader && !maps(after, p->p_vaddr, &p->p_offset, 0)))
+        (is_read_by_loader(p) && !maps_offset(after, p->p_vaddr, p->p_offset)))
       return format("segment %zu is misplaced", i);
   }
-  if (after->ehdr.e_entry != before->ehdr.e_entry && !maps(after, after->ehdr.e_entry, NULL, PF_X))
+  if (after->ehdr.e_entry != before->ehdr.e_entry && !is_in_code(after, after->ehdr.e_entry))
     return "the entry point is not in code";
   const char *found = find_stub(after).options;
   return !options || (found && strcmp(found, options) == 0) ? NULL : "the stub's note is not found";

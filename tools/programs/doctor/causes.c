@@ -13,9 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#define OWN_TMPFS "/run/hugealign"
 
 bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
               const char *remedy, const char *command) {
@@ -133,6 +136,17 @@ static bool blame_pages(struct examination *e) {
              "stop those processes, or give new ones a new copy of the file", rewrite);
 }
 
+// Containers mount /dev/shm noexec, and without MADV_COLLAPSE only a tmpfs with huge= serves.
+static const char *tmpfs_command(const char *file) {
+  struct statvfs shm;
+  if (knows_advice(LINUX_MADV_COLLAPSE) && statvfs("/dev/shm", &shm) == 0 &&
+      !(shm.f_flag & (ST_NOEXEC | ST_RDONLY)))
+    return format("cp -p %s /dev/shm/", file);
+  return format("mkdir -p " OWN_TMPFS " && mount -t tmpfs -o huge=always,mode=755 tmpfs " OWN_TMPFS
+                " && cp -p %s " OWN_TMPFS "/",
+                file);
+}
+
 static void explain_failure_of_file(struct examination *e) {
   const struct trial *trial = &e->trials[METHOD_FILE];
   const char *filesystem = e->subject.filesystem;
@@ -142,18 +156,22 @@ static void explain_failure_of_file(struct examination *e) {
     blame_error(e, METHOD_FILE);
     return;
   }
-  if (has_route || ((on_tmpfs || !knows_advice(LINUX_MADV_COLLAPSE)) &&
-                    blame_shmem(e, METHOD_FILE, "so this file cannot be collapsed")))
+  if (has_route)
+    return;
+  // Without MADV_COLLAPSE, a tmpfs with huge= is still a way out.
+  if ((on_tmpfs || !knows_advice(LINUX_MADV_COLLAPSE)) &&
+      blame_shmem(e, METHOD_FILE, "so this file cannot be collapsed") &&
+      knows_advice(LINUX_MADV_COLLAPSE))
     return;
   // Later kernels have no such option, and go by the filesystem alone.
-  if (kernel_is_before(7, 2))
+  if (knows_advice(LINUX_MADV_COLLAPSE) && kernel_is_before(7, 2))
     diagnose(e, METHOD_FILE, "no-read-only-thp",
              "the kernel does not collapse files: it was built without CONFIG_READ_ONLY_THP_FOR_FS",
              "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
   diagnose(e, METHOD_FILE, "no-huge-folios",
            format("%s gives no huge folios on this kernel", filesystem),
-           "run the program from XFS, or from a tmpfs that is not mounted noexec",
-           format("cp -p %s /dev/shm/", file_word(&e->subject)));
+           "run the program from a tmpfs that has huge pages and is not mounted noexec",
+           tmpfs_command(file_word(&e->subject)));
 }
 
 static void explain_hugetlb(struct examination *e) {

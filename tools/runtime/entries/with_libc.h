@@ -15,6 +15,12 @@
 // time, because musl can load a library that was built for glibc.
 extern void *__libc_stack_end __attribute__((weak));
 
+#ifdef __GLIBC__
+#define BUILT_FOR_GLIBC true
+#else
+#define BUILT_FOR_GLIBC false
+#endif
+
 // False unless AT_SECURE is known to be off. Changes errno.
 static bool may_trust_environment(void) {
   errno = 0;
@@ -35,7 +41,7 @@ OWN_FRAME static void keep_variable(struct kept_variable *kept, int argc, char *
   struct variable variable = {getenv("HUGEALIGN"), false};
   if (!variable.value && &__libc_stack_end && __libc_stack_end && argv)
     variable = initial_variable(find_initial_stack(argc, argv));
-  else if (!variable.value && !is_program)
+  else if (!variable.value && !is_program && !BUILT_FOR_GLIBC)
     variable = initial_variable_from_proc(kept->value, sizeof kept->value);
   copy_string(kept->value, sizeof kept->value, variable.value);
   kept->lost = variable.lost;

@@ -41,7 +41,7 @@ OUT_OF_LINE static const char *behind(const char *prefix, const char *text) {
   return text;
 }
 
-static const char *value_if_ours(const char *entry) {
+OUT_OF_LINE static const char *value_if_ours(const char *entry) {
   return behind("HUGEALIGN=", entry);
 }
 
