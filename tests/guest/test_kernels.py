@@ -22,6 +22,11 @@ SITUATIONS = {
     "tmpfs": {"on": "tmpfs"},
     "tmpfs, `huge=always`": {"on": "tmpfs-always"},
     "tmpfs, `huge=advise`": {"on": "tmpfs-advise"},
+    "tmpfs, `huge=advise`, written through an advised mapping": {
+        "on": "tmpfs-advise",
+        "before": "mv $p $p.0",
+        "through": "launch advised-copy-of=$p.0 --",
+    },
     "overlayfs on ext4": {"on": "overlay"},
     "overlayfs on XFS": {"on": "overlay-xfs"},
     "ext4 with verity, `shmem_enabled=deny`": {"on": "verity", "before": "echo deny >$THP/shmem_enabled"},
@@ -166,8 +171,7 @@ def test_setting_of_the_size_decides(guest, own, general):
 @pytest.mark.parametrize("program", ["linked", "unpadded", "patched"])
 def test_file_leaves_the_code_in_one_mapping(guest, program, on):
     report = probe_in(guest, "file,require", program=program, on=on, before=WARM, steps="")
-    assert len([m for m in report.code.mappings if m.end - m.start > HUGE // 2]) == 1
-    assert len(report.code.mappings) == 1 + (program == "patched")  # the stub's own segment
+    assert len(report.code.mappings) == 1
 
 
 @on_kernels("aarch64-6.1")

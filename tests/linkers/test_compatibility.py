@@ -129,7 +129,9 @@ def test_its_json_keys(released, tmp_path, program):
                 for program in (released / f"bin/hugealign-{name}", tool(name))
             )
             assert old.returncode == new.returncode
-            assert keys_and_types(json.loads(old.stdout)) <= keys_and_types(json.loads(new.stdout))
+            old_keys, new_keys = (keys_and_types(json.loads(done.stdout)) for done in (old, new))
+            # Which causes have a command depends on what each build can do on this kernel.
+            assert old_keys - new_keys <= {(".methods[].causes[].command", type(None))}
 
 
 BUILDS = {
@@ -151,3 +153,13 @@ def test_its_example_projects(released, tmp_path, name):
     shutil.copy(released / "src/meson-module/hugealign.wrap", project / "subprojects")
     run("sh", "-c", BUILDS[name], cwd=project, env=installed_environment())
     assert running_code(project / "server").coverage >= 0.99
+
+
+def test_warm_start_makes_no_more_system_calls(released, tmp_path, program):
+    need("strace")
+    need_method("file")
+    counts = []
+    for path in (program, made_by_the_release(released, tmp_path / "old", "linked")):
+        run(path)
+        counts.append(len(run("strace", path).stderr.splitlines()))
+    assert counts[0] <= counts[1]

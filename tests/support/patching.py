@@ -33,5 +33,5 @@ def patch(source, *options, output=None):
 
 
 def assert_as_predicted(code, report):
-    """The witness also counts stray code and the stub itself, which are under 20 KiB."""
-    assert code.coverage == pytest.approx(report["coverage_after"], abs=20480 / code.size)
+    """The witness also counts stray code, which is under a page at each end."""
+    assert code.coverage == pytest.approx(report["coverage_after"], abs=8192 / code.size)

@@ -114,6 +114,11 @@ def smaps_of(pid: int) -> str:
     return Path(f"/proc/{pid}/smaps").read_text(errors="replace")
 
 
+def is_embedded_stub(segment, loads):
+    behind_data = any(s.p_flags & W and s.p_vaddr < segment.p_vaddr for s in loads)
+    return behind_data and segment.p_memsz < 65536
+
+
 class Code:
     """The code of the file at PATH as SMAPS shows it. It may run under another NAME."""
 
@@ -130,7 +135,7 @@ class Code:
         ranges = [
             (self.bias + s.p_vaddr, self.bias + s.p_vaddr + s.p_filesz)
             for s in loads
-            if s.p_flags & X
+            if s.p_flags & X and not is_embedded_stub(s, loads)
         ]
         self.size = sum(end - start for start, end in ranges)
         self.mappings, self.by_backing = [], Counter()

@@ -57,13 +57,22 @@ static const char *check_load(const struct elf_file *input, size_t index) {
   return NULL;
 }
 
+// For a segment other than a PT_LOAD. RELRO may span several, and its offset means nothing.
+static bool is_where_it_says(const struct elf_file *input, const GElf_Phdr *p) {
+  if (p->p_type == PT_GNU_RELRO || (!p->p_filesz && !is_read_by_loader(p)))
+    return true;
+  const GElf_Phdr *load = load_at(input, p->p_vaddr);
+  return maps_offset(input, p->p_vaddr, p->p_offset) &&
+         fits_in(p->p_vaddr - load->p_vaddr, p->p_filesz, load->p_filesz);
+}
+
 static const char *check_segments(const struct elf_file *input) {
   const char *refusal = NULL;
   for (size_t i = 0; i < input->phdr_count && !refusal; i++) {
     const GElf_Phdr *p = &input->phdrs[i];
     if (p->p_type == PT_LOAD)
       refusal = check_load(input, i);
-    else if (is_read_by_loader(p) && !maps_offset(input, p->p_vaddr, p->p_offset))
+    else if (!is_where_it_says(input, p))
       refusal = format("it is damaged: segment %zu is not loaded where it says", i);
   }
   return refusal;

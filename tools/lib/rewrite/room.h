@@ -36,7 +36,7 @@ bool has_obstacle(const struct room *room, enum obstacle_kind kind);
 // Finds the obstacles that must go, and claims their place. Those that stay are already moved.
 const char *make_room(struct draft *draft, struct room *room);
 
-// Moves TENANT to ADDRESS, whose offset will be OFFSET, along with all that refers to it.
+// Moves OBSTACLE to ADDRESS, whose offset will be OFFSET, along with all that refers to it.
 // No segment may have been added yet.
 const char *move_obstacle(struct draft *draft, const struct obstacle *obstacle, uint64_t address,
                           uint64_t offset);

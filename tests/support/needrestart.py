@@ -1,0 +1,27 @@
+"""Debian's needrestart, with its default settings, only listing what it finds."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from .commands import INPUTS, need_file, need_root, run
+
+
+@contextmanager
+def watched_directory():
+    """needrestart ignores files in /tmp."""
+    need_root()
+    with tempfile.TemporaryDirectory(dir=INPUTS.parent) as name:
+        yield Path(name).resolve()
+
+
+def flagged_by_needrestart(pid):
+    home = need_file("needrestart", INPUTS)
+    settings = home / "etc/needrestart/needrestart.conf"
+    done = run(
+        *("perl", home / "usr/sbin/needrestart", "-c", settings, "-b", "-l", "-v", "-rl"),
+        env={"PERL5LIB": home / "usr/share/perl5"},
+        status=None,
+    )
+    assert "NEEDRESTART-VER" in done.stdout, done.stderr
+    return f"#{pid} uses" in done.stderr
