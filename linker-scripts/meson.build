@@ -1,40 +1,8 @@
-# The link recipe. Meson, hugealign-flags, the fixes that hugealign-check prints, the .pc files and
-# the drop-in are all derived from this table. docs/linking.md gives the reasons.
-max_page = '-Wl,-z,max-page-size=@0@'
-common_page = '-Wl,-z,common-page-size=@0@'
-separate_segments = '-Wl,-z,separate-loadable-segments'
+# Reads recipe.txt and the page size, for everything that is derived from them.
 
 # Each -u pulls one member out of libhugealign.a, however often it arrives.
-pull_padding = '-Wl,-u,hugealign_padding'
 pull_stub = '-Wl,-u,hugealign_constructor'
 pull_manual_stub = '-Wl,-u,hugealign_apply'
-
-recipes = {
-  'bfd': {
-    'flags': [max_page, common_page, '-Wl,-z,separate-code'],
-    'padding': pull_padding + '_bfd',
-    'script': false,
-  },
-  'gold': {
-    'flags': [max_page, common_page, '-Wl,--rosegment'],
-    'padding': pull_padding,
-    'script': false,
-  },
-  'lld': {
-    # With common-page-size, lld 14 stretches RELRO over a hole and the program does not start.
-    'flags': [max_page, separate_segments],
-    'padding': pull_padding,
-    'script': true,
-  },
-  'mold': {
-    'flags': [max_page, common_page, separate_segments],
-    'padding': pull_padding,
-    'script': false,
-  },
-}
-
-# What --version prints, in the order to try: lld and mold mention GNU's linkers too.
-linker_banners = {'mold': 'mold ', 'lld': 'LLD ', 'gold': 'GNU gold ', 'bfd': 'GNU ld '}
 
 padding_sources = files('padding.c', 'padding_bfd.c')
 padding_script = meson.current_source_dir() / 'hugealign-lld.ld'
@@ -59,6 +27,7 @@ foreach bit : range(16, 31)
   endforeach
   if typed_size in spellings
     page_size = hex
+    page_bytes = bytes
   endif
   bytes = bytes * 2
 endforeach
@@ -67,20 +36,25 @@ if page_size == ''
     get_option('page_size')))
 endif
 
-layout_flags = {}
+# Linkers put a fixed-address program at 2 or 4 MiB on these two architectures, and lower on others.
+base_address = ''
+if page_bytes > 2097152 or host_machine.cpu_family() not in ['x86_64', 'aarch64']
+  base_address = page_bytes > 4194304 ? page_size : '0x400000'
+endif
+
 recipe_rows = []
-foreach linker, banner : linker_banners
-  recipe = recipes[linker]
-  flags = []
-  foreach flag : recipe['flags']
-    flags += flag.format(page_size)
-  endforeach
-  layout_flags += {linker: flags + recipe['padding']}
-  recipe_rows += '{"@0@", "@1@", "@2@", "@3@", @4@}'.format(
-    linker,
-    banner,
-    ' '.join(recipe['flags']).format('%1$#llx'),
-    recipe['padding'],
-    recipe['script'].to_string(),
-  )
+hugealign_recipes = {}
+foreach row : fs.read('recipe.txt').strip().split('\n')
+  if not row.startswith('#')
+    recipe_rows += row
+    fields = row.replace('{page}', page_size).replace('{base}', base_address).split('|')
+    hugealign_recipes += {
+      fields[0]: {
+        'banner': fields[1],
+        'signature': fields[2],
+        'flags': fields[3].split() + fields[4].split(),
+        'base': base_address == '' ? [] : fields[5].split(),
+      },
+    }
+  endif
 endforeach

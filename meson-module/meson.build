@@ -1,10 +1,14 @@
-linker = get_option('linker')
-if unsupported == '' and linker == 'auto'
+# SPDX-License-Identifier: 0BSD
+#
+# What a project gets from hugealign as a subproject.
+
+if unsupported == ''
+  hugealign_linker = get_option('linker') == 'auto' ? '' : get_option('linker')
   hugealign_languages = ['c', 'cpp']
+  hugealign_directory = fs.parent(padding_script)
   subdir('linker')
-  linker = hugealign_linker
-  if linker == ''
-    unsupported = 'the linker is none of bfd, gold, lld and mold'
+  if hugealign_linker == ''
+    unsupported = 'the linker is none of ' + ', '.join(hugealign_recipes.keys())
   endif
 endif
 
@@ -15,23 +19,65 @@ elif unsupported == ''
   message('there is no stub for @0@ yet: the layout comes alone'.format(host_machine.cpu_family()))
 endif
 
+# For a library's own link_args and link_depends. Unlike a dependency, those never reach its users,
+# and a static library ignores them.
+link_depends = unsupported == '' ? [archive] : []
+library_args = {}
 foreach name, pull : pulls
+  provided = dependency('', required: false)
+  library_args += {name: []}
   if unsupported != ''
     message('@0@ is not available: @1@'.format(name, unsupported))
-    provided = dependency('', required: false)
-  elif name == 'hugealign-manual' and stub_arch == ''
-    provided = dependency('', required: false)
-  else
-    script = recipes[linker]['script'] ? ['-Wl,-T,' + padding_script] : []
+  elif name != 'hugealign-manual' or stub_arch != ''
     provided = declare_dependency(
-      link_args: layout_flags[linker] + script + pull,
+      link_args: hugealign_link_args + pull,
       link_with: archive,
       include_directories: stub_includes,
     )
+    library_args += {name: hugealign_link_args + pull + archive.full_path()}
   endif
   meson.override_dependency(name, provided)
 endforeach
+link_args = library_args['hugealign']
+layout_link_args = library_args['hugealign-layout']
+manual_link_args = library_args['hugealign-manual']
 
+if standalone
+  subdir_done()
+endif
+
+if unsupported == ''
+  meson.add_postconf_script(
+    find_program('clean_pc_files.py'), hugealign_link_args, pull_stub, pull_manual_stub)
+  if stub_arch != '' and not options_choose_methods
+    message('by default the stub may copy the code at each start. Choose with the option',
+            'hugealign:options=file, or file,copy')
+  endif
+  if get_option('default_library') != 'shared'
+    message('hugealign has no effect on a static library: it belongs to the final link')
+  endif
+endif
+
+if missing_libraries != '' and add_languages('c', native: true, required: false)
+  warning('hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:',
+          missing_libraries)
+  programs += {
+    'hugealign-check': executable(
+      'hugealign-gate',
+      '../tools/integrations/dropin/gate.c',
+      c_args: '-DHUGEALIGN_PAGE_SIZE=' + page_size,
+      override_options: c11,
+      native: true,
+      build_by_default: false,
+    ),
+  }
+endif
 foreach name, program : programs
   meson.override_find_program(name, program)
 endforeach
+
+wrap = meson.project_source_root() + '.wrap'
+if fs.is_file(wrap) and not fs.read(wrap).contains('url') and not fs.read(wrap).contains('source_filename')
+  warning('delete', wrap + ': a copy of hugealign needs no wrap, and with this one',
+          '"meson subprojects purge" deletes the copy')
+endif

@@ -18,6 +18,7 @@ endforeach
 install_facts = relative_paths + {
   'VERSION': meson.project_version(),
   'CPU': host_machine.cpu_family(),
+  'OPTIONS_CHOOSE_METHODS': options_choose_methods.to_string(),
   'PULL_STUB': stub_arch != '' ? pull_stub : '',
   'PULL_MANUAL_STUB': stub_arch != '' ? pull_manual_stub : '',
 }
@@ -31,13 +32,16 @@ tools_native = not standalone
 tools_feature = get_option('tools')
 tools_required = tools_feature.enabled() or (standalone and tools_feature.auto())
 programs = {}
+missing_libraries = ''
 if tools_feature.disabled() or not add_languages('c', native: tools_native, required: false)
   subdir_done()
 endif
-libelf = dependency('libelf', native: tools_native, required: tools_required)
-jansson = dependency('jansson', native: tools_native, required: tools_required)
+libelf = dependency('libelf', native: tools_native, required: false)
+jansson = dependency('jansson', native: tools_native, required: false)
 if not libelf.found() or not jansson.found()
-  message('hugealign-check is not built: it needs the development files of libelf and Jansson')
+  missing_libraries = ('the programs need libelf and Jansson. Install libelf-dev and libjansson-dev,'
+                       + ' or elfutils-libelf-devel and jansson-devel')
+  assert(not tools_required, missing_libraries)
   subdir_done()
 endif
 
@@ -46,7 +50,10 @@ foreach name, value : install_facts
   config.set_quoted(name, value)
 endforeach
 config.set('DEFAULT_PAGE_SIZE', page_size)
-config.set('RECIPES', ', '.join(recipe_rows))
+config.set('RECIPES', '{"@0@"}'.format('"}, {"'.join(recipe_rows).replace('|', '", "')))
+config.set('OPTIONS_CHOOSE_METHODS', options_choose_methods.to_string())
+config.set('STUB_MACHINES', ', '.join(stub_machines))
+config.set('TARGET_MACHINE', stub_architectures.get(stub_arch, {}).get('machine', 'EM_NONE'))
 cpu_macros = {'ppc64': '__powerpc64__', 'riscv64': '__riscv', 'loongarch64': '__loongarch64',
               'mips64': '__mips64', 'sparc64': '__sparc__'}
 config.set_quoted('TARGET_MACRO',

@@ -16,7 +16,8 @@ huge pages. No file is run.
 
 A directory is searched recursively, in byte order. There, symbolic links, files
 that are not ELF, objects, debug-only files and files with little code are
-skipped and counted. A file that is named is always judged.
+skipped and counted. A file that is named is always judged, and a libtool
+_.la_ file stands for its library.
 
 # OPTIONS
 
@@ -32,8 +33,19 @@ skipped and counted. A file that is named is always judged.
 	Count windows that also hold read-only data. This is implied for a file whose
 	built-in options say *widen*.
 
+*--form* _FORM_
+	Fail a file that does not have the form *stub*, *layout* or *manual*. On an
+	architecture that has no stub, the layout satisfies each.
+
 *--require-stub*
-	Fail a file that has no stub.
+	Fail a file that has no stub, of whichever form.
+
+*--fatal-warnings*
+	Make warnings errors.
+
+*--skip-static*
+	Pass over a static library that is named, with one line. It is for a library
+	that may be built either way.
 
 *--ignore* _RULE_
 	Leave out a rule, or several with commas between. May be repeated.
@@ -57,7 +69,7 @@ skipped and counted. A file that is named is always judged.
 # RULES
 
 Errors are load-align, text-start, text-tail, min-coverage, congruence, relro,
-textrel and no-stub. Warnings are mixed-align and small-text. Each finding gives
+address-zero, entry, textrel, no-stub, wrong-form and bad-options. Warnings are mixed-align and small-text. Each finding gives
 the offending numbers and a fix.
 
 # EXIT STATUS

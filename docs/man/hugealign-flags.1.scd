@@ -19,12 +19,20 @@ add several megabytes to any file.
 
 # OPTIONS
 
+*--options* _STRING_
+	Build these options into the stub, in place of any that hugealign was built
+	with. See *hugealign*(7). *file* never copies the code.
+
 *--no-stub*
 	Only align and pad the code.
 
 *--manual*
 	Link the stub without its constructor, for a program that calls
 	*hugealign\_apply*() itself.
+
+*--page-size* _SIZE_
+	Align for this huge page size. The default is the size that hugealign was
+	built for, usually 2M.
 
 *--cflags*
 	Print instead the compiler argument that finds _hugealign.h_.
@@ -36,7 +44,8 @@ if the compiler fails.
 
 # EXAMPLE
 
-	cc -fuse-ld=lld -o server server.o $(hugealign-flags -- cc -fuse-ld=lld)
+	cc -fuse-ld=lld -o server server.o \\
+		$(hugealign-flags --options file -- cc -fuse-ld=lld)
 
 # SEE ALSO
 

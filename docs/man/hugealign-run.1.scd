@@ -14,10 +14,28 @@ Runs a dynamic program with a preloaded library that treats the program, its
 libraries, those that it opens later, and its child processes. It says so if the
 program is static or setuid, or would gain much more from *hugealign-patch*(1).
 
+Under *--tmpfs* it instead writes realigned copies of the large files to a tmpfs
+with huge pages, in a private mount namespace, and binds each over the path of
+its original. That works for static programs too, and needs no root.
+
 It appends to *LD\_PRELOAD*, *ASAN\_OPTIONS* and *GLIBC\_TUNABLES*, and keeps what
 they held.
 
 # OPTIONS
+
+*--tmpfs*
+	Stage _COMMAND_, or the interpreter of a script, and the libraries that it
+	needs, where they have enough code. The default method is then *file*. If
+	staging is not possible, it says why, and runs _COMMAND_ all the same, unless
+	the options say *require*.
+
+*--with* _FILE_
+	Stage _FILE_ and its libraries too: a program that _COMMAND_ starts, or a
+	library that it opens. May be repeated.
+
+*--user* _NAME_
+	As root, run _COMMAND_ as this user, with its groups, *HOME*, *USER* and
+	*LOGNAME*. Under *--tmpfs* that spares a user namespace.
 
 *--options* _STRING_
 	Set *HUGEALIGN* to these options. See *hugealign*(7). *require* binds

@@ -6,7 +6,7 @@ hugealign-status - show what of a process's code is on huge pages
 
 # SYNOPSIS
 
-*hugealign-status* [_OPTION_]... _PID_...
+*hugealign-status* [_OPTION_]... (_PID_... | *--all* | *--cgroup* _PATH_)
 
 # DESCRIPTION
 
@@ -21,14 +21,23 @@ tell about.
 
 # OPTIONS
 
+*--all*
+	Show every process that may be read. With *--object*, only those that have
+	such an object.
+
+*--cgroup* _PATH_
+	The same for this cgroup and those below it. _PATH_ is in _/sys/fs/cgroup_, or
+	relative to that.
+
 *--min-coverage* _PCT_
-	Fail if the main program has less of its code on huge pages.
+	Fail if the main program has less of its code on huge pages. Windows that have
+	not run yet do not count against it, as long as all that have are huge.
 
 *--object* _GLOB_
 	Show and judge the objects whose name or path matches.
 
 *--format* _FORMAT_
-	*text* or *json*.
+	*text*, *json*, or *prometheus* for a textfile collector.
 
 # EXIT STATUS
 

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!read_elf(file_with(data, size), &file).message) {
     struct policy policy = {
         .page_size = FUZZ_PAGE_SIZE, .min_coverage = size & 2 ? 50 : -1, .require_stub = true};
-    struct verdict verdict = judge("input", &file, &policy);
+    struct verdict verdict = judge("input", &file, &policy, LARGE_FILES);
     const struct coverage *plan = &verdict.prediction.worst;
     if (plan->eligible_bytes > plan->code_bytes)
       abort();

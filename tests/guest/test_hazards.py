@@ -19,9 +19,7 @@ POOL = "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"
 )
 def test_uprobe_armed_before_the_start(guest, method, on):
     program = built("linked", guest.cc)
-    address = int(re.search(r"(\w+) T step600\n", run("nm", program).stdout)[1], 16)
-    (segment,) = code_segments(program)
-    offset = address - segment.p_vaddr + segment.p_offset
+    offset = offset_of("step600", program)
     arm = (
         f'{POOL}; cd /sys/kernel/tracing; echo "p:hit $p:{offset:#x}" >uprobe_events\n'
         "echo 1 >events/uprobes/enable; trap 'cat uprobe_profile' EXIT"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from support.commands import check, need, run
-from support.consumers import example, meson_build, running_code
+from support.consumers import build_tool, each_version, example, meson_build, running_code
 from support.machine import need_method
 from support.programs import CACHE, LINKERS, use_linker
 from support.release import WITHOUT_HUGEALIGN, installed_environment, prefix
@@ -24,12 +24,13 @@ def step(*command, cwd, env=None, **options):
     return done.stdout + done.stderr
 
 
-def assert_works(server, linker):
+def assert_works(server, linker, options="file"):
     marks = run("readelf", "-p.comment", "-n", server).stdout
     assert [name for name, mark in MARKS.items() if mark in marks] == [linker] * (linker != "bfd")
-    assert check(server, "--require-stub")["findings"] == []
+    entry = check(server, "--form=stub")
+    assert (entry["findings"], entry["options"]) == ([], options)
     need_method("copy")
-    assert running_code(server).coverage >= 0.99
+    assert running_code(server, "copy").coverage >= 0.99
 
 
 @each_linker
@@ -55,8 +56,10 @@ def test_pkg_config(tmp_path, linker):
     step(
         "sh",
         "-c",
-        f"cc {use_linker(linker)[0]} -include hugealign.h server.c -o server"
-        f" $(pkg-config --cflags --libs hugealign-{linker})"
+        f"cc -c -include hugealign.h server.c $(pkg-config --cflags hugealign-{linker})"
+        f" && cc {use_linker(linker)[0]} server.o -o server"
+        f" $(pkg-config --variable=settings hugealign-{linker}) -DHUGEALIGN_OPTIONS=file"
+        f" $(pkg-config --libs hugealign-{linker})"
         f" && $(pkg-config --variable=check hugealign-{linker}) server",
         cwd=project,
     )
@@ -103,19 +106,59 @@ def test_cmake_variants(tmp_path):
         target_link_options(late PRIVATE -fuse-ld=lld)
         target_link_libraries(late m)
         add_executable(cxx server.cpp)
-        hugealign_target(cxx)
+        hugealign_target(cxx OPTIONS " Copy" log)
         add_library(layout SHARED server.c)
         target_link_options(layout PRIVATE $<1:-fuse-ld=gold>)
         hugealign_target(layout LAYOUT LINKER gold)
         add_executable(manual server.c)
         hugealign_target(manual MANUAL NO_TEST)"""
     )
-    build = cmake_build(project, "-DCMAKE_CXX_FLAGS=-fuse-ld=mold")
-    assert_works(build / "late", "lld")
-    assert_works(build / "cxx", "mold")
+    build = cmake_build(project, "-DCMAKE_CXX_FLAGS=-fuse-ld=mold -std=c++17 -Woverloaded-virtual -Werror")
+    assert_works(build / "late", "lld", "")
+    assert_works(build / "cxx", "mold", "copy,log")
     assert check(build / "liblayout.so", "--require-stub")["rules"] == {"no-stub"}
     assert check(build / "manual", "--require-stub")["ok"]
     assert run(build / "manual", env={"HUGEALIGN": "log"}).stderr == ""
+
+
+@each_version
+def test_cmake_gate_and_messages(tmp_path, current):
+    project = example("cmake", tmp_path)
+    (project / "small.c").write_text("int main(void) { return 0; }")
+    with open(project / "CMakeLists.txt", "a") as script:
+        script.write(
+            """add_executable(small small.c)
+            hugealign_target(small CHECK_ARGS --fatal-warnings)
+            add_executable(typo server.c)
+            hugealign_target(typo OPTIONS fiel,copy)"""
+        )
+    said = step(build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project)
+    assert re.findall(r"target\((\w+)\): by default the stub may copy", said) == ["small"]
+    step("ninja", cwd=project)
+    found = step(build_tool("ctest", current), "--output-on-failure", cwd=project, status=8)
+    assert re.findall(r"error ([\w-]+)", found) == ["small-text", "bad-options"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-DCMAKE_C_LINK_FLAGS=-fuse-ld=lld"],
+        ["-DCMAKE_C_LINK_FLAGS_RELEASE=-fuse-ld=lld", "-DCMAKE_BUILD_TYPE=Release"],
+        ["-DCMAKE_EXE_LINKER_FLAGS=LINKER:--as-needed -fuse-ld=lld"],
+    ],
+    ids=["language", "configuration", "prefix"],
+)
+def test_flags_variables_of_current_cmake(tmp_path, flags):
+    need("ld.lld")
+    project = example("cmake", tmp_path)
+    script = project / "CMakeLists.txt"
+    script.write_text(
+        script.read_text().replace("3.25", "4.3")
+        + "add_library(big SHARED server.c)\nhugealign_target(big)"
+    )
+    step(build_tool("cmake", True), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", *flags, cwd=project)
+    step("sh", "-c", "ninja && ninja test", cwd=project)
+    assert_works(project / "server", "lld")
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +179,25 @@ def test_autoconf(tmp_path, autoconf_release, linker):
     assert f"\nLDFLAGS = {selection}\n" in (tmp_path / "Makefile").read_text()
     assert step("make", "check", cwd=tmp_path).count(": ok: 100.0%") == 2
     assert_works(tmp_path / "server", linker)
+    assert check(tmp_path / "libserver.la", "--form=stub")["options"] == "file"
+    step("make", "install", f"DESTDIR={tmp_path}/stage", cwd=tmp_path)
+    installed = list(tmp_path.glob("stage/**/libserver.*a"))
+    assert len(installed) == 2 and not any(b"hugealign_" in f.read_bytes() for f in installed)
+    assert "dependency_libs=''" in max(installed).read_text()
+
+
+def test_autoconf_with_only_a_static_library(tmp_path, autoconf_release):
+    step(autoconf_release / "configure", "--disable-shared", cwd=tmp_path)
+    assert "libserver.a: skipped" in step("make", "check", cwd=tmp_path)
+
+
+def test_autoconf_mentions_the_default_and_refuses_a_typo(tmp_path):
+    need("autoconf")
+    for options, status, words in (("", 0, "may copy"), ("fiel", 1, "options fiel")):
+        script = f"AC_INIT([a], [1])\nAX_HUGEALIGN([], [], [], [], [{options}])\nAC_OUTPUT\n"
+        (tmp_path / "configure.ac").write_text(script)
+        step("autoreconf", "--install", "--force", cwd=tmp_path)
+        assert words in step("./configure", cwd=tmp_path, status=status)
 
 
 def test_autoconf_caches_its_probe(tmp_path, autoconf_release):
@@ -171,4 +233,4 @@ def test_go(tmp_path, go_env):
     assert "server: ok" in step("make", "check", cwd=project, env=go_env)
     need_method("copy")
     predicted = check(project / "server", "--min-coverage=0")["coverage"]
-    assert running_code(project / "server").coverage == pytest.approx(predicted, abs=0.005)
+    assert running_code(project / "server", "copy").coverage == pytest.approx(predicted, abs=0.005)

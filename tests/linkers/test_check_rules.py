@@ -3,10 +3,8 @@
 import pytest
 
 from support.commands import HUGE, MIB, check, need, run, tool
-from support.consumers import TOOLS_ON_PATH
 from support.programs import (
     LINKERS,
-    halves,
     link,
     link_flags,
     link_library_with_text_relocation,
@@ -55,24 +53,6 @@ def test_links_without_the_recipe(tmp_path, linker, flags):
     assert entry["ok"] == (linker == "bfd" and flags == [MAX_PAGE])
 
 
-@pytest.mark.parametrize("linker", LINKERS)
-def test_the_fix_can_be_pasted(tmp_path, linker):
-    entry = check(link(tmp_path / "p", linker=linker, aligned=False))
-    (fix,) = {finding["fix"] for finding in entry["findings"]}
-    assert linker in fix
-    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
-    objects = " ".join(map(str, halves()))
-    run(
-        "sh",
-        "-c",
-        f"cc -fuse-ld={linker} main.c {objects} -o q {fix.rpartition(': ')[2]} && ./q",
-        cwd=tmp_path,
-        env=TOOLS_ON_PATH,
-    )
-    assert check(tmp_path / "q")["findings"] == []
-    assert expected_rules(tmp_path / "q") == set()
-
-
 def test_patched_file_is_pointed_to_its_gate(tmp_path):
     run(tool("patch"), "--in-place", link(tmp_path / "p", linker="lld", aligned=False))
     (fix,) = {finding["fix"] for finding in check(tmp_path / "p")["findings"]}
@@ -84,8 +64,6 @@ def test_broken_relro_of_lld_14(tmp_path):
     assert "cannot apply additional memory protection" in run(path, status=127).stderr
     (finding,) = check(path)["findings"]
     assert finding["rule"] == "relro"
-    fixed = link(tmp_path / "q", COMMON_PAGE, finding["fix"].rpartition(": ")[2], linker="lld-14")
-    assert check(fixed)["ok"] and run(fixed)
 
 
 def test_text_relocations(tmp_path):

@@ -62,5 +62,5 @@ def test_static_builds(tmp_path):
     programs = ["tools/hugealign-status", "tools/hugealign-doctor"]
     assert "warning:" not in run("ninja", "-C", tmp_path, *programs).stdout.lower()
     assert "INTERP" not in run("readelf", "-l", *programs, cwd=tmp_path).stdout
-    assert "libc.so.6" in run(tmp_path / programs[0], os.getpid()).stdout
+    assert "total: code" in run(tmp_path / programs[0], os.getpid()).stdout
     assert "copy: works" in run(tmp_path / programs[1]).stdout

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support.commands import TOP, check, need, run
-from support.consumers import example, meson_build, running_code
+from support.consumers import DROP_IN, example, meson_build, running_code
 from support.machine import need_method
 from support.programs import LINKERS, link, probe, use_linker
 from support.release import installed_environment, prefix, repository, tarball
@@ -22,20 +22,12 @@ def test_installed_files():
         *(f"bin/{name}" for name in PROGRAMS),
         *(f"share/man/man1/{name}.1" for name in PROGRAMS),
         *(f"lib/pkgconfig/hugealign-{linker}.pc" for linker in LINKERS),
-        *(
-            f"share/hugealign/dropin/{name}"
-            for name in (
-                "hugealign.c",
-                "hugealign.h",
-                "hugealign-padding.c",
-                "hugealign-lld.ld",
-                "ax_hugealign.m4",
-                "meson.build",
-            )
-        ),
+        *(f"share/hugealign/dropin/{name}" for name in DROP_IN),
         "include/hugealign.h",
         "lib/libhugealign.a",
         "lib/hugealign/hugealign-lld.ld",
+        "lib/hugealign/settings.S",
+        "lib/cmake/Hugealign/HugealignTarget.cmake",
         "lib/hugealign/libhugealign-run.so",
         "lib/cmake/Hugealign/HugealignConfig.cmake",
         "lib/cmake/Hugealign/HugealignConfigVersion.cmake",
@@ -104,7 +96,7 @@ def test_after_a_distributions_debug_split(tmp_path, linker):
     run("objcopy", "--add-gnu-debuglink=server.debug", "server", cwd=project)
 
     assert check(project / "server", "--require-stub")["findings"] == []
-    assert running_code(project / "server").coverage >= 0.99
+    assert running_code(project / "server", "copy").coverage >= 0.99
     session = run(
         "gdb", "-nx", "-batch", "-ex=break step2000", "-ex=run", "-ex=bt", "server", cwd=project
     )

@@ -5,8 +5,15 @@ import shutil
 
 import pytest
 
-from support.commands import FIXTURES, HUGE, INPUTS, MIB, check, need, need_file, run
-from support.consumers import add_subproject, example, meson_build, running_code
+from support.commands import FIXTURES, HUGE, MIB, check, need, run
+from support.consumers import (
+    add_subproject,
+    build_tool,
+    each_version,
+    example,
+    meson_build,
+    running_code,
+)
 from support.machine import need_method, working_methods
 from support.programs import (
     ARM_CC,
@@ -91,21 +98,21 @@ def test_link_time_optimisation(tmp_path, cc, cxx, linker):
     )
 
 
-@pytest.mark.parametrize("current", [False, True], ids=["oldest", "current"])
+@each_version
 def test_the_four_lines(tmp_path, current):
-    meson = need_file("current/bin/meson", INPUTS) if current else "meson"
+    meson = build_tool("meson", current)
     build = meson_build(consumer(tmp_path), meson=meson)
     assert re.search(r"Ok: +1", run(meson, "test", "-C", build).stdout)
     assert run(meson, "test", "-C", build, "--list").stdout.count("layout") == 1
     assert not list(build.rglob("hugealign*.1"))
     need_method("copy")
-    assert running_code(build / "server").coverage >= 0.99
+    assert running_code(build / "server", "copy").coverage >= 0.99
 
 
-@pytest.mark.parametrize("current", [False, True], ids=["oldest", "current"])
+@each_version
 def test_cross_build_keeps_the_gate(tmp_path, current):
     need(ARM_CC)
-    meson = need_file("current/bin/meson", INPUTS) if current else "meson"
+    meson = build_tool("meson", current)
     project = consumer(tmp_path)
     build = meson_build(project, f"--cross-file={cross_file(tmp_path)}", meson=meson)
     assert "AArch64" in run("readelf", "-h", build / "server").stdout
@@ -223,8 +230,45 @@ def test_target_without_a_stub_gets_the_layout(tmp_path):
     assert check(build / "server", "--require-stub")["rules"] == {"no-stub"}
 
 
-def test_flags_and_stub_need_no_library(tmp_path):
-    env = {"PKG_CONFIG_LIBDIR": tmp_path}
-    build = meson_build(consumer(tmp_path, "meson-optional"), env=env)
-    assert "hugealign-check is not built" in (build / "meson-logs/meson-log.txt").read_text()
-    assert check(build / "server", "--require-stub")["ok"]
+@each_version
+def test_gate_stays_without_the_libraries(tmp_path, current):
+    meson, project = build_tool("meson", current), consumer(tmp_path, "meson-optional")
+    env = {"PKG_CONFIG_LIBDIR": tmp_path, "PKG_CONFIG_LIBDIR_FOR_BUILD": tmp_path}
+    assert "libelf-dev and libjansson-dev" in run(meson, "setup", "b", cwd=project, env=env).stdout
+    assert "server: ok" in run(meson, "test", "-vCb", cwd=project, env=env).stdout
+    script = project / "meson.build"
+    script.write_text(script.read_text().replace(", dependencies: hugealign", ""))
+    assert "FAILED" in run(meson, "test", "-vCb", cwd=project, env=env, status=1).stdout
+    options = "-Dhugealign=enabled", "-Dhugealign:tools=enabled"
+    required = run(meson, "setup", "c", *options, cwd=project, env=env, status=1)
+    assert "libelf-dev and libjansson-dev" in required.stdout
+
+
+@each_version
+def test_copy_survives_the_subprojects_commands(tmp_path, current):
+    meson, project = build_tool("meson", current), consumer(tmp_path)
+    for command in (["update"], ["purge", "--confirm"]):
+        run(meson, "subprojects", *command, cwd=project)
+    (project / "subprojects/hugealign.wrap").write_text("[wrap-file]\ndirectory = hugealign\n")
+    assert "deletes the copy" in run(meson, "setup", "build", cwd=project).stdout
+
+
+@each_version
+def test_nofallback_needs_the_argument_that_the_manual_gives(tmp_path, current):
+    project = consumer(tmp_path, "meson-optional")
+    options = "--wrap-mode=nofallback", "--force-fallback-for=hugealign"
+    run(build_tool("meson", current), "setup", "build", *options, cwd=project)
+    run("ninja", "-Cbuild", "server", cwd=project)
+    assert check(project / "build/server", "--form=stub")["options"] == "file"
+
+
+@pytest.mark.parametrize("options, told", [("", True), ("log", True), ("file,copy", False)])
+def test_default_methods_are_mentioned(tmp_path, options, told):
+    project = without_check(consumer(tmp_path))
+    done = run("meson", "setup", "b", NO_TOOLS, f"-Dhugealign:options={options}", cwd=project)
+    assert done.stdout.count("may copy") == told
+
+
+def test_patching_example(tmp_path):
+    build = meson_build(consumer(tmp_path, "meson-patch"))
+    assert re.search(r"Ok: +1", run("meson", "test", "-C", build).stdout)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import FIXTURES, HUGE, need, need_root, run, tool
-from support.machine import need_method
+from support.machine import lack, need_method
 from support.programs import (
     CACHE,
     compiled,
@@ -191,7 +191,7 @@ def test_each_system_call_fails_in_turn(tmp_path, route, layout):
     calls = list(calls_of_the_stub((tmp_path / "trace").read_text()))
     assert {name for name, _ in calls} >= (
         {"mprotect", "madvise"}
-        if (method, layout) == ("file", link_packed)
+        if (method, layout) == ("file", link_packed) and not lack("collapse")
         else {"mremap", "mmap", "madvise", "pread64"}
     )
     for name, nth in calls:
@@ -232,7 +232,9 @@ def test_restricted_process(tmp_path, method, launch, condition, covered):
     plain = run(*launch(condition), program, "state", env={"HUGEALIGN": "off"})
     treated = run(*launch(condition), program, "state", env={"HUGEALIGN": f"{method},log"})
     assert treated.stdout == plain.stdout
-    if covered is not None:
+    # Evicting takes a scratch file, and an anonymous executable page.
+    evicts = method == "file" and lack("collapse")
+    if covered is not None and not (evicts and condition in ("mdwe", "fsize=0")):
         assert probe(program, method, through=launch(condition)).code.coverage == covered
 
 
@@ -276,7 +278,7 @@ def test_execute_only_program(launch):
     program = link_unpadded(CACHE / "execute-only")
     program.chmod(0o111)
     report = probe(program, "log", through=launch("nobody"))
-    assert report.code.coverage == 1 and "file: cannot open" in report.stderr
+    assert report.code.coverage == 1 and "[copy]" in report.stderr
     report.assert_log_is_true()
 
 

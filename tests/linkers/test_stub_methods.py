@@ -1,12 +1,15 @@
 """The stub's methods, on every kind of window."""
 
+import os
 import re
+import tempfile
+from pathlib import Path
 from contextlib import ExitStack
 
 import pytest
 
 from support.commands import HUGE, check, need, run, running
-from support.machine import need_method
+from support.machine import lack, need_method
 from support.programs import (
     LINKERS,
     copy_on_small_pages,
@@ -88,14 +91,16 @@ def test_anonymous_copy_where_collapse_is_missing(program, launch):
 def test_collapse_is_retried_after_a_flush(program):
     """Kernels with CONFIG_READ_ONLY_THP_FOR_FS answer EINVAL while pages are dirty."""
     need("strace")
-    need_method("file")
-    # The first window's 2nd call is its collapse, and the 5th is that again after populating.
+    need_method("copy")
+    # On a tmpfs any such kernel collapses. The first window's 2nd call is its collapse, and the
+    # 5th is that again after populating.
     trace = ["strace", "-etrace=madvise,fdatasync", "-einject=madvise:error=EINVAL:when=2..5+3"]
-    packed = copy_on_small_pages(link_packed(program), program.with_name("small"))
-    report = probe(packed, "file,widen", through=trace)
-    assert re.search(
-        r"INJECTED\)\nfdatasync\(\d+\) += 0\nmadvise.* = 0\n", report.stderr
-    ), report.stderr
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if lack("collapse") else None) as directory:
+        if os.statvfs(directory).f_flag & os.ST_NOEXEC:
+            pytest.skip("/dev/shm is mounted noexec")
+        packed = copy_on_small_pages(link_packed(program), Path(directory, "small"))
+        report = probe(packed, "file,widen", through=trace)
+    assert re.search(r"INJECTED\)\nfdatasync\(\d+\) += 0\nmadvise.* = 0\n", report.stderr)
     assert report.code.coverage == 1
 
 
@@ -139,12 +144,13 @@ def test_twenty_starts_share_one_copy(program):
     assert sum(m.sizes["Pss"] for code in codes for m in code.mappings) <= 1.05 * codes[0].size
 
 
-def test_warm_start_makes_one_collapse_and_reads_no_proc_file(program):
+def test_warm_start_reads_no_list_of_mappings(program):
     need("strace")
     need_method("file")
     run(program)
     trace = run("strace", program).stderr
-    assert trace.count("madvise(") == 1 and "/proc/" not in trace
+    assert "maps" not in trace.replace("pagemap", "")
+    assert lack("collapse") or (trace.count("madvise(") == 1 and "/proc/" not in trace)
 
 
 def test_warm_start_of_mixed_windows_does_not_read_all_mappings(tmp_path):
@@ -154,6 +160,8 @@ def test_warm_start_of_mixed_windows_does_not_read_all_mappings(tmp_path):
     env = {"HUGEALIGN": "file,widen,require"}
     run(program, env=env)
     trace = run("strace", "-y", program, env={"HUGEALIGN": "file,widen"}).stderr
-    assert trace.count('self/maps"') == 1
-    assert len(re.findall(r"^read\(\d+</proc/\d+/maps>", trace, re.M)) <= 2
-    assert "MREMAP_FIXED" not in trace and "smaps" not in trace
+    # Without a collapse the windows are mapped anew, from a file that must first be identified.
+    readings = 2 if lack("collapse") else 1
+    assert trace.count('self/maps"') == readings and "smaps" not in trace
+    assert len(re.findall(r"^read\(\d+</proc/\d+/maps>", trace, re.M)) <= 2 * readings
+    assert lack("collapse") or "MREMAP_FIXED" not in trace

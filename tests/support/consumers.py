@@ -4,10 +4,24 @@ import re
 import shutil
 from pathlib import Path
 
-from .commands import BUILD, TOP, run, running
+import pytest
+
+from .commands import BUILD, INPUTS, TOP, need, need_file, run, running
 from .witness import Code, smaps_of
 
 TOOLS_ON_PATH = {"PATH": f"{BUILD / 'tools'}:/usr/local/bin:/usr/bin:/bin"}
+DROP_IN = [
+    *("hugealign.c", "hugealign.h", "hugealign-padding.c", "hugealign-lld.ld", "hugealign-gate.c"),
+    *("meson.build", "ax_hugealign.m4", "hugealign.am", "hugealign.cmake", "hugealign.mk"),
+    "hugealign-flags.sh",
+]
+# Debian's build tools, and conda-forge's current ones.
+each_version = pytest.mark.parametrize("current", [False, True], ids=["oldest", "current"])
+
+
+def build_tool(name, current):
+    need(name)
+    return need_file(f"current/bin/{name}", INPUTS) if current else name
 
 
 def example(name, directory):
@@ -24,7 +38,15 @@ def copy_sources(target):
 
 def add_subproject(project):
     copy_sources(project / "subprojects/hugealign")
-    shutil.copy(TOP / "meson-module/hugealign.wrap", project / "subprojects")
+    return project
+
+
+def add_drop_in(project):
+    (project / "hugealign").mkdir()
+    for name in DROP_IN:
+        places = (BUILD / "tools/integrations", TOP / "tools", TOP / "linker-scripts")
+        found = next(path for place in places for path in place.rglob(name))
+        shutil.copy(found, project / "hugealign")
     return project
 
 

@@ -5,6 +5,7 @@ import ctypes
 import functools
 import mmap
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -78,3 +79,16 @@ def working_methods():
     """{method: the backing that smaps then shows}. Debian's kernels collapse no file on ext4."""
     need_method("copy")
     return {m: backing for m, backing in (("file", "file"), ("copy", "memfd")) if not lack(m)}
+
+
+@functools.cache
+def staging_lack():
+    user = [] if os.geteuid() == 0 else ["--map-root-user"]
+    mount = "mount", "-t", "tmpfs", "-o", "huge=always", "probe", "/tmp"
+    done = subprocess.run(["unshare", *user, "--mount", *mount], capture_output=True, text=True)
+    return done.stderr.strip() if done.returncode else lack("copy")
+
+
+def need_staging():
+    if staging_lack():
+        pytest.skip(f"no private tmpfs with huge pages: {staging_lack()}")

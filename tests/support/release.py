@@ -32,6 +32,7 @@ def tarball():
 def prefix():
     """Built from the tarball, staged with DESTDIR, and moved. Its sources and build are gone."""
     work = CACHE / "packaging"
+    shutil.rmtree(work, ignore_errors=True)
     shutil.unpack_archive(tarball(), work)
     (source,) = work.iterdir()
     run(

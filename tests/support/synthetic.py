@@ -34,7 +34,7 @@ def write_elf(path, segments, bits=64, order="<", machine=62, pie=True):
         3 if pie else 2,
         machine,
         1,
-        0,
+        next((s.p_vaddr for s in segments if s.p_flags == RX), 0),
         ehsize,
         0,
         0,

@@ -27,6 +27,13 @@ def sections(path):
         return {s.name: s.header for s in ELFFile(file).iter_sections()}
 
 
+def offset_of(function, path):
+    with open(path, "rb") as file:
+        elf = ELFFile(file)
+        (symbol,) = elf.get_section_by_name(".symtab").get_symbol_by_name(function)
+        return next(elf.address_offsets(symbol["st_value"]))
+
+
 def build_id(path):
     with open(path, "rb") as file:
         notes = [n for s in ELFFile(file).iter_segments("PT_NOTE") for n in s.iter_notes()]
@@ -138,12 +145,18 @@ class Code:
             if s.p_flags & X and not is_embedded_stub(s, loads)
         ]
         self.size = sum(end - start for start, end in ranges)
+
+        def code_in(low, high):
+            return sum(max(0, min(high, end) - max(low, start)) for start, end in ranges)
+
         self.mappings, self.by_backing = [], Counter()
         for m in everything:
-            inside = sum(max(0, min(m.end, end) - max(m.start, start)) for start, end in ranges)
-            if inside:
+            if inside := code_in(m.start, m.end):
                 self.mappings.append(m)
-                self.by_backing += Counter({m.backing: min(inside, m.huge)})
+                first, last = -(-m.start // HUGE) * HUGE, m.end // HUGE * HUGE
+                # smaps gives only a sum, unless that shows every whole window to be huge.
+                huge = code_in(first, last) if m.huge == last - first else min(inside, m.huge)
+                self.by_backing += Counter({m.backing: huge})
         self.huge = sum(self.by_backing.values())
         self.coverage = self.huge / self.size
         self.backings = set(self.by_backing)

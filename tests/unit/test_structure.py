@@ -15,6 +15,7 @@ LIBRARIES_BELOW = {
     "proc": ["base"],
     "cli": ["base"],
     "rewrite": ["base", "cli", "elf"],
+    "stage": ["base", "cli", "elf", "proc", "rewrite"],
 }
 
 

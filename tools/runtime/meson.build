@@ -11,10 +11,15 @@ endif
 # An architecture is a folder in arch/, with nothing to register elsewhere.
 runtime_dir = meson.current_source_dir()
 stub_architectures = {}
-if unsupported == ''
-  foreach folder : run_command('ls', runtime_dir / 'arch', check: true).stdout().split()
-    subdir('arch' / folder)
-  endforeach
+foreach folder : run_command('ls', runtime_dir / 'arch', check: true).stdout().split()
+  subdir('arch' / folder)
+endforeach
+stub_machines = []
+foreach arch, facts : stub_architectures
+  stub_machines += facts['machine']
+endforeach
+if unsupported != ''
+  stub_architectures = {}
 endif
 stub_arch = host_machine.cpu_family()
 if stub_arch not in stub_architectures or host_machine.endian() != 'little'
@@ -24,6 +29,7 @@ stub_includes = include_directories('include')
 
 built_in_options = ' '.join(get_option('options').split()).replace('\\', '\\\\').replace('"', '\\"')
 options_define = '-DHUGEALIGN_OPTIONS="@0@"'.format(built_in_options)
+options_choose_methods = false
 if built_in_options != ''
   add_languages('c', native: true)
   verdict = meson.get_compiler('c', native: true).run(
@@ -31,12 +37,13 @@ if built_in_options != ''
   if not verdict.compiled() or verdict.returncode() != 0
     error('bad value for "options":', verdict.stdout())
   endif
+  options_choose_methods = verdict.stdout() == 'chosen'
 endif
 
-# The stub is compiled the same way whatever the program around it uses. Without debug information
-# it holds no path, which keeps the consumer's build reproducible.
-stub_args = ['-g0', '-fvisibility=hidden', '-fno-stack-protector', '-fno-asynchronous-unwind-tables',
-             '-fno-unwind-tables', '-fno-lto', '-fno-sanitize=all', '-Os']
+stub_args = []
+foreach line : fs.read('compile_flags.list').split('\n')
+  stub_args += line.startswith('-') ? line : []
+endforeach
 # A program is marked for CET or BTI only if every object in it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
 
@@ -67,11 +74,14 @@ archive = static_library(
   archive_sources,
   c_args: native_stub_args + [options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size],
   pic: true,
-  install: standalone,
+  # Meson copies a library that is not installed into every installed static library that uses it.
+  install: true,
+  install_dir: standalone ? get_option('libdir') : false,
   kwargs: stub_settings,
 )
 if standalone
   subdir('include')
+  fs.copyfile('entries/settings.S', install: true, install_dir: private_libdir)
 endif
 if standalone and stub_arch != ''
   shared_module(

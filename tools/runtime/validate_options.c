@@ -21,5 +21,8 @@ int main(void) {
     return 1;
   }
   struct options options = DEFAULT_OPTIONS;
-  return !parse_options(&options, HUGEALIGN_OPTIONS, complain);
+  if (!parse_options(&options, HUGEALIGN_OPTIONS, complain))
+    return 1;
+  printf(chooses_methods(HUGEALIGN_OPTIONS) ? "chosen" : "default");
+  return 0;
 }

@@ -10,5 +10,5 @@ libserver_la_LDFLAGS = $(HUGEALIGN_LDFLAGS)
 libserver_la_LIBADD = $(HUGEALIGN_LIBS)
 
 check-local: server libserver.la
-	$(LIBTOOL) --mode=execute $(HUGEALIGN_CHECK) server
-	$(HUGEALIGN_CHECK) .libs/libserver.so
+	$(LIBTOOL) --mode=execute $(HUGEALIGN_CHECK) $(HUGEALIGN_CHECKFLAGS) server
+	$(HUGEALIGN_CHECK) $(HUGEALIGN_CHECKFLAGS) libserver.la

@@ -1,7 +1,8 @@
 AC_INIT([server], [1.0])
 AM_INIT_AUTOMAKE([foreign])
 AC_PROG_CC
-LT_INIT([disable-static])
-AX_HUGEALIGN
+AM_PROG_AR
+LT_INIT
+AX_HUGEALIGN([stub], [], [], [], [file])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -11,7 +11,7 @@ fn main() {
     println!("cargo:rerun-if-env-changed=LINKER");
     let linker = format!("-fuse-ld={}", env::var("LINKER").unwrap_or("bfd".into()));
     println!("cargo:rustc-link-arg-bins={linker}");
-    for argument in run("hugealign-flags", &["--", "cc", &linker]).split_whitespace() {
+    for argument in run("hugealign-flags", &["--options=file", "--", "cc", &linker]).split_whitespace() {
         println!("cargo:rustc-link-arg-bins={argument}");
     }
 

@@ -4,4 +4,4 @@ enable_testing()
 
 find_package(Hugealign REQUIRED)
 add_executable(server server.c)
-hugealign_target(server)
+hugealign_target(server OPTIONS file)

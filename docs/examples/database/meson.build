@@ -9,6 +9,7 @@ llvm = declare_dependency(
 
 hugealign = dependency('', required: false)
 if get_option('hugealign').allowed()
+  hugealign_options = 'file,copy'
   subdir('hugealign')
   hugealign = hugealign_manual_dep
   assert(hugealign.found() or get_option('hugealign').auto(), 'hugealign does not work here')
@@ -26,7 +27,6 @@ server = executable(
 executable('client', 'src/client.c', link_with: common)
 shared_module('plugin', 'src/plugin.c', name_prefix: '')
 
-check = find_program('hugealign-check', required: false)
-if hugealign.found() and check.found()
-  test('layout', check, args: ['--require-stub', server.full_path()], depends: server)
+if hugealign.found()
+  test('layout', hugealign_gate, args: ['--form=manual', server.full_path()], depends: server)
 endif

@@ -1,9 +1,9 @@
-HUGEALIGN_ARGS = $(shell hugealign-flags -- $(CC) $(LDFLAGS))
+HUGEALIGN_ARGS = $(shell hugealign-flags --options file -- $(CC) $(LDFLAGS))
 
 server: server.o
 	$(CC) $(LDFLAGS) -o $@ server.o $(HUGEALIGN_ARGS)
 
 check: server
-	hugealign-check --require-stub server
+	hugealign-check --form stub server
 
 .PHONY: check

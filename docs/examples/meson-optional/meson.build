@@ -1,8 +1,9 @@
 project('server', 'c')
 
-hugealign = dependency('hugealign', required: get_option('hugealign'), allow_fallback: true)
+hugealign = dependency('hugealign', required: get_option('hugealign'), fallback: 'hugealign',
+                       default_options: ['options=file'])
 exe = executable('server', 'server.c', dependencies: hugealign)
-check = find_program('hugealign-check', required: get_option('hugealign'))
-if hugealign.found() and check.found()
-  test('layout', check, args: exe.full_path(), depends: [exe, check])
+if hugealign.found()
+  check = find_program('hugealign-check')
+  test('layout', check, args: ['--form=stub', exe.full_path()], depends: [exe, check])
 endif

@@ -1,17 +1,12 @@
-cmake_cases = []
-foreach linker, banner : linker_banners
-  words = layout_flags[linker] + (recipes[linker]['script'] ? '"-Wl,-T,${script}"' : [])
-  cmake_cases += [
-    '  @0@(linker STREQUAL "@1@" OR "${version}" MATCHES "@2@")'.format(
-      cmake_cases.length() == 0 ? 'if' : 'elseif', linker, banner),
-    '    set(flags @0@)'.format(' '.join(words)),
-  ]
-endforeach
+# SPDX-License-Identifier: 0BSD
+
+cmake_dir = get_option('libdir') / 'cmake' / 'Hugealign'
 foreach name : ['HugealignConfig.cmake', 'HugealignConfigVersion.cmake']
   configure_file(
     input: name + '.in',
     output: name,
-    configuration: install_facts + {'CMAKE_CASES': '\n'.join(cmake_cases)},
-    install_dir: get_option('libdir') / 'cmake' / 'Hugealign',
+    configuration: install_facts + {'RECIPE_ROWS': ';'.join(recipe_rows), 'PAGE_SIZE': page_size},
+    install_dir: cmake_dir,
   )
 endforeach
+install_data('HugealignTarget.cmake', install_dir: cmake_dir)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LOCAL_INCLUDE = re.compile(r'#include "(.*)"')
-NOISE = re.compile(r"// (SPDX-License-Identifier|NOLINT(BEGIN|END))")
+NOISE = re.compile(r"(//|#) (SPDX-License-Identifier|NOLINT(BEGIN|END))")
 
 
 def architectures(runtime: Path, seen: set[Path]) -> Iterator[str]:

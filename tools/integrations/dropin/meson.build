@@ -1,11 +1,8 @@
-recipe_lines = []
-foreach linker, flags : layout_flags
-  script = recipes[linker]['script'] ? ', \'-Wl,-T,\' + meson.current_source_dir() / \'hugealign-lld.ld\'' : ''
-  recipe_lines += '  \'@0@\': [\'@1@\'@2@],'.format(linker, '\', \''.join(flags), script)
-endforeach
+# SPDX-License-Identifier: 0BSD
 
 dropin_dir = get_option('datadir') / 'hugealign' / 'dropin'
-foreach name : ['hugealign.c', 'hugealign-padding.c', 'meson.build']
+foreach name : ['hugealign.c', 'hugealign-padding.c', 'hugealign-gate.c', 'hugealign.cmake',
+                'hugealign-flags.sh', 'meson.build']
   custom_target(
     input: name + '.in',
     output: name,
@@ -17,10 +14,14 @@ foreach name : ['hugealign.c', 'hugealign-padding.c', 'meson.build']
       'PULL_STUB=' + pull_stub,
       'PULL_MANUAL_STUB=' + pull_manual_stub,
       'ARCHITECTURES=@0@'.format(stub_architectures.keys()),
-      'RECIPES=' + '\n'.join(recipe_lines),
+      'ARCHITECTURE_PATTERN=' + '|'.join(stub_architectures.keys()),
+      'RECIPES=@0@'.format(hugealign_recipes).replace('}, ', '},\n  '),
+      'RECIPE_ROWS=' + ';'.join(recipe_rows),
+      'SHELL_RECIPE=' + shell_recipe,
     ],
     install: true,
     install_dir: dropin_dir,
   )
 endforeach
-install_data(m4_macro, padding_script, '../../runtime/include/hugealign.h', install_dir: dropin_dir)
+install_data(m4_macro, padding_script, '../../runtime/include/hugealign.h', 'hugealign.am', 'hugealign.mk',
+             install_dir: dropin_dir)

@@ -26,6 +26,10 @@ char *copy_text(const char *text) {
   return scoped(strdup(text));
 }
 
+const char *joined(const char *first, const char *separator, const char *second) {
+  return format("%s%s%s", first, *first && *second ? separator : "", second);
+}
+
 static const char *escape(const char *text, bool keep_controls, const char *backslashed) {
   size_t left = strlen(text);
   char *escaped = scoped(malloc(4 * left + 1));
@@ -53,6 +57,14 @@ const char *printable(const char *text) {
 }
 const char *valid_utf8(const char *text) {
   return escape(text, true, "");
+}
+
+const char *encoded(const char *text, const char *specials, const char *pattern) {
+  const char *done = "";
+  text = printable(text);
+  for (size_t plain; text[plain = strcspn(text, specials)]; text += plain + 1)
+    done = format("%s%.*s%s", done, (int)plain, text, format(pattern, text[plain]));
+  return format("%s%s", done, text);
 }
 
 const char *shell_word(const char *text) {

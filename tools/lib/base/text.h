@@ -10,11 +10,17 @@
 __attribute__((format(printf, 1, 2))) const char *format(const char *pattern, ...);
 char *copy_text(const char *text);
 
+// FIRST and SECOND, with SEPARATOR between them unless one is empty.
+const char *joined(const char *first, const char *separator, const char *second);
+
 // TEXT with \xNN for each byte that is not UTF-8, or is part of a control character.
 const char *printable(const char *text);
 
 // TEXT with \xNN for each byte that is not UTF-8.
 const char *valid_utf8(const char *text);
+
+// Printable TEXT, with each of SPECIALS written as its number by PATTERN.
+const char *encoded(const char *text, const char *specials, const char *pattern);
 
 // TEXT as one word for a shell.
 const char *shell_word(const char *text);

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: MIT
-#ifndef HUGEALIGN_CLI_RECIPE_H
-#define HUGEALIGN_CLI_RECIPE_H
+#ifndef HUGEALIGN_RECIPE_H
+#define HUGEALIGN_RECIPE_H
 
 #include "runtime/plan/basics.h"
 
-// A row of the table in linker-scripts/meson.build.
+// A row of linker-scripts/recipe.txt, which describes the fields.
 struct recipe {
-  const char *linker;
-  const char *banner;
-  const char *flags_pattern;
-  const char *pull_padding;
-  bool needs_script;
+  const char *linker, *banner, *signature, *layout, *padding, *base;
 };
 
 // Null if LINKER is null or has no recipe.
@@ -19,6 +15,13 @@ const struct recipe *find_recipe(const char *linker);
 // For the linker that prints VERSION, or null.
 const struct recipe *recipe_for_version(const char *version);
 
-const char *recipe_flags(const struct recipe *recipe, uint64_t page_size);
+const char *layout_flags(const struct recipe *recipe, uint64_t page_size);
+
+// DIRECTORY has the linker scripts. The words are quoted for a shell.
+const char *padding_flags(const struct recipe *recipe, const char *directory);
+
+// Whether a fixed-address program for MACHINE would otherwise begin at address 0.
+bool needs_base_flag(uint16_t machine, uint64_t page_size);
+const char *base_flag(const struct recipe *recipe, uint64_t page_size);
 
 #endif

@@ -56,6 +56,7 @@ struct stub find_stub(const struct elf_file *file) {
   }
   stub.present = facts.present;
   stub.is_manual = is_manual_form(&facts);
+  stub.starts_by_itself = facts.has_constructor_note || find_section(file, STUB_SECTION);
   return stub;
 }
 
@@ -148,7 +149,14 @@ const char *linker_of(const struct elf_file *file) {
   // bfd is the one that does not sign its work.
   if (memmem(comment->d_buf, comment->d_size, "LLD ", 4))
     return "lld";
-  return memmem(comment->d_buf, comment->d_size, "mold ", 5) ? "mold" : "bfd";
+  if (memmem(comment->d_buf, comment->d_size, "mold ", 5))
+    return "mold";
+  return memmem(comment->d_buf, comment->d_size, "Linker: ", 8) ? NULL : "bfd";
+}
+
+uint64_t linked_page_size(const struct elf_file *file) {
+  const GElf_Shdr *padding = find_section(file, PADDING_SECTION);
+  return padding && is_page_size(padding->sh_addralign) ? padding->sh_addralign : 0;
 }
 
 uint64_t unpadded_code_bytes(const struct elf_file *file) {

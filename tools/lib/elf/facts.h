@@ -21,6 +21,7 @@ bool find_note(const struct elf_file *file, const char *owner, uint32_t type, st
 struct stub {
   bool present;
   bool is_manual;          // it waits for hugealign_apply(), and ignores HUGEALIGN
+  bool starts_by_itself;   // both are false for a linked stub of release 0.1, which does not tell
   const char *options;     // null if there is no stub, or its note is of an unknown version
   uint64_t options_offset; // in the file
 };
@@ -55,6 +56,9 @@ const char *interpreter_of(const struct elf_file *file);
 
 // "bfd", "gold", "lld", "mold" or "go". Null if the file does not tell.
 const char *linker_of(const struct elf_file *file);
+
+// The page size that the file's padding was linked for. 0 if it has none, or only a patch's.
+uint64_t linked_page_size(const struct elf_file *file);
 
 // The executable bytes, less our padding where section headers show it.
 uint64_t unpadded_code_bytes(const struct elf_file *file);

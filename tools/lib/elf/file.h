@@ -19,6 +19,8 @@ enum file_kind {
   KIND_LINKED,
   KIND_BROKEN, // unreadable, damaged, or past a limit
   KIND_NOT_ELF,
+  KIND_STATIC_LIBRARY,
+  KIND_LIBTOOL, // a .la file
   KIND_OBJECT,
   KIND_DEBUG,
   KIND_NO_CODE,

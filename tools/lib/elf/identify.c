@@ -14,13 +14,18 @@ static const char *describe_other(const char *head, size_t size) {
     return "is empty, not an ELF file";
   if (strstr(head, "temporary wrapper script for"))
     return "is a libtool wrapper script. The program is in .libs/ beside it";
-  if (strstr(head, "a libtool library file"))
-    return "is a libtool library description. The library is in .libs/ beside it";
-  if (strncmp(head, "#!", 2) == 0)
-    return "is a script, not an ELF file";
+  return strncmp(head, "#!", 2) == 0 ? "is a script, not an ELF file" : "is not an ELF file";
+}
+
+static struct problem identify_other(const char *head, size_t size) {
   if (strncmp(head, ARMAG, SARMAG) == 0 || strncmp(head, "!<thin>", 7) == 0)
-    return "is a static library. Only a linked program or shared library has a layout";
-  return "is not an ELF file";
+    return (struct problem){
+        KIND_STATIC_LIBRARY,
+        "is a static library. Only a linked program or shared library has a layout"};
+  if (strstr(head, "a libtool library file"))
+    return (struct problem){KIND_LIBTOOL,
+                            "is a libtool library description. The library is in .libs/ beside it"};
+  return (struct problem){KIND_NOT_ELF, describe_other(head, size)};
 }
 
 // libelf allocates for every section that a file claims, so it is first shown the header alone.
@@ -38,7 +43,7 @@ struct problem identify(struct elf_file *file) {
   if (size < 0)
     return (struct problem){KIND_BROKEN, format("cannot read: %s", strerror(errno))};
   if (memcmp(head, ELFMAG, SELFMAG) != 0)
-    return (struct problem){KIND_NOT_ELF, describe_other(head, size)};
+    return identify_other(head, size);
   if ((size_t)size < (head[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
     return (struct problem){KIND_BROKEN, "is truncated: it ends inside the ELF header"};
   if (!read_header(head, &file->ehdr))

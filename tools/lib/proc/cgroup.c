@@ -6,6 +6,7 @@
 #include "system.h"
 
 #include <inttypes.h>
+#include <libgen.h>
 #include <string.h>
 
 // Version 1 writes "no limit" as a number just below 2^63.
@@ -45,4 +46,18 @@ struct limit hugetlb_limit(uint64_t page_size) {
   struct limit on_faults = find_limit("hugetlb", stem);
   struct limit on_reservations = find_limit("hugetlb", format("%s.rsvd", stem));
   return on_faults.bytes <= on_reservations.bytes ? on_faults : on_reservations;
+}
+
+struct limit memory_to_spare(void) {
+  uint64_t in_machine =
+      number_in(line_value(read_text("/proc/meminfo"), "MemAvailable:"), NO_LIMIT >> 10) << 10;
+  struct limit limit = memory_limit();
+  if (limit.path) {
+    // The page cache counts against the limit too, but gives way.
+    static const char *const kept[] = {"anon ", "shmem ", "total_rss "};
+    const char *usage = read_text(format("%s/memory.stat", dirname(copy_text(limit.path))));
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+      limit.bytes -= min_u64(limit.bytes, number_in(line_value(usage, kept[i]), 0));
+  }
+  return limit.bytes < in_machine ? limit : (struct limit){in_machine, NULL, NULL};
 }

@@ -14,4 +14,8 @@ struct limit {
 struct limit memory_limit(void);
 struct limit hugetlb_limit(uint64_t page_size);
 
+// How much more memory that cannot be reclaimed this process may take, by the machine and by its
+// cgroup. The path is that of the limit that decides, or null if the machine does.
+struct limit memory_to_spare(void);
+
 #endif

@@ -31,8 +31,10 @@ bool read_smaps(FILE *smaps, struct process *process) {
   struct mapping *current = NULL, parsed;
   while (getline(&line, &capacity, smaps) > 0) {
     if (isupper((unsigned char)*line)) {
-      if (current)
+      if (current) {
         parse_mapping_detail(line, current);
+        current->resident += number_in(after_prefix(line, "rss:"), 0) << 10;
+      }
       continue;
     }
     // A process that changes its mappings between two reads can have one listed again.
@@ -57,7 +59,8 @@ const char *open_process(int pid, struct process *process) {
   int error = errno;
   if (smaps)
     fclose(smaps);
-  if (!complete && error == EACCES)
+  process->is_closed = !complete && error == EACCES;
+  if (process->is_closed)
     return "permission denied. Run as its user, or as root if it is setuid or not dumpable";
   if (!complete && error == ENOENT)
     return access("/proc/self", F_OK) == 0 ? "no such process" : "/proc is not mounted";
@@ -90,6 +93,19 @@ size_t mapping_from(const struct process *process, uint64_t address) {
   return low;
 }
 
+uint64_t own_huge_bytes_at(uint64_t address) {
+  struct process self = {.pagemap_fd = -1};
+  FILE *smaps = fopen("/proc/self/smaps", "re");
+  if (!smaps)
+    return 0;
+  read_smaps(smaps, &self);
+  fclose(smaps);
+  size_t index = mapping_from(&self, address);
+  uint64_t huge = index < self.mapping_count ? self.mappings[index].huge : 0;
+  close_process(&self);
+  return huge;
+}
+
 enum answer scan_for_huge(const struct process *process, struct range range) {
   struct scan_region found = {0};
   struct scan_request request = huge_scan(range, &found);
@@ -110,4 +126,24 @@ struct page_counts count_pages(const struct process *process, struct range range
   }
   free(entries);
   return counts;
+}
+
+static struct data_use data_use_of(const struct process *process, unsigned sharing) {
+  struct data_use use = {0, 0};
+  for (const struct mapping *m = process->mappings; m < process->mappings + process->mapping_count; m++) {
+    if ((m->access & (PF_W | ACCESS_SHARED)) == (PF_W | sharing) &&
+        (sharing || m->backing != BACKING_FILE) && strcmp(m->path, "[stack]") != 0) {
+      use.resident += max_u64(m->resident, m->huge); // Rss leaves hugetlb out
+      use.huge += m->huge;
+    }
+  }
+  return use;
+}
+
+struct data_use heap_of(const struct process *process) {
+  return data_use_of(process, 0);
+}
+
+struct data_use shared_memory_of(const struct process *process) {
+  return data_use_of(process, ACCESS_SHARED);
 }

@@ -10,6 +10,7 @@
 
 struct process {
   int pid;
+  bool is_closed;           // to us, for lack of permission
   int pagemap_fd;           // negative if it may not be read
   struct mapping *mappings; // in ascending order
   size_t mapping_count;
@@ -25,8 +26,20 @@ bool read_smaps(FILE *smaps, struct process *process);
 // The index of the first mapping that ends above ADDRESS, or the count.
 size_t mapping_from(const struct process *process, uint64_t address);
 
+// What smaps shows on huge pages of this process's own mapping at ADDRESS.
+uint64_t own_huge_bytes_at(uint64_t address);
+
 // Whether all of RANGE is on huge pages. Only Linux 6.7 and later can tell.
 enum answer scan_for_huge(const struct process *process, struct range range);
+
+// Memory other than code that is mapped now, and how much of it is on huge pages.
+struct data_use {
+  uint64_t resident, huge;
+};
+
+// The heap is all private, writable memory that is in no file. Shared memory is shared and writable.
+struct data_use heap_of(const struct process *process);
+struct data_use shared_memory_of(const struct process *process);
 
 struct page_counts {
   bool known;

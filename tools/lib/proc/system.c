@@ -13,7 +13,10 @@
 #include <unistd.h>
 
 const char *read_text(const char *path) {
-  FILE *file = fopen(path, "re");
+  return read_stream(fopen(path, "re"));
+}
+
+const char *read_stream(FILE *file) {
   if (!file)
     return "";
   char *bytes;

@@ -5,9 +5,13 @@
 // The kernel's settings. Strings belong to the innermost scope.
 
 #include "runtime/plan/thp_setting.h"
+#include <stdio.h>
 
 // A file's contents, with newlines for NULs, or "" if it cannot be read.
 const char *read_text(const char *path);
+
+// The same for FILE, which may be null. Closes it.
+const char *read_stream(FILE *file);
 
 // The number at the start of TEXT, or ABSENT.
 uint64_t number_in(const char *text, uint64_t absent);

@@ -6,20 +6,23 @@
 #include "lib/cli/program.h"
 
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 // The first byte of security.ima. Below this it is a plain hash, which the kernel renews itself.
 enum { IMA_SIGNATURE = 3, IMA_NEW_DIGEST = 4 };
 
-static char attribute_value[XATTR_SIZE_MAX];
+// From the kernel's headers, which musl lacks, and older ones have only in part.
+#define GET_INODE_FLAGS _IOR('f', 1, long)
+enum { INODE_HAS_VERITY = 0x100000, MAX_ATTRIBUTE_SIZE = 65536 };
+
+static char attribute_value[MAX_ATTRIBUTE_SIZE];
 
 const char *signature_of(const struct elf_file *input) {
-  struct statx status;
-  if (statx(input->fd, "", AT_EMPTY_PATH, 0, &status) == 0 &&
-      status.stx_attributes & STATX_ATTR_VERITY)
+  int flags[2] = {0};
+  if (ioctl(input->fd, GET_INODE_FLAGS, flags) == 0 && flags[0] & INODE_HAS_VERITY)
     return "fs-verity";
   if (fgetxattr(input->fd, "security.ima", attribute_value, sizeof attribute_value) > 0 &&
       attribute_value[0] >= IMA_SIGNATURE && attribute_value[0] != IMA_NEW_DIGEST)
@@ -28,7 +31,7 @@ const char *signature_of(const struct elf_file *input) {
 }
 
 static const char *copy_extended_attributes(int fd, const char *path, int from, bool strict) {
-  static char names[XATTR_LIST_MAX];
+  static char names[MAX_ATTRIBUTE_SIZE];
   // The directory may have handed the new file an ACL that the old one did not have.
   if (strict)
     fremovexattr(fd, "system.posix_acl_access");
@@ -51,13 +54,13 @@ static const char *copy_extended_attributes(int fd, const char *path, int from, 
 
 // The owner comes first, because changing it clears the setuid bit and capabilities.
 const char *copy_attributes(int fd, const char *path, const struct elf_file *model, bool strict) {
-  mode_t mode = model->status.st_mode & ALLPERMS;
+  mode_t mode = model->status.st_mode & 07777;
   if (fchown(fd, model->status.st_uid, model->status.st_gid) != 0) {
     if (strict)
       return failure_text("keep the owner of", path);
     if (mode & (S_ISUID | S_ISGID))
       complain("warning: %s is yours, so it is not setuid or setgid as the input is", path);
-    mode &= ACCESSPERMS;
+    mode &= 0777;
   }
   const char *error = copy_extended_attributes(fd, path, model->fd, strict);
   return error || fchmod(fd, mode) == 0 ? error : failure_text("set the mode of", path);

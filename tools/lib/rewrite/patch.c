@@ -2,6 +2,7 @@
 
 #include "patch.h"
 
+#include "attributes.h"
 #include "lib/base/text.h"
 #include "runtime/plan/note.h"
 
@@ -57,4 +58,13 @@ const char *prepare_patch(const struct patch_request *request, const struct elf_
 const char *write_patch(const struct patch *patch, int fd) {
   const char *error = write_draft(&patch->draft, fd);
   return error ? error : verify_output(&patch->draft, fd, patch->options);
+}
+
+const char *refusal_to_patch(const struct elf_file *input, uint64_t page_size) {
+  if (signature_of(input))
+    return format("it has %s", signature_of(input));
+  struct patch patch;
+  const char *refusal = prepare_patch(&(struct patch_request){.page_size = page_size}, input, &patch);
+  free_draft(&patch.draft);
+  return refusal;
 }

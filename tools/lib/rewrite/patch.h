@@ -30,6 +30,9 @@ const char *prepare_patch(const struct patch_request *request, const struct elf_
 // FD is an empty file, open for reading and writing. Returns null, or what went wrong.
 const char *write_patch(const struct patch *patch, int fd);
 
+// Why hugealign-patch would refuse INPUT, or null. For those who recommend it.
+const char *refusal_to_patch(const struct elf_file *input, uint64_t page_size);
+
 // The last step of prepare_patch().
 void renew_build_id(const struct patch_request *request, struct patch *patch);
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
-// The remedy for each rule, for the linker that made the file. What follows the last ": " in a
-// layout fix can be pasted as it is.
+// The remedy for each rule, for the linker that made the file. What follows the last ": " can be
+// pasted as it is. Plain arguments go into any build system. A command between backquotes goes into
+// a shell or a Makefile, where $(...) would mean something else; meson and CMake then get their own.
 
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/recipe.h"
 #include "rules.h"
-
+#include <inttypes.h>
 #include <string.h>
 
 static const char *patch_command(const struct verdict *v, const char *arguments) {
@@ -15,17 +16,91 @@ static const char *patch_command(const struct verdict *v, const char *arguments)
                 page_size_words(v->policy->page_size), path_word(v->path));
 }
 
-static const char *flags_command(const char *linker, const char *arguments) {
-  return format("$(hugealign-flags%s%s)", arguments,
-                linker ? format(" -- cc -fuse-ld=%s", linker) : "");
+static bool is_fixed(const struct verdict *v) {
+  return v->file->ehdr.e_type == ET_EXEC;
+}
+
+// How to ask for each form.
+static const struct {
+  const char *dependency, *cmake_words, *flags_words;
+} forms[] = {
+    [FORM_STUB] = {"hugealign", " OPTIONS file", " --options file"},
+    [FORM_LAYOUT] = {"hugealign-layout", " LAYOUT", " --no-stub"},
+    [FORM_MANUAL] = {"hugealign-manual", " MANUAL OPTIONS file", " --manual --options file"},
+};
+
+static enum form wanted_form(const struct verdict *v) {
+  if (v->policy->form != FORM_ANY)
+    return v->policy->form;
+  if (v->stub.is_manual)
+    return FORM_MANUAL;
+  return v->policy->require_stub || v->stub.present ? FORM_STUB : FORM_LAYOUT;
+}
+
+// The whole recipe, in place of any that the link has now.
+static const char *use_hugealign(const struct verdict *v, const char *linker) {
+  enum form form = wanted_form(v);
+  const char *size = page_size_words(v->policy->page_size);
+  const char *meson = format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=file", forms[form].dependency);
+  const char *cmake = forms[form].cmake_words, *compiler = is_fixed(v) ? " -no-pie" : "";
+  if (linker) {
+    meson = format("%s -Dhugealign:linker=%s", meson, linker);
+    cmake = format("%s LINKER %s", cmake, linker);
+    compiler = format(" -fuse-ld=%s%s", linker, compiler);
+  }
+  if (*size) {
+    meson = format("%s -Dhugealign:page_size=%#" PRIx64, meson, v->policy->page_size);
+    cmake = format("%s PAGE_SIZE %#" PRIx64, cmake, v->policy->page_size);
+  }
+  return format("in meson, use %s; in CMake, hugealign_target(NAME%s); in a shell or Makefile, "
+                "link with: `hugealign-flags%s%s -- cc%s`",
+                meson, cmake, forms[form].flags_words, size, compiler);
 }
 
 static const char *relink(const struct verdict *v, const char *linker) {
   // gold packs data right behind the code in the file, so there flags without padding do not pass.
-  if (!linker || strcmp(linker, "gold") == 0)
-    return format("link with: %s", flags_command(linker, " --no-stub"));
+  // And flags that hugealign gave the link would override ours.
+  if (!linker || strcmp(linker, "gold") == 0 || linked_page_size(v->file) ||
+      (wanted_form(v) != FORM_LAYOUT && !v->stub.present))
+    return use_hugealign(v, linker);
+  const struct recipe *recipe = find_recipe(linker);
+  uint64_t size = v->policy->page_size;
+  bool needs_base = is_fixed(v) && needs_base_flag(v->file->ehdr.e_machine, size);
   return format("link (%s) with: %s", linker,
-                recipe_flags(find_recipe(linker), v->policy->page_size));
+                joined(layout_flags(recipe, size), " ", needs_base ? base_flag(recipe, size) : ""));
+}
+
+static const char *fix_layout(const struct verdict *v, const char *linker, bool can_relink) {
+  if (!can_relink)
+    return format("gate with --min-coverage, after: %s", patch_command(v, ""));
+  if (find_section(v->file, STUB_SECTION))
+    return format("gate a patched file with --min-coverage, or %s", relink(v, linker));
+  return relink(v, linker);
+}
+
+static const char *fix_coverage(const struct verdict *v, const char *linker, bool can_relink) {
+  if (!v->widen && v->prediction.aligned.by_kind[WINDOW_MIXED])
+    return format("relink, or let read-only data become executable: %s",
+                  patch_command(v, " --widen"));
+  if (!v->prediction.address_is_certain)
+    return format("relink, or run: %s", patch_command(v, v->widen ? " --widen" : ""));
+  return can_relink ? relink(v, linker) : "lower --min-coverage: this layout allows no more";
+}
+
+static const char *fix_relro(const struct verdict *v, const char *linker) {
+  if (linked_page_size(v->file) && find_recipe(linker))
+    return format("it may have the recipe of another linker than %s; %s", linker,
+                  use_hugealign(v, linker));
+  return "remove -Wl,-z,common-page-size from the link, or override it with: "
+         "-Wl,-z,common-page-size=0x1000";
+}
+
+static const char *fix_address(const struct verdict *v, const char *linker) {
+  const struct recipe *recipe = find_recipe(linker);
+  if (!recipe || !*recipe->base)
+    return "remove the argument or the linker script that puts it there";
+  uint64_t size = max_u64(v->policy->page_size, load_alignment(&v->prediction.image));
+  return format("link (%s) with: %s", recipe->linker, base_flag(recipe, size));
 }
 
 const char *fix_for(const struct verdict *v, enum rule rule) {
@@ -35,32 +110,31 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_LOAD_ALIGN:
   case RULE_TEXT_START:
   case RULE_TEXT_TAIL:
-    if (can_relink && find_section(v->file, STUB_SECTION))
-      return format("gate a patched file with --min-coverage, or %s", relink(v, linker));
-    return can_relink ? relink(v, linker)
-                      : format("gate with --min-coverage, after: %s", patch_command(v, ""));
+    return fix_layout(v, linker, can_relink);
   case RULE_MIN_COVERAGE:
-    if (!v->widen && v->prediction.aligned.by_kind[WINDOW_MIXED])
-      return format("relink, or let read-only data become executable: %s",
-                    patch_command(v, " --widen"));
-    if (!v->prediction.address_is_certain)
-      return format("relink, or run: %s", patch_command(v, v->widen ? " --widen" : ""));
-    return can_relink ? relink(v, linker) : "lower --min-coverage: this layout allows no more";
+    return fix_coverage(v, linker, can_relink);
   case RULE_CONGRUENCE:
   case RULE_MIXED_ALIGN:
     return format("drop the step that edits p_align, and run: %s", patch_command(v, " --no-stub"));
   case RULE_RELRO:
-    return "remove -Wl,-z,common-page-size from the link, or override it with: "
-           "-Wl,-z,common-page-size=0x1000";
+    return fix_relro(v, linker);
+  case RULE_ADDRESS_ZERO:
+    return fix_address(v, linker);
+  case RULE_ENTRY:
+    return "drop the step that rewrites the file after the link, as patchelf 0.14 does to gold's "
+           "output. For a search path, link with: -Wl,-rpath,DIRECTORY";
   case RULE_TEXTREL:
     return "compile with -fPIC; to have the linker name the objects that lack it, link with: "
            "-Wl,-z,text";
   case RULE_NO_STUB:
-    return can_relink
-               ? format("use dependency('hugealign'), or link with: %s", flags_command(linker, ""))
-               : format("run: %s", patch_command(v, ""));
-  default:
-    return "give the hugealign dependency or flags to large programs only, never to a whole "
-           "project";
+  case RULE_WRONG_FORM:
+    return can_relink ? use_hugealign(v, linker)
+                      : format("run: %s", patch_command(v, " --options file"));
+  case RULE_BAD_OPTIONS:
+    return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
+                  patch_command(v, " --options file"));
+  case RULE_SMALL_TEXT:
+    break;
   }
+  return "give the hugealign dependency or flags to large programs only, never to a whole project";
 }

@@ -18,7 +18,10 @@ static const struct program program = {
             "      --page-size SIZE    judge for this huge page size\n"
             "      --min-coverage PCT  require this coverage instead of an exact layout\n"
             "      --widen             count windows that also hold read-only data\n"
+            "      --form FORM         require the form stub, layout or manual\n"
             "      --require-stub      fail a file that has no hugealign stub\n"
+            "      --fatal-warnings    make warnings errors\n"
+            "      --skip-static       pass over a static library, which has no layout\n"
             "      --ignore RULE       leave out a rule, or several with commas between\n"
             "      --min-text SIZE     in directories, skip files with less code (default 1M)\n"
             "      --exclude GLOB      in directories, skip what matches\n"
@@ -29,7 +32,8 @@ static const struct program program = {
             "  -V, --version           print the version\n"
             "\n"
             "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
-            "textrel, no-stub. Warnings: mixed-align, small-text.\n"
+            "address-zero, entry, textrel, no-stub, wrong-form, bad-options.\n"
+            "Warnings: mixed-align, small-text.\n"
             "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
 };
 
@@ -37,7 +41,10 @@ enum {
   PAGE_SIZE_OPTION = 256,
   MIN_COVERAGE,
   WIDEN,
+  FORM,
   REQUIRE_STUB,
+  FATAL_WARNINGS,
+  SKIP_STATIC,
   IGNORE,
   MIN_TEXT,
   EXCLUDE,
@@ -49,7 +56,10 @@ static const struct option options[] = {
     {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
     {"widen", no_argument, NULL, WIDEN},
+    {"form", required_argument, NULL, FORM},
     {"require-stub", no_argument, NULL, REQUIRE_STUB},
+    {"fatal-warnings", no_argument, NULL, FATAL_WARNINGS},
+    {"skip-static", no_argument, NULL, SKIP_STATIC},
     {"ignore", required_argument, NULL, IGNORE},
     {"min-text", required_argument, NULL, MIN_TEXT},
     {"exclude", required_argument, NULL, EXCLUDE},
@@ -81,6 +91,12 @@ static const struct reporter *reporter_named(const char *name) {
   return reporters[choice_argument("--format", name, names, COUNT_OF(names))];
 }
 
+static enum form form_named(const char *name) {
+  static const char *const names[] = {
+      [FORM_STUB] = "stub", [FORM_LAYOUT] = "layout", [FORM_MANUAL] = "manual"};
+  return choice_argument("--form", name, names, COUNT_OF(names));
+}
+
 static void read_options(int argc, char **argv, struct scan *scan) {
   for (int option; (option = next_option(argc, argv, ":hVq", options)) != -1;) {
     switch (option) {
@@ -95,6 +111,15 @@ static void read_options(int argc, char **argv, struct scan *scan) {
       break;
     case REQUIRE_STUB:
       scan->policy.require_stub = true;
+      break;
+    case FORM:
+      scan->policy.form = form_named(optarg);
+      break;
+    case FATAL_WARNINGS:
+      scan->policy.fatal_warnings = true;
+      break;
+    case SKIP_STATIC:
+      scan->skips_static = true;
       break;
     case IGNORE:
       ignore_rules(&scan->policy, optarg);
@@ -121,7 +146,7 @@ static void read_options(int argc, char **argv, struct scan *scan) {
 
 int main(int argc, char **argv) {
   static struct scan scan = {
-      .policy = {.page_size = DEFAULT_PAGE_SIZE, .min_coverage = -1},
+      .policy = {.page_size = DEFAULT_PAGE_SIZE, .min_coverage = -1, .form = FORM_ANY},
       .reporter = &text_reporter,
       .min_text = 1 << 20,
   };
@@ -132,7 +157,7 @@ int main(int argc, char **argv) {
   end_scan(&scan);
 
   const struct totals *totals = &scan.totals;
-  bool judged_nothing = totals->passed + totals->failed == 0;
+  bool judged_nothing = !scan.found_a_subject;
   if (judged_nothing && !totals->unreadable)
     complain("found no file to judge. Name one, or see --min-text and --exclude");
   if (judged_nothing || totals->unreadable)

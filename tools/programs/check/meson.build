@@ -1,2 +1,3 @@
-check_sources = files('fixes.c', 'map.c', 'report_ci.c', 'report_json.c', 'report_text.c', 'rules.c')
-program_sources += {'hugealign-check': check_sources + files('main.c', 'progress.c', 'walk.c')}
+check_sources = files('fixes.c', 'map.c', 'report_github.c', 'report_json.c', 'report_junit.c',
+                      'report_text.c', 'rules.c')
+program_sources += {'hugealign-check': check_sources + files('libtool.c', 'main.c', 'progress.c', 'walk.c')}

@@ -32,8 +32,12 @@ struct reporter {
 
 extern const struct reporter text_reporter, json_reporter, junit_reporter, github_reporter;
 
-// "100.0% of 6 MiB of code can be on huge pages"
-const char *coverage_text(const struct verdict *verdict);
+// "100.0% of 6 MiB of code can be on huge pages", and why a file fails in spite of that
+const char *summary_text(const struct verdict *verdict);
+
+// "text-start, relro"
+const char *broken_rules_text(const struct verdict *verdict);
+
 const char *totals_text(const struct totals *totals);
 
 void print_map(const struct image *image);

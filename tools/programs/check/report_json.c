@@ -27,7 +27,7 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
   for (size_t i = 0; i < verdict->finding_count; i++) {
     const struct finding *f = &verdict->findings[i];
     json_array_append_new(findings, json_pack("{s:s, s:s, s:s, s:o}", "rule", rule_names[f->rule],
-                                              "severity", severity_of(f->rule), "message",
+                                              "severity", severity_name(f), "message",
                                               f->message, "fix", json_text(f->fix)));
   }
   const struct prediction *p = &verdict->prediction;

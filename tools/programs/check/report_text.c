@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *coverage_text(const struct verdict *verdict) {
+static const char *coverage_text(const struct verdict *verdict) {
   const struct prediction *p = &verdict->prediction;
   const char *worst = eligible_text(&p->worst);
   const char *aligned = eligible_text(&p->aligned);
@@ -19,6 +19,20 @@ const char *coverage_text(const struct verdict *verdict) {
                 options_from(verdict->stub.options).off ? ", but its options say off" : "",
                 strcmp(worst, aligned) != 0 ? format(" (%s if it happens to load aligned)", aligned)
                                             : "");
+}
+
+const char *broken_rules_text(const struct verdict *verdict) {
+  const char *names = "";
+  for (size_t i = 0; i < verdict->finding_count; i++)
+    if (verdict->findings[i].severity == ERROR && !strstr(names, rule_names[verdict->findings[i].rule]))
+      names = joined(names, ", ", rule_names[verdict->findings[i].rule]);
+  return names;
+}
+
+const char *summary_text(const struct verdict *verdict) {
+  if (verdict->ok || eligible_share(&verdict->prediction.worst) < 0.9)
+    return coverage_text(verdict);
+  return format("it breaks %s, although %s", broken_rules_text(verdict), coverage_text(verdict));
 }
 
 const char *totals_text(const struct totals *totals) {
@@ -41,11 +55,11 @@ static void print_verdict(const struct verdict *verdict, const struct presentati
   if (presentation->quiet && verdict->ok)
     return;
   printf("%s: %s: %s\n", printable(verdict->path),
-         verdict->ok ? painted(GREEN, "ok") : painted(RED, "FAILED"), coverage_text(verdict));
+         verdict->ok ? painted(GREEN, "ok") : painted(RED, "FAILED"), summary_text(verdict));
   for (size_t i = 0; i < verdict->finding_count; i++) {
     const struct finding *finding = &verdict->findings[i];
     printf("  %s %s: %s\n",
-           painted(is_error(finding->rule) ? RED : YELLOW, severity_of(finding->rule)),
+           painted(finding->severity == ERROR ? RED : YELLOW, severity_name(finding)),
            rule_names[finding->rule], finding->message);
     if (i + 1 == verdict->finding_count || strcmp(finding->fix, finding[1].fix) != 0)
       printf("    fix: %s\n", finding->fix);

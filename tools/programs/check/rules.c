@@ -2,31 +2,38 @@
 
 #include "rules.h"
 
+#include "config.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 
+#include "runtime/plan/startable.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define HEX "0x%" PRIx64
 
-const char *const rule_names[RULE_COUNT] = {
-    "load-align", "text-start", "text-tail", "min-coverage", "congruence",
-    "relro",      "textrel",    "no-stub",   "mixed-align",  "small-text",
-};
+#define AS_NAME(constant, name, ...) name,
+const char *const rule_names[RULE_COUNT] = {FOR_EACH_RULE(AS_NAME)};
+
+#define AS_TRAITS(constant, name, ...) {__VA_ARGS__},
+static const struct {
+  enum severity severity;
+  enum rule_scope scope;
+} traits[] = {FOR_EACH_RULE(AS_TRAITS)};
 
 static void add(struct verdict *v, enum rule rule, const char *message) {
-  if (v->policy->ignored[rule])
+  if (v->policy->ignored[rule] || (v->scope == ANY_SIZE && traits[rule].scope != ANY_SIZE))
     return;
+  enum severity severity = v->policy->fatal_warnings ? ERROR : traits[rule].severity;
   v->findings = with_one_more(v->findings, v->finding_count, sizeof *v->findings);
-  v->findings[v->finding_count++] = (struct finding){rule, message, fix_for(v, rule)};
-  v->ok &= !is_error(rule);
+  v->findings[v->finding_count++] = (struct finding){rule, severity, message, fix_for(v, rule)};
+  v->ok &= severity != ERROR;
 }
 
 static const char *describe_segment(const struct verdict *v, const GElf_Phdr *p) {
-  const char *kind = p->p_flags & PF_W ? "writable" : p->p_flags & PF_X ? "code" : "read-only";
-  return format("%s segment %td", kind, p - v->file->phdrs);
+  const char *unwritable = p->p_flags & PF_X ? "code" : "read-only";
+  return format("%s segment %td", p->p_flags & PF_W ? "writable" : unwritable, p - v->file->phdrs);
 }
 
 static void check_load_align(struct verdict *v) {
@@ -125,25 +132,64 @@ static void check_alignments(struct verdict *v) {
                highest));
 }
 
-// The loader rounds both ends down, and dies if mprotect meets a hole.
-static void check_relro(struct verdict *v) {
-  const GElf_Phdr *relro = find_segment(v->file, PT_GNU_RELRO);
-  if (!relro)
-    return;
+static void check_that_it_starts(struct verdict *v) {
+  const GElf_Ehdr *ehdr = &v->file->ehdr;
   struct image image = v->prediction.image;
   image.bias = 0;
-  struct range rest = {align_down(relro->p_vaddr, image.base_page),
-                       align_down(relro->p_vaddr + relro->p_memsz, image.base_page)};
-  for (size_t i = 0; i < image.phdr_count; i++) {
-    struct range pages = pages_within(&image, &image.phdrs[i], rest);
-    if (pages.start == rest.start)
-      rest.start = pages.end;
-  }
-  if (rest.start < rest.end)
+  const GElf_Phdr *relro = find_segment(v->file, PT_GNU_RELRO);
+  if (relro && hole_in_relro(&image, relro))
     add(v, RULE_RELRO,
         format("PT_GNU_RELRO covers " HEX "-" HEX ", but no segment maps " HEX
                ", so the loader fails to protect it",
-               relro->p_vaddr, relro->p_vaddr + relro->p_memsz, rest.start));
+               relro->p_vaddr, relro->p_vaddr + relro->p_memsz, hole_in_relro(&image, relro)));
+  if (starts_at_address_zero(&image, ehdr))
+    add(v, RULE_ADDRESS_ZERO,
+        "the first segment is at the fixed address 0, which the kernel does not let a program map");
+  if (is_program(v->file) && enters_outside_code(&image, ehdr))
+    add(v, RULE_ENTRY,
+        format("the entry point, " HEX ", is not in executable memory, so the program crashes "
+               "at its start",
+               ehdr->e_entry));
+  for (const GElf_Shdr *s = v->file->shdrs; s < v->file->shdrs + v->file->shdr_count; s++) {
+    if (is_stranded_code(&image, s)) {
+      add(v, RULE_ENTRY,
+          format("the code of %s, at " HEX ", is not in executable memory, so running it crashes",
+                 printable(section_name(v->file, s)), s->sh_addr));
+      break;
+    }
+  }
+}
+
+// On any other machine, every form is the layout alone.
+static bool stub_exists_for(const struct elf_file *file) {
+  static const uint16_t machines[] = {STUB_MACHINES};
+  for (size_t i = 0; i < COUNT_OF(machines); i++)
+    if (machines[i] == file->ehdr.e_machine)
+      return true;
+  return false;
+}
+
+static const char *form_mismatch(enum form form, const struct stub *stub) {
+  if (form == FORM_LAYOUT && stub->present)
+    return "it has a stub, but the layout alone was asked for";
+  if (form == FORM_STUB && stub->is_manual)
+    return "its stub has no constructor, so nothing happens unless it calls hugealign_apply()";
+  if (form == FORM_MANUAL && stub->starts_by_itself)
+    return "its stub starts by itself and heeds HUGEALIGN, but the manual form was asked for";
+  return NULL;
+}
+
+static void check_stub(struct verdict *v) {
+  enum form form = v->policy->form;
+  bool form_has_stub = (form == FORM_STUB || form == FORM_MANUAL) && stub_exists_for(v->file);
+  if ((v->policy->require_stub || form_has_stub) && !v->stub.present)
+    add(v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
+  if (form_mismatch(form, &v->stub))
+    add(v, RULE_WRONG_FORM, form_mismatch(form, &v->stub));
+  if (!parse_options(&DEFAULT_OPTIONS, v->stub.options, NULL))
+    add(v, RULE_BAD_OPTIONS,
+        format("its built-in options, \"%s\", have a word that the stub does not know",
+               printable(v->stub.options)));
 }
 
 static void check_code_size(struct verdict *v) {
@@ -156,9 +202,9 @@ static void check_code_size(struct verdict *v) {
                size_text(code_bytes), size_text(size)));
 }
 
-struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy) {
-  struct verdict v = {
-      .path = path, .file = file, .policy = policy, .stub = find_stub(file), .ok = true};
+struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy,
+                     enum rule_scope scope) {
+  struct verdict v = {path, file, policy, find_stub(file), .scope = scope, .ok = true};
   v.widen = policy->widen || options_from(v.stub.options).widen;
   v.prediction = predict_file(file, policy->page_size, v.widen);
 
@@ -168,12 +214,11 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
     check_load_align(&v);
     check_code_segments(&v);
   }
-  check_relro(&v);
+  check_that_it_starts(&v);
   if (has_text_relocations(file))
     add(&v, RULE_TEXTREL,
         "the loader writes to the code (DT_TEXTREL), and a window with a written page stays small");
-  if (policy->require_stub && !v.stub.present)
-    add(&v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
+  check_stub(&v);
   check_alignments(&v);
   check_code_size(&v);
   return v;

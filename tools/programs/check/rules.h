@@ -5,31 +5,54 @@
 #include "lib/elf/facts.h"
 #include "lib/elf/predict.h"
 
+enum severity { ERROR, WARNING };
+
+// In a directory, a file with little code is skipped. If it has our padding or stub all the same,
+// the rules for ANY_SIZE still apply.
+enum rule_scope { LARGE_FILES, ANY_SIZE };
+
+#define FOR_EACH_RULE(X)                                                                           \
+  X(RULE_LOAD_ALIGN, "load-align", ERROR, LARGE_FILES)                                             \
+  X(RULE_TEXT_START, "text-start", ERROR, LARGE_FILES)                                             \
+  X(RULE_TEXT_TAIL, "text-tail", ERROR, LARGE_FILES)                                               \
+  X(RULE_MIN_COVERAGE, "min-coverage", ERROR, LARGE_FILES)                                         \
+  X(RULE_CONGRUENCE, "congruence", ERROR, LARGE_FILES)                                             \
+  X(RULE_RELRO, "relro", ERROR, ANY_SIZE)                                                          \
+  X(RULE_ADDRESS_ZERO, "address-zero", ERROR, ANY_SIZE)                                            \
+  X(RULE_ENTRY, "entry", ERROR, ANY_SIZE)                                                          \
+  X(RULE_TEXTREL, "textrel", ERROR, LARGE_FILES)                                                   \
+  X(RULE_NO_STUB, "no-stub", ERROR, LARGE_FILES)                                                   \
+  X(RULE_WRONG_FORM, "wrong-form", ERROR, LARGE_FILES)                                             \
+  X(RULE_BAD_OPTIONS, "bad-options", ERROR, LARGE_FILES)                                           \
+  X(RULE_MIXED_ALIGN, "mixed-align", WARNING, LARGE_FILES)                                         \
+  X(RULE_SMALL_TEXT, "small-text", WARNING, ANY_SIZE)
+
 enum rule {
-  RULE_LOAD_ALIGN,
-  RULE_TEXT_START,
-  RULE_TEXT_TAIL,
-  RULE_MIN_COVERAGE,
-  RULE_CONGRUENCE,
-  RULE_RELRO,
-  RULE_TEXTREL,
-  RULE_NO_STUB,
-  RULE_MIXED_ALIGN, // warnings from here on
-  RULE_SMALL_TEXT,
-  RULE_COUNT
+#define AS_CONSTANT(constant, ...) constant,
+  FOR_EACH_RULE(AS_CONSTANT)
+#undef AS_CONSTANT
 };
 
+#define AS_ONE_MORE(...) +1 // NOLINT(bugprone-macro-parentheses)
+enum { RULE_COUNT = 0 FOR_EACH_RULE(AS_ONE_MORE) };
+#undef AS_ONE_MORE
+
 extern const char *const rule_names[RULE_COUNT];
+
+// What a project asked its build for.
+enum form { FORM_STUB, FORM_LAYOUT, FORM_MANUAL, FORM_ANY };
 
 struct policy {
   uint64_t page_size;
   double min_coverage; // in percent; negative to apply the three layout rules instead
-  bool widen, require_stub;
+  enum form form;
+  bool widen, require_stub, fatal_warnings;
   bool ignored[RULE_COUNT];
 };
 
 struct finding {
   enum rule rule;
+  enum severity severity;
   const char *message, *fix;
 };
 
@@ -39,20 +62,20 @@ struct verdict {
   const struct policy *policy;
   struct stub stub;
   bool widen;
+  enum rule_scope scope;
   struct prediction prediction;
   struct finding *findings;
   size_t finding_count;
   bool ok;
 };
 
-static inline bool is_error(enum rule rule) {
-  return rule < RULE_MIXED_ALIGN;
-}
-static inline const char *severity_of(enum rule rule) {
-  return is_error(rule) ? "error" : "warning";
+static inline const char *severity_name(const struct finding *finding) {
+  return finding->severity == ERROR ? "error" : "warning";
 }
 
-struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy);
+// Applies all rules for LARGE_FILES, and else only those for ANY_SIZE.
+struct verdict judge(const char *path, const struct elf_file *file, const struct policy *policy,
+                     enum rule_scope scope);
 void free_verdict(struct verdict *verdict);
 
 // What to do about a finding.

@@ -9,28 +9,44 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 
+#include "libtool.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static int compare_identities(const void *a, const void *b) {
-  return memcmp(a, b, 2 * sizeof(uint64_t));
+static int compare_keys(const void *a, const void *b) {
+  return strcmp(a, b);
+}
+
+static bool is_new_key(struct scan *scan, const char *text) {
+  char *key = allocated(strdup(text));
+  bool first = *(char **)allocated(tsearch(key, &scan->seen, compare_keys)) == key;
+  if (!first)
+    free(key);
+  return first; // NOLINT(clang-analyzer-unix.Malloc): the tree owns it
 }
 
 static bool is_first_sight(struct scan *scan, const struct stat *status) {
-  uint64_t *identity = allocated(calloc(2, sizeof *identity));
-  identity[0] = status->st_dev;
-  identity[1] = status->st_ino;
-  bool first =
-      *(uint64_t **)allocated(tsearch(identity, &scan->seen, compare_identities)) == identity;
-  if (!first)
-    free(identity);
-  return first; // NOLINT(clang-analyzer-unix.Malloc): the tree owns it
+  return is_new_key(scan, format("%jx:%jx", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
+}
+
+// A file is judged once however many hard links a directory has to it, and once for each of them
+// that is named.
+static bool has_its_turn(struct scan *scan, const char *path, bool named,
+                         const struct elf_file *file) {
+  char resolved[PATH_MAX];
+  if (file->fd < 0)
+    return true;
+  bool is_new_file = is_first_sight(scan, &file->status);
+  if (file->status.st_nlink < 2 || !realpath(path, resolved))
+    return is_new_file;
+  return (is_new_file || named) && is_new_key(scan, resolved);
 }
 
 static void report_unreadable(struct scan *scan, const char *path, const char *message) {
@@ -41,30 +57,73 @@ static void report_unreadable(struct scan *scan, const char *path, const char *m
   scan->totals.unreadable++;
 }
 
-static void report_verdict(struct scan *scan, const char *path, const struct elf_file *file) {
-  struct verdict verdict = judge(path, file, &scan->policy);
+static void report_verdict(struct scan *scan, const struct verdict *verdict) {
   hide_progress(&scan->progress);
-  scan->reporter->on_verdict(&verdict, &scan->presentation);
-  ++*(verdict.ok ? &scan->totals.passed : &scan->totals.failed);
+  scan->reporter->on_verdict(verdict, &scan->presentation);
+  ++*(verdict->ok ? &scan->totals.passed : &scan->totals.failed);
+}
+
+static void judge_file(struct scan *scan, const char *path, const struct elf_file *file) {
+  struct verdict verdict = judge(path, file, &scan->policy, LARGE_FILES);
+  report_verdict(scan, &verdict);
+  scan->found_a_subject = true;
   free_verdict(&verdict);
 }
 
-static void scan_file(struct scan *scan, int directory_fd, const char *name, const char *path) {
-  static const enum skip skip_for_kind[] = {[KIND_LINKED] = SKIP_SMALL,
-                                            [KIND_NOT_ELF] = SKIP_NOT_ELF,
-                                            [KIND_OBJECT] = SKIP_OBJECT,
-                                            [KIND_DEBUG] = SKIP_DEBUG,
-                                            [KIND_NO_CODE] = SKIP_SMALL};
-  bool named = directory_fd == AT_FDCWD;
+// Our flags may have leaked onto it, or a rewriter may have left it little that counts as code.
+static void glance_at_small_file(struct scan *scan, const char *path, const struct elf_file *file) {
+  struct verdict verdict = {0};
+  if ((linked_page_size(file) || find_stub(file).present) && has_its_turn(scan, path, false, file))
+    verdict = judge(path, file, &scan->policy, ANY_SIZE);
+  if (verdict.finding_count)
+    report_verdict(scan, &verdict);
+  else
+    scan->totals.skipped[SKIP_SMALL]++;
+  scan->found_a_subject |= verdict.finding_count && !verdict.ok;
+  free_verdict(&verdict);
+}
+
+static enum skip skip_for(enum file_kind kind) {
+  static const enum skip skips[] = {
+      [KIND_NOT_ELF] = SKIP_NOT_ELF, [KIND_STATIC_LIBRARY] = SKIP_NOT_ELF,
+      [KIND_LIBTOOL] = SKIP_NOT_ELF, [KIND_OBJECT] = SKIP_OBJECT,
+      [KIND_DEBUG] = SKIP_DEBUG,     [KIND_NO_CODE] = SKIP_SMALL};
+  return skips[kind];
+}
+
+static void scan_found_file(struct scan *scan, int directory_fd, const char *name,
+                            const char *path) {
   struct elf_file file;
   struct problem problem = open_elf(directory_fd, name, &file);
-  if (!named && problem.kind != KIND_BROKEN &&
-      (problem.message || unpadded_code_bytes(&file) < scan->min_text))
-    scan->totals.skipped[skip_for_kind[problem.kind]]++;
-  else if (problem.message && (file.fd < 0 || is_first_sight(scan, &file.status)))
+  if (problem.message && problem.kind != KIND_BROKEN)
+    scan->totals.skipped[skip_for(problem.kind)]++;
+  else if (!problem.message && unpadded_code_bytes(&file) < scan->min_text)
+    glance_at_small_file(scan, path, &file);
+  else if (problem.message && has_its_turn(scan, path, false, &file))
     report_unreadable(scan, path, problem.message);
-  else if (!problem.message && is_first_sight(scan, &file.status))
-    report_verdict(scan, path, &file);
+  else if (!problem.message && has_its_turn(scan, path, false, &file))
+    judge_file(scan, path, &file);
+  close_elf(&file);
+}
+
+static void scan_named_file(struct scan *scan, const char *path) {
+  struct elf_file file;
+  struct problem problem = open_elf(AT_FDCWD, path, &file);
+  const char *described = problem.kind == KIND_LIBTOOL ? library_described_by(path) : NULL;
+  if (described) {
+    close_elf(&file);
+    problem = open_elf(AT_FDCWD, path = described, &file);
+  }
+  if (problem.kind == KIND_STATIC_LIBRARY && scan->skips_static) {
+    complain("%s: skipped: a static library has no layout, and hugealign no effect on it", path);
+    scan->totals.skipped[skip_for(problem.kind)]++;
+    scan->found_a_subject = true;
+  } else if (has_its_turn(scan, path, true, &file)) {
+    if (problem.message)
+      report_unreadable(scan, path, problem.message);
+    else
+      judge_file(scan, path, &file);
+  }
   close_elf(&file);
 }
 
@@ -81,31 +140,49 @@ static bool is_excluded(const struct scan *scan, const char *path) {
   return false;
 }
 
-static int by_bytes(const struct dirent **a, const struct dirent **b) {
-  return strcmp((*a)->d_name, (*b)->d_name);
+struct child {
+  const char *name;
+  int type;
+};
+
+static int by_bytes(const void *a, const void *b) {
+  return strcmp(((const struct child *)a)->name, ((const struct child *)b)->name);
 }
-static int is_child(const struct dirent *entry) {
-  return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+
+// Sorted. The caller frees them. Sets errno to 0, or to why some are missing.
+static struct child *read_entries(DIR *directory, size_t *count) {
+  struct child *entries = NULL;
+  for (const struct dirent *found; errno = 0, (found = readdir(directory));) {
+    if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
+      continue;
+    entries = with_one_more(entries, *count, sizeof *entries);
+    entries[(*count)++] = (struct child){copy_text(found->d_name), found->d_type};
+  }
+  int error = errno;
+  if (entries)
+    qsort(entries, *count, sizeof *entries, by_bytes);
+  errno = error;
+  return entries;
 }
 
 static void scan_directory(struct scan *scan, int parent_fd, const char *name, const char *path,
                            int depth);
 
-static void scan_entry(struct scan *scan, int directory_fd, const struct dirent *entry,
+static void scan_entry(struct scan *scan, int directory_fd, const struct child *entry,
                        const char *path, int depth) {
   show_progress(&scan->progress, scan->presentation.quiet);
-  int type = entry->d_type;
+  int type = entry->type;
   struct stat status;
-  if (type == DT_UNKNOWN && fstatat(directory_fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+  if (type == DT_UNKNOWN && fstatat(directory_fd, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
     type = IFTODT(status.st_mode);
   if (is_excluded(scan, path))
     scan->totals.skipped[SKIP_EXCLUDED]++;
   else if (type == DT_LNK)
     scan->totals.skipped[SKIP_SYMLINK]++;
   else if (type == DT_DIR)
-    scan_directory(scan, directory_fd, entry->d_name, path, depth + 1);
+    scan_directory(scan, directory_fd, entry->name, path, depth + 1);
   else
-    scan_file(scan, directory_fd, entry->d_name, path);
+    scan_found_file(scan, directory_fd, entry->name, path);
 }
 
 static void scan_directory(struct scan *scan, int parent_fd, const char *name, const char *path,
@@ -116,23 +193,27 @@ static void scan_directory(struct scan *scan, int parent_fd, const char *name, c
     return;
   }
   int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  DIR *directory = fd < 0 ? NULL : fdopendir(fd);
   struct stat status;
-  struct dirent **entries = NULL;
-  int count = fd < 0 || fstat(fd, &status) != 0 ? -1
-              : is_first_sight(scan, &status)   ? scandirat(fd, ".", &entries, is_child, by_bytes)
-                                                : 0;
-  if (count < 0)
+  size_t count = 0;
+  struct child *entries = NULL;
+  bool readable = directory && fstat(fd, &status) == 0;
+  if (readable && is_first_sight(scan, &status)) {
+    entries = read_entries(directory, &count);
+    readable = errno == 0;
+  }
+  if (!readable)
     report_unreadable(scan, path, format("cannot read the directory: %s", strerror(errno)));
-  for (int i = 0; i < count; i++) {
+
+  for (size_t i = 0; i < count; i++) {
     struct scope scope = open_scope();
     const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
-    scan_entry(scan, fd, entries[i], format("%s%s%s", path, separator, entries[i]->d_name), depth);
+    scan_entry(scan, fd, &entries[i], format("%s%s%s", path, separator, entries[i].name), depth);
     close_scope(scope);
-    free(entries[i]);
   }
   free(entries);
-  if (fd >= 0)
-    close(fd);
+  if (directory)
+    closedir(directory);
 }
 
 void scan_path(struct scan *scan, const char *path) {
@@ -143,7 +224,7 @@ void scan_path(struct scan *scan, const char *path) {
     scan->root_length = strlen(path);
     scan_directory(scan, AT_FDCWD, path, path, 0);
   } else {
-    scan_file(scan, AT_FDCWD, path, path);
+    scan_named_file(scan, path);
   }
   close_scope(scope);
 }

@@ -12,12 +12,14 @@ struct scan {
   struct presentation presentation;
   const struct reporter *reporter;
   uint64_t min_text;
+  bool skips_static;
   const char **excludes;
   size_t exclude_count;
 
   size_t root_length; // of the named directory that is being scanned
   struct totals totals;
-  void *seen; // a tsearch tree of the files judged and the directories entered
+  bool found_a_subject; // as opposed to nothing but skipped files and small helpers
+  void *seen; // a tsearch tree that tells which files and directories have had their turn
   struct progress progress;
 };
 

@@ -170,7 +170,8 @@ static void explain_failure_of_file(struct examination *e) {
              "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
   diagnose(e, METHOD_FILE, "no-huge-folios",
            format("%s gives no huge folios on this kernel", filesystem),
-           "run the program from a tmpfs that has huge pages and is not mounted noexec",
+           format("%srun the program from a tmpfs that has huge pages and is not mounted noexec",
+                  e->staging_works ? "use hugealign-run --tmpfs, or " : ""),
            tmpfs_command(file_word(&e->subject)));
 }
 

@@ -11,13 +11,15 @@ struct subject {
   const char *path;     // the user's file, or null
   struct elf_file file; // open if PATH is set
   int fd;               // negative if there is nothing to try it on
+  const char *scratch_path; // to be removed after the trial, in which the stub opens it by name
   uint64_t offset;
   const char *place; // for messages
   const char *filesystem;
   bool dirty, reflinked;
 };
 
-#define GENERAL METHOD_COUNT // a diagnosis that is about no one method
+// A diagnosis that is about no one method is about --tmpfs, or is a warning.
+enum { STAGING = METHOD_COUNT, GENERAL };
 
 struct diagnosis {
   unsigned method;
@@ -34,6 +36,7 @@ struct examination {
   uint64_t copy_bytes;   // what a copy of the file's eligible code takes
   uint64_t pages_needed; // of HUGETLB_SIZE
   struct trial trials[METHOD_COUNT];
+  bool staging_works;
   struct diagnosis diagnoses[24];
   size_t diagnosis_count;
 };

@@ -5,6 +5,7 @@
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
 
+#include "lib/stage/namespace.h"
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -53,6 +54,15 @@ static struct trial try_copying(enum method method, uint64_t page_size) {
   return trial;
 }
 
+static void try_staging(struct examination *e) {
+  struct hindrance hindrance = setting_against_staging(false);
+  if (!hindrance.cause)
+    hindrance = rehearse_staging(true);
+  e->staging_works = !hindrance.cause;
+  if (hindrance.cause)
+    diagnose(e, STAGING, hindrance.cause, hindrance.message, hindrance.remedy, NULL);
+}
+
 static void examine(struct examination *e) {
   const struct subject *subject = &e->subject;
   e->pool_count = read_pools(e->pools, COUNT_OF(e->pools));
@@ -63,10 +73,13 @@ static void examine(struct examination *e) {
   if (subject->fd >= 0)
     e->trials[METHOD_FILE] =
         run_trial(METHOD_FILE, subject->fd, subject->offset, e->thp_size, base_page_size());
+  if (subject->scratch_path)
+    unlink(subject->scratch_path);
   for (int method = 0; method < METHOD_COUNT; method++)
     if (traits_of(method).copies)
       e->trials[method] =
           try_copying(method, traits_of(method).needs_thp ? e->thp_size : e->hugetlb_size);
+  try_staging(e);
   find_causes(e);
   find_warnings(e);
 }

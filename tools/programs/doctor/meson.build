@@ -9,4 +9,4 @@ trial = static_library(
 program_sources += {
   'hugealign-doctor': files('causes.c', 'loader.c', 'main.c', 'report.c', 'subject.c', 'warnings.c'),
 }
-program_libraries += {'hugealign-doctor': trial}
+program_libraries += {'hugealign-doctor': [trial, stager]}

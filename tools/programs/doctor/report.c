@@ -52,6 +52,9 @@ static void print_text(const struct examination *e) {
                : "");
     print_diagnoses(e, method);
   }
+  printf("hugealign-run --tmpfs: %s\n",
+         e->staging_works ? painted(GREEN, "works") : painted(RED, "does not work"));
+  print_diagnoses(e, STAGING);
   print_diagnoses(e, GENERAL);
 }
 
@@ -78,12 +81,12 @@ static void print_as_json(const struct examination *e) {
     json_array_append_new(
         pools, json_pack("{s:o, s:o, s:o}", "page_size", json_count(e->pools[i].page_size), "total",
                          json_count(e->pools[i].total), "free", json_count(e->pools[i].available)));
-  print_json(json_pack("{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "kernel",
+  print_json(json_pack("{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:b, s:o}, s:o}", "kernel",
                        json_text(kernel_release()), "path", json_text(e->subject.path),
                        "filesystem", e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size",
                        json_count(e->thp_size), "pools", pools, "page_size",
                        json_count(e->hugetlb_size), "pages_needed", json_count(e->pages_needed),
-                       "copy_bytes", json_count(e->copy_bytes), "methods", methods, "warnings",
+                       "copy_bytes", json_count(e->copy_bytes), "methods", methods, "tmpfs", "works", e->staging_works, "causes", diagnoses_as_json(e, STAGING), "warnings",
                        diagnoses_as_json(e, GENERAL)));
 }
 

@@ -39,13 +39,15 @@ static void use_scratch_file(struct subject *subject, const char *directory, uin
   if (writer < 0)
     return;
   int reader = open(name, O_RDONLY | O_CLOEXEC);
-  unlink(name);
-  if (filled(writer, size) >= 0 && close(writer) == 0) {
+  if (filled(writer, size) >= 0 && close(writer) == 0 && reader >= 0) {
     subject->fd = reader;
+    subject->scratch_path = name;
     subject->place = format("a scratch file in %s", directory);
-  } else if (reader >= 0) {
-    close(reader);
+    return;
   }
+  unlink(name);
+  if (reader >= 0)
+    close(reader);
 }
 
 static const char *filesystem_of(int fd) {

@@ -8,6 +8,7 @@
 #include "lib/elf/predict.h"
 #include "lib/proc/cgroup.h"
 
+#include "lib/rewrite/patch.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,14 +20,19 @@ static void warn_about_file(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
   struct stub stub = find_stub(file);
   struct coverage plan = predict_file(file, e->thp_size, options_from(stub.options).widen).worst;
-  const char *dry_run = format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path));
+  const char *refusal = refusal_to_patch(file, e->thp_size);
+  const char *ways = refusal ? "" : ", or patch it";
+  const char *dry_run =
+      refusal ? NULL : format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path));
   if (!reaches_percent(plan.eligible_bytes, plan.code_bytes, GOOD_COVERAGE))
     diagnose(e, GENERAL, "layout",
              format("its layout lets only %s of the code be huge", eligible_text(&plan)),
-             "link it with hugealign, or see what patching gives", dry_run);
+             format("link it with hugealign%s", ways), dry_run);
   if (!stub.present)
     diagnose(e, GENERAL, "no-stub", "it has no stub, so nothing will ask for huge pages",
-             "link it with hugealign, start it with hugealign-run, or patch it", dry_run);
+             format("link it with hugealign, start it with hugealign-run%s%s",
+                    e->staging_works ? " --tmpfs" : "", ways),
+             dry_run);
   examine_loader(e);
 }
 

@@ -2,14 +2,20 @@
 
 #include "config.h"
 #include "lib/base/text.h"
+#include "lib/cli/arguments.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/cli/recipe.h"
+#include "runtime/plan/note.h"
 #include "toolchain.h"
+#include <ctype.h>
+#include <inttypes.h>
 
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 #include <wordexp.h>
 
 static const struct program program = {
@@ -18,20 +24,24 @@ static const struct program program = {
             "Print the link arguments that put a program's code on huge pages, for the linker\n"
             "that the compiler command runs. The default command is $CC $LDFLAGS.\n"
             "\n"
-            "      --no-stub  only align and pad the code\n"
-            "      --manual   link the stub without its constructor, for hugealign_apply()\n"
-            "      --cflags   print instead the compiler argument that finds hugealign.h\n"
-            "  -h, --help     print this help\n"
-            "  -V, --version  print the version\n"
+            "      --options STRING  build these options into the stub, such as file,log\n"
+            "      --no-stub         only align and pad the code\n"
+            "      --manual          link the stub without its constructor, for hugealign_apply()\n"
+            "      --page-size SIZE  align for this huge page size\n"
+            "      --cflags          print instead the compiler argument that finds hugealign.h\n"
+            "  -h, --help            print this help\n"
+            "  -V, --version         print the version\n"
             "\n"
             "Exit status: 0 on success, 1 if the target or linker is not supported, 2 on misuse.\n",
 };
 
-enum { NO_STUB = 256, MANUAL, CFLAGS };
+enum { OPTIONS = 256, NO_STUB, MANUAL, PAGE_SIZE_OPTION, CFLAGS };
 
 static const struct option options[] = {
+    {"options", required_argument, NULL, OPTIONS},
     {"no-stub", no_argument, NULL, NO_STUB},
     {"manual", no_argument, NULL, MANUAL},
+    {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
     {"cflags", no_argument, NULL, CFLAGS},
     COMMON_OPTIONS,
 };
@@ -49,25 +59,89 @@ static char **default_command(void) {
   return words.we_wordv;
 }
 
-static void print_flags(const struct recipe *recipe, const char *pull_stub) {
-  const char *line = format("%s %s", recipe_flags(recipe, DEFAULT_PAGE_SIZE), recipe->pull_padding);
-  if (recipe->needs_script) {
-    const char *script = find_own_file("linker-scripts/hugealign-lld.ld",
-                                       LIBDIR_FROM_BINDIR "/hugealign/hugealign-lld.ld");
-    line = format("%s %s", line, shell_word(format("-Wl,-T,%s", script)));
+struct request {
+  int kind; // NO_STUB, MANUAL, CFLAGS, or 0 for the whole stub
+  const char *options;
+  uint64_t page_size;
+};
+
+// Only what the option grammar heeds, so that the words pass any shell, make and the preprocessor.
+static const char *plain_options(const char *typed) {
+  char *words = copy_text(typed), *end = words;
+  for (; *typed; typed++)
+    if (isalnum((unsigned char)*typed) || strchr(",=-", *typed))
+      *end++ = lower_case(*typed);
+  *end = '\0';
+  if (end - words >= NOTE_OPTIONS_SIZE)
+    die_of_misuse("--options: they are longer than the limit of %d bytes", NOTE_OPTIONS_SIZE - 1);
+  return words;
+}
+
+static struct request read_request(int argc, char **argv) {
+  struct request request = {.page_size = DEFAULT_PAGE_SIZE};
+  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;) {
+    if (option == OPTIONS)
+      request.options = plain_options(stub_options_argument(request.options, optarg));
+    else if (option == PAGE_SIZE_OPTION)
+      request.page_size = page_size_argument(optarg);
+    else if (request.kind && request.kind != option)
+      die_of_misuse("--no-stub, --manual and --cflags exclude each other");
+    else
+      request.kind = option;
   }
-  printf("%s%s%s %s\n", line, *pull_stub ? " " : "", pull_stub,
-         shell_word(
-             find_own_file("tools/runtime/libhugealign.a", LIBDIR_FROM_BINDIR "/libhugealign.a")));
+  if (request.options && request.kind == NO_STUB)
+    die_of_misuse("--options is for the stub, so it excludes --no-stub");
+  return request;
+}
+
+static const char *pull_flag(const struct request *request) {
+  if (request->kind == NO_STUB)
+    return "";
+  return request->kind == MANUAL ? PULL_MANUAL_STUB : PULL_STUB;
+}
+
+// For what differs from the archive as it was built.
+static const char *settings_arguments(const struct request *request, const struct recipe *recipe) {
+  const char *defines = "";
+  if (request->options && *pull_flag(request))
+    defines = format(" -DHUGEALIGN_OPTIONS=%s", request->options);
+  if (request->page_size != DEFAULT_PAGE_SIZE)
+    defines = format("%s -DHUGEALIGN_PAGE_SIZE=%#" PRIx64 " -DHUGEALIGN_LINKER_%s", defines,
+                     request->page_size, recipe->linker);
+  if (!*defines)
+    return "";
+  const char *source =
+      find_own_file("tools/runtime/settings.S", LIBDIR_FROM_BINDIR "/hugealign/settings.S");
+  return format("%s%s", shell_word(source), defines);
+}
+
+static void print_flags(const struct request *request, const struct recipe *recipe,
+                        char *const *command) {
+  const char *script = find_own_file("linker-scripts/hugealign-lld.ld",
+                                     LIBDIR_FROM_BINDIR "/hugealign/hugealign-lld.ld");
+  const char *archive =
+      find_own_file("tools/runtime/libhugealign.a", LIBDIR_FROM_BINDIR "/libhugealign.a");
+  const char *line = layout_flags(recipe, request->page_size);
+  if (needs_base_flag(TARGET_MACHINE, request->page_size) && links_at_a_fixed_address(command))
+    line = joined(line, " ", base_flag(recipe, request->page_size));
+  line = joined(line, " ", padding_flags(recipe, dirname(copy_text(script))));
+  line = joined(line, " ", pull_flag(request));
+  line = joined(line, " ", settings_arguments(request, recipe));
+  puts(joined(line, " ", shell_word(archive)));
+}
+
+// Only to a person: a build that treats any message as a failure must not begin to fail.
+static void mention_the_default(const struct request *request) {
+  bool chosen = request->options ? chooses_methods(request->options) : OPTIONS_CHOOSE_METHODS;
+  if (!request->kind && *PULL_STUB && !chosen && isatty(STDERR_FILENO))
+    complain("by default the stub may copy the code at each start. Choose with --options file, "
+             "or --options file,copy");
 }
 
 int main(int argc, char **argv) {
   start_program(&program);
-  int choice = 0;
-  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1; choice = option)
-    if (choice && choice != option)
-      die_of_misuse("--no-stub, --manual and --cflags exclude each other");
-  if (choice == CFLAGS) {
+  struct request request = read_request(argc, argv);
+  if (request.kind == CFLAGS) {
     const char *header =
         find_own_file("tools/runtime/include/hugealign.h", INCLUDEDIR_FROM_BINDIR "/hugealign.h");
     puts(shell_word(format("-I%s", dirname((char *)header))));
@@ -82,6 +156,7 @@ int main(int argc, char **argv) {
              obstacle ? obstacle : "the linker is none of bfd, gold, lld and mold");
     return EXIT_FINDING;
   }
-  print_flags(recipe, choice == NO_STUB ? "" : choice == MANUAL ? PULL_MANUAL_STUB : PULL_STUB);
+  mention_the_default(&request);
+  print_flags(&request, recipe, command);
   return finish_program(EXIT_GOOD);
 }

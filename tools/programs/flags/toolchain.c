@@ -48,8 +48,8 @@ static const char **question_arguments(char *const *command, const char *const *
   return arguments;
 }
 
-// Returns what the command prints. Its stderr is shown only if it fails.
-static const char *ask(char *const *command, const char *const *extra) {
+// Returns what the command prints on the descriptor WANTED. If it fails, its stderr is shown.
+static const char *ask(char *const *command, int wanted, const char *const *extra) {
   FILE *output = tmpfile(), *errors = tmpfile();
   if (!output || !errors)
     die("cannot create a temporary file: %s", strerror(errno));
@@ -67,7 +67,7 @@ static const char *ask(char *const *command, const char *const *extra) {
 
   int status;
   bool succeeded = waitpid(child, &status, 0) == child && status == 0;
-  FILE *stream = succeeded ? output : errors;
+  FILE *stream = succeeded && wanted == STDOUT_FILENO ? output : errors;
   char *buffer = NULL;
   rewind(stream);
   const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? copy_text(buffer) : "";
@@ -87,7 +87,7 @@ static bool defines(const char *macros, const char *name) {
 
 const char *target_mismatch(char *const *command) {
   const char *macros =
-      ask(command, (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
+      ask(command, STDOUT_FILENO, (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
   if (!defines(macros, "__linux__"))
     return "the target is not Linux";
   if (!defines(macros, "__LP64__"))
@@ -99,5 +99,13 @@ const char *target_mismatch(char *const *command) {
 
 const char *linker_version(char *const *command) {
   setenv("LC_ALL", "C", 1);
-  return ask(command, (const char *[]){"-Wl,--version", "-w", NULL});
+  return ask(command, STDOUT_FILENO, (const char *[]){"-Wl,--version", "-w", NULL});
+}
+
+bool links_at_a_fixed_address(char *const *command) {
+  char *plan = copy_text(ask(command, STDERR_FILENO, (const char *[]){"-###", "-w", "-lc", NULL}));
+  for (const char *word; (word = strsep(&plan, " \"\n"));)
+    if (strcmp(word, "-pie") == 0 || strcmp(word, "-shared") == 0)
+      return false;
+  return true;
 }

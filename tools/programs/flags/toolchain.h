@@ -2,12 +2,17 @@
 #ifndef HUGEALIGN_FLAGS_TOOLCHAIN_H
 #define HUGEALIGN_FLAGS_TOOLCHAIN_H
 
-// Questions to a compiler command, a null-terminated array. Both exit if it cannot be run.
+#include <stdbool.h>
+
+// Questions to a compiler command, a null-terminated array. Each exits if it cannot be run.
 
 // Why hugealign's archive does not suit the command's target, or null if it does.
 const char *target_mismatch(char *const *command);
 
 // What its linker prints for --version.
 const char *linker_version(char *const *command);
+
+// Whether it would link neither a PIE nor a shared library.
+bool links_at_a_fixed_address(char *const *command);
 
 #endif

@@ -1,1 +1,4 @@
-program_sources += {'hugealign-run': files('advice.c', 'main.c')}
+# SPDX-License-Identifier: MIT
+
+program_sources += {'hugealign-run': files('advice.c', 'main.c', 'tmpfs.c')}
+program_libraries += {'hugealign-run': stager}

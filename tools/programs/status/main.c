@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: MIT
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "runtime/plan/words.h"
+#include "pids.h"
 #include "status.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const struct program program = {
     .name = "hugealign-status",
-    .help = "Usage: hugealign-status [OPTION]... PID...\n"
+    .help = "Usage: hugealign-status [OPTION]... (PID... | --all | --cgroup PATH)\n"
             "Show what of a running process's code is on huge pages, and why the rest is not.\n"
             "\n"
+            "      --all               every process that may be read\n"
+            "      --cgroup PATH       the processes of this cgroup, and of those below it\n"
             "      --min-coverage PCT  fail if the main program has less on huge pages\n"
             "      --object GLOB       show and judge the objects with this name or path\n"
-            "      --format FORMAT     text or json\n"
+            "      --format FORMAT     text, json or prometheus\n"
             "  -h, --help              print this help\n"
             "  -V, --version           print the version\n"
             "\n"
@@ -28,113 +26,141 @@ static const struct program program = {
             "cannot be read.\n",
 };
 
-enum { MIN_COVERAGE = 256, OBJECT, FORMAT };
+enum { ALL = 256, CGROUP, MIN_COVERAGE, OBJECT, FORMAT };
 
 static const struct option options[] = {
+    {"all", no_argument, NULL, ALL},
+    {"cgroup", required_argument, NULL, CGROUP},
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
     {"object", required_argument, NULL, OBJECT},
     {"format", required_argument, NULL, FORMAT},
     COMMON_OPTIONS,
 };
 
+enum output { TEXT, JSON, PROMETHEUS };
+
 struct request {
   double min_coverage; // negative if there is none
   const char *glob;
-  json_t *processes; // null for text
-  int *pids;
-  size_t pid_count;
+  enum output output;
+  struct pids pids;
 };
 
-// One argument may hold several, as "$(pgrep name)" gives them.
-static void add_pids(struct request *request, char *list) {
-  for (const char *word = strtok(list, ", \t\r\n"); word; word = strtok(NULL, ", \t\r\n")) {
-    uint64_t pid;
-    const char *rest = parse_digits(word, 10, &pid);
-    if (!rest || *rest || pid == 0 || pid > INT_MAX)
-      die_of_misuse("'%s' is not a process id. For a name, use $(pidof NAME)", word);
-    request->pids = with_one_more(request->pids, request->pid_count, sizeof *request->pids);
-    request->pids[request->pid_count++] = (int)pid;
-  }
-}
+// What the processes so far have given.
+struct results {
+  json_t *processes;
+  size_t shown, closed; // CLOSED were found, but may not be read
+  int status;
+};
 
 static void read_request(int argc, char **argv, struct request *request) {
-  bool json = false;
+  static const char *const formats[] = {[TEXT] = "text", [JSON] = "json", [PROMETHEUS] = "prometheus"};
+  bool searches = false;
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;) {
-    if (option == MIN_COVERAGE)
+    searches |= option == ALL || option == CGROUP;
+    if (option == ALL)
+      add_all_pids(&request->pids);
+    else if (option == CGROUP)
+      add_pids_of_cgroup(&request->pids, optarg);
+    else if (option == MIN_COVERAGE)
       request->min_coverage = percent_argument("--min-coverage", optarg);
     else if (option == OBJECT)
       request->glob = optarg;
     else
-      json = json_argument(optarg);
+      request->output = choice_argument("--format", optarg, formats, COUNT_OF(formats));
   }
   for (int i = optind; i < argc; i++)
-    add_pids(request, argv[i]);
-  if (!request->pid_count)
-    die_of_misuse("name a process by its id");
-  request->processes = json ? json_array() : NULL;
+    add_named_pids(&request->pids, argv[i]);
+  if (!request->pids.count && !searches)
+    die_of_misuse("name a process by its id, or use --all or --cgroup");
 }
 
-static int judge(const struct request *request, const struct survey *survey) {
+static bool is_judged(const struct request *request, const struct object *object) {
+  return request->glob ? object_matches(object, request->glob) : object->is_program;
+}
+
+static bool has_judged_object(const struct request *request, const struct survey *survey) {
+  for (size_t i = 0; i < survey->object_count; i++)
+    if (is_judged(request, &survey->objects[i]))
+      return true;
+  return false;
+}
+
+static bool passes(const struct request *request, const struct survey *survey) {
   int pid = survey->process.pid;
-  bool found = false, enough = true;
-  for (size_t i = 0; i < survey->object_count; i++) {
-    const struct object *object = &survey->objects[i];
-    if (request->glob ? !object_matches(object, request->glob) : !object->is_program)
-      continue;
-    found = true;
-    if (request->min_coverage >= 0 &&
-        !reaches_percent(object->huge_bytes, object->counted_bytes, request->min_coverage)) {
-      complain("%d: %s: %s of the code is on huge pages, which is below %g%%", pid, object->path,
-               percent_text(object->huge_bytes, object->counted_bytes), request->min_coverage);
-      enough = false;
-    }
-  }
-  if (!found && (request->glob || request->min_coverage >= 0)) {
+  if (!has_judged_object(request, survey) && (request->glob || request->min_coverage >= 0)) {
     complain("%d: %s", pid,
              request->glob ? format("no object matches '%s'", request->glob)
                            : "cannot tell the main program. Name it with --object");
-    enough = false;
+    return false;
   }
-  return enough ? EXIT_GOOD : EXIT_FINDING;
+  bool enough = true;
+  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
+    if (request->min_coverage >= 0 && is_judged(request, o) &&
+        !reaches_percent(o->huge_bytes + o->untouched_bytes, o->counted_bytes, request->min_coverage)) {
+      complain("%d: %s: %s of the code is on huge pages, which is below %g%%", pid, o->path,
+               percent_text(o->huge_bytes, o->counted_bytes), request->min_coverage);
+      enough = false;
+    }
+  }
+  return enough;
 }
 
-static int show_process(const struct request *request, int pid) {
+static void show(const struct request *request, struct survey *survey, struct results *results) {
+  for (size_t i = 0; i < survey->object_count; i++)
+    measure_object(&survey->process, &survey->objects[i]);
+  explain_small_windows(survey);
+  if (request->output == JSON)
+    json_array_append_new(results->processes, survey_as_json(survey, request->glob));
+  else if (request->output == PROMETHEUS)
+    collect_metrics(survey, request->glob);
+  else
+    print_survey(survey, request->glob);
+  results->shown++;
+  if (!passes(request, survey) && results->status == EXIT_GOOD)
+    results->status = EXIT_FINDING;
+}
+
+static void look_at(const struct request *request, struct pid pid, struct results *results) {
   struct scope scope = open_scope();
   struct survey survey = {0};
-  const char *error = open_process(pid, &survey.process);
-  int status = EXIT_TROUBLE;
-  if (error) {
-    complain("%d: %s", pid, error);
-    if (request->processes)
-      json_array_append_new(request->processes,
-                            json_pack("{s:i, s:[], s:s}", "pid", pid, "objects", "error", error));
-  } else {
+  const char *error = open_process(pid.number, &survey.process);
+  if (!error) {
     find_objects(&survey);
-    for (size_t i = 0; i < survey.object_count; i++)
-      measure_object(&survey.process, &survey.objects[i]);
-    explain_small_windows(&survey);
-    if (request->processes)
-      json_array_append_new(request->processes, survey_as_json(&survey, request->glob));
-    else
-      print_survey(&survey, request->glob);
-    status = judge(request, &survey);
+    if (pid.is_named || !request->glob || has_judged_object(request, &survey))
+      show(request, &survey, results);
+  } else if (pid.is_named) {
+    complain("%d: %s", pid.number, error);
+    json_array_append_new(results->processes, json_pack("{s:i, s:[], s:s}", "pid", pid.number,
+                                                        "objects", "error", error));
+    results->status = EXIT_TROUBLE;
+  } else {
+    results->closed += survey.process.is_closed;
   }
   free_objects(&survey);
   close_process(&survey.process);
   close_scope(scope);
-  return status;
 }
 
 int main(int argc, char **argv) {
   static struct request request = {.min_coverage = -1};
   start_program(&program);
   read_request(argc, argv, &request);
-  int worst = EXIT_GOOD;
-  for (size_t i = 0; i < request.pid_count; i++) {
-    int status = show_process(&request, request.pids[i]);
-    worst = status > worst ? status : worst;
+  static struct results results;
+  results.processes = json_array();
+  for (size_t i = 0; i < request.pids.count; i++)
+    look_at(&request, request.pids.list[i], &results);
+
+  if (results.closed)
+    complain("%zu process%s left out: permission denied", results.closed,
+             results.closed == 1 ? " is" : "es are");
+  if (!results.shown && results.status == EXIT_GOOD && (request.glob || request.min_coverage >= 0)) {
+    complain("found no process to judge");
+    results.status = EXIT_FINDING;
   }
-  if (request.processes)
-    print_json(json_pack("{s:o}", "processes", request.processes));
-  return finish_program(worst);
+  if (request.output == JSON)
+    print_json(json_pack("{s:o}", "processes", results.processes));
+  if (request.output == PROMETHEUS)
+    print_metrics();
+  return finish_program(results.status);
 }

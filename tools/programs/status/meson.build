@@ -1,1 +1,2 @@
-program_sources += {'hugealign-status': files('main.c', 'measure.c', 'objects.c', 'reasons.c', 'report.c')}
+program_sources += {'hugealign-status': files('main.c', 'measure.c', 'metrics.c', 'objects.c', 'pids.c',
+                                             'reasons.c', 'report.c')}

@@ -8,6 +8,7 @@
 
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
+#include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
 #include "status.h"
 
@@ -141,6 +142,25 @@ static bool guess_object(const struct process *process, size_t index, uint64_t f
   return true;
 }
 
+static struct object *loaded_twin_of(const struct survey *survey, const struct object *guessed) {
+  for (size_t i = 0; !guessed->has_headers && i < survey->object_count; i++)
+    if (survey->objects[i].has_headers && is_same_file(survey->objects[i].origin, guessed->origin))
+      return &survey->objects[i];
+  return NULL;
+}
+
+// V8 maps a part of its own file again, near its heap. That is not what the loader mapped.
+static void fold_second_mappings(struct survey *survey) {
+  for (size_t i = survey->object_count; i--;) {
+    struct object *guessed = &survey->objects[i], *twin = loaded_twin_of(survey, guessed);
+    if (!twin)
+      continue;
+    twin->second_mapping = image_span(&guessed->image);
+    free((void *)guessed->image.phdrs);
+    memmove(guessed, guessed + 1, (--survey->object_count - i) * sizeof *guessed);
+  }
+}
+
 void find_objects(struct survey *survey) {
   const struct process *process = &survey->process;
   struct image blank = {.base_page = base_page_size(), .window_size = thp_size()};
@@ -149,13 +169,15 @@ void find_objects(struct survey *survey) {
     const struct mapping *m = &process->mappings[i];
     if (m->range.start < claimed || !may_belong_to_object(process, i))
       continue;
-    struct object object = {.path = m->path, .image = blank};
+    struct object object = {.path = m->path, .origin = m, .image = blank};
     if (!read_object(process, m, &object) && !guess_object(process, i, claimed, &object))
       continue;
+    object.is_staged = has_staging_mount(process->pid, m->device);
     claimed = max_u64(m->range.end, image_span(&object.image).end);
     survey->objects = with_one_more(survey->objects, survey->object_count, sizeof object);
     survey->objects[survey->object_count++] = object;
   }
+  fold_second_mappings(survey);
 }
 
 void free_objects(struct survey *survey) {
@@ -172,4 +194,22 @@ bool object_matches(const struct object *object, const char *glob) {
   if (mark)
     *mark = '\0';
   return !glob || fnmatch(glob, path, 0) == 0 || fnmatch(glob, basename(path), 0) == 0;
+}
+
+bool is_tiny(const struct object *object) {
+  return object->has_headers && !object->huge_bytes &&
+         range_size(image_span(&object->image)) < object->image.window_size;
+}
+
+struct object total_of(const struct survey *survey, const char *glob) {
+  struct object total = {0};
+  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
+    if (object_matches(o, glob) && !is_tiny(o)) {
+      total.code_bytes += o->code_bytes;
+      total.counted_bytes += o->counted_bytes;
+      total.huge_bytes += o->huge_bytes;
+      total.untouched_bytes += o->untouched_bytes;
+    }
+  }
+  return total;
 }

@@ -47,12 +47,18 @@ static const char *layout_reason(const struct object *object, const struct windo
 
 static const char *request_reason(const struct circumstances *c, const struct object *object,
                                   struct options options) {
+  if (object->is_staged)
+    return NULL;
   if (!object->stub.present && !c->under_run) {
     if (!c->program || !c->program->stub.present)
       return "nothing asked for it: the file has no stub";
     options = options_for(c, c->program);
     if (!options.libs)
       return "the library has no stub, and the program's options do not say libs";
+    if (!object->huge_bytes && is_worth_a_huge_page(&object->image) && !options.off && !c->thp_never &&
+        !c->thp_disabled)
+      return "libs covers only what is loaded when the stub runs: this library came later, or "
+             "no method worked for it. HUGEALIGN=log tells which";
   }
   if (!object->stub.present && !is_worth_a_huge_page(&object->image))
     return "too little code to be worth a huge page";
@@ -80,7 +86,7 @@ static const char *mapping_reason(const struct circumstances *c, struct range wi
   if (pages.known && pages.modified && any_modified)
     return "a page is modified (breakpoint, uprobe or text relocation)";
   if (pages.known && !pages.present)
-    return "not used yet: no page of it is mapped, as after fork";
+    return "not used yet: no page of it is mapped";
   return NULL;
 }
 

@@ -12,7 +12,7 @@
 
 #define PICTURE_WIDTH 64
 
-static const char *command_of(int pid) {
+const char *command_of(int pid) {
   return line_value(format("=%s", read_text(format("/proc/%d/comm", pid))), "=");
 }
 
@@ -68,21 +68,52 @@ static void print_reasons(const struct object *object) {
 static void print_object(const struct object *object) {
   const char *methods = methods_of(object);
   const char *coverage = format("%6s", percent_text(object->huge_bytes, object->counted_bytes));
-  bool tiny = object->has_headers && !methods &&
-              range_size(image_span(&object->image)) < object->image.window_size;
+  const char *sharing = is_shared(object) ? "shared" : "private";
   printf("  %s of %-10s %-7s %-7s %s %s\n", methods ? painted(GREEN, coverage) : coverage,
          size_text(object->code_bytes), methods ? methods : "-",
-         is_shared(object) ? "shared" : "private", printable(object->path),
-         tiny ? "(smaller than a huge page)" : picture_of(object));
-  if (!tiny)
+         object->is_staged ? "staged" : sharing, printable(object->path),
+         is_tiny(object) ? "(smaller than a huge page)" : picture_of(object));
+  if (!is_tiny(object))
     print_reasons(object);
+  if (range_size(object->second_mapping))
+    printf("      0x%" PRIx64 ": the program has mapped %s of this file again, which is not counted\n",
+           object->second_mapping.start, size_text(range_size(object->second_mapping)));
+}
+
+static const char *use_text(struct data_use use) {
+  return format("%s of %s", percent_text(use.huge, use.resident), size_text(use.resident));
+}
+
+static void print_totals(const struct survey *survey, const char *glob) {
+  struct object total = total_of(survey, glob);
+  struct data_use shared = shared_memory_of(&survey->process);
+  printf("  total: code %s%s, heap %s%s\n",
+         use_text((struct data_use){total.counted_bytes, total.huge_bytes}),
+         total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes)) : "",
+         use_text(heap_of(&survey->process)),
+         shared.resident ? format(", shared memory %s", use_text(shared)) : "");
 }
 
 void print_survey(const struct survey *survey, const char *glob) {
   printf("%d %s\n", survey->process.pid, printable(command_of(survey->process.pid)));
-  for (size_t i = 0; i < survey->object_count; i++)
-    if (object_matches(&survey->objects[i], glob))
-      print_object(&survey->objects[i]);
+  uint64_t tiny_count = 0, tiny_bytes = 0;
+  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
+    if (is_tiny(o) && !glob && !o->is_program) {
+      tiny_count++;
+      tiny_bytes += o->code_bytes;
+    } else if (object_matches(o, glob)) {
+      print_object(o);
+    }
+  }
+  if (tiny_count)
+    printf("  %" PRIu64 " librar%s smaller than a huge page, with %s of code\n", tiny_count,
+           tiny_count == 1 ? "y" : "ies", size_text(tiny_bytes));
+  print_totals(survey, glob);
+}
+
+static json_t *use_as_json(struct data_use use) {
+  return json_pack("{s:o, s:o}", "resident_bytes", json_count(use.resident), "huge_bytes",
+                   json_count(use.huge));
 }
 
 static json_t *object_as_json(const struct object *object) {
@@ -97,11 +128,11 @@ static json_t *object_as_json(const struct object *object) {
                   s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES), "method",
                   s->huge == YES ? method_name(s->method) : NULL, "reason", s->reason));
   }
-  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:o}", "path", json_text(object->path),
+  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o}", "path", json_text(object->path),
                    "main", object->is_program, "code_bytes", json_count(object->code_bytes),
                    "huge_bytes", json_count(object->huge_bytes), "coverage",
                    share(object->huge_bytes, object->counted_bytes), "method", methods_of(object),
-                   "shared", is_shared(object), "windows", windows);
+                   "shared", is_shared(object), "staged", object->is_staged, "untouched_bytes", json_count(object->untouched_bytes), "second_mapping_bytes", json_count(range_size(object->second_mapping)), "windows", windows);
 }
 
 json_t *survey_as_json(const struct survey *survey, const char *glob) {
@@ -109,6 +140,12 @@ json_t *survey_as_json(const struct survey *survey, const char *glob) {
   for (size_t i = 0; i < survey->object_count; i++)
     if (object_matches(&survey->objects[i], glob))
       json_array_append_new(objects, object_as_json(&survey->objects[i]));
-  return json_pack("{s:i, s:o, s:o}", "pid", survey->process.pid, "command",
-                   json_text(command_of(survey->process.pid)), "objects", objects);
+  struct object total = total_of(survey, glob);
+  return json_pack("{s:i, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:o}", "pid", survey->process.pid,
+                   "command", json_text(command_of(survey->process.pid)), "code_bytes",
+                   json_count(total.code_bytes), "huge_bytes", json_count(total.huge_bytes),
+                   "untouched_bytes", json_count(total.untouched_bytes), "coverage",
+                   share(total.huge_bytes, total.counted_bytes), "heap",
+                   use_as_json(heap_of(&survey->process)), "shared_memory",
+                   use_as_json(shared_memory_of(&survey->process)), "objects", objects);
 }

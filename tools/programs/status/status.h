@@ -18,7 +18,9 @@ struct window_state {
 // A program or library in a process.
 struct object {
   const char *path;
-  bool is_program;
+  const struct mapping *origin; // one of its mappings, which tells the file
+  struct range second_mapping;  // code of the same file that the program has mapped itself
+  bool is_program, is_staged;
   bool has_headers; // else the file could not be read, and IMAGE has only its executable mappings
   struct stub stub;
   struct image image; // owns its phdrs
@@ -27,6 +29,7 @@ struct object {
   size_t window_count;
   uint64_t code_bytes, counted_bytes; // with and without stray windows
   uint64_t huge_bytes, by_method[METHOD_COUNT];
+  uint64_t untouched_bytes; // not mapped yet, and by all signs huge once it is
 };
 
 struct survey {
@@ -40,10 +43,19 @@ void measure_object(const struct process *process, struct object *object);
 void explain_small_windows(struct survey *survey);
 void free_objects(struct survey *survey);
 
-// Both leave out objects that GLOB, if any, does not match.
+// Too small to hold a window, and not huge all the same.
+bool is_tiny(const struct object *object);
+
+// The sums over the objects that match GLOB and are not tiny.
+struct object total_of(const struct survey *survey, const char *glob);
+
+const char *command_of(int pid);
+
+// These leave out objects that GLOB, if any, does not match.
 void print_survey(const struct survey *survey, const char *glob);
 json_t *survey_as_json(const struct survey *survey, const char *glob);
-
+void collect_metrics(const struct survey *survey, const char *glob);
+void print_metrics(void);
 bool object_matches(const struct object *object, const char *glob);
 
 #endif

@@ -3,7 +3,7 @@
 #define HUGEALIGN_LINKED_H
 
 // Between the members of libhugealign.a. The constructor is one of its own so that the manual form
-// can leave it out, and the note so that options.S can take its place.
+// can leave it out, and the note so that settings.S can take its place.
 
 #include "../plan/note.h"
 

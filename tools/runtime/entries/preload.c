@@ -10,6 +10,7 @@
 
 #include "variables.h"
 
+#define NOTABLE_COPY (20 << 20)
 #define EXPORTED __attribute__((visibility("default")))
 
 static struct kept_variable variable;
@@ -95,8 +96,8 @@ EXPORTED const char *__asan_default_options(void) {
   return ASAN_ANY_LINK_ORDER;
 }
 
-static bool take_require_flag(void) {
-  char *flag = may_trust_environment() ? getenv(REQUIRE_VARIABLE) : NULL;
+static bool take_flag(const char *name) {
+  char *flag = may_trust_environment() ? getenv(name) : NULL;
   if (!flag || *flag != '1')
     return false;
   *flag = '0';
@@ -111,11 +112,29 @@ static void check_variable(void) {
   complain_about_words(&any, &sources);
 }
 
+// Before main, no other code is outside a file.
+OWN_FRAME static void advise_if_much_was_copied(void) {
+  uint64_t copied = 0;
+  struct maps maps;
+  start_maps(&maps, MAPS_BRIEF);
+  for (seek_maps(&maps, ANYWHERE); next_mapping(&maps);)
+    if (maps.current.access & PF_X && maps.current.backing != BACKING_FILE)
+      copied += range_size(maps.current.range);
+  close_maps(&maps);
+  char message[128];
+  append(&TEXT_IN(message), "%u MiB of code are copied at every start. hugealign-run --tmpfs "
+                            "shares one copy, and keeps tools working", copied >> 20);
+  if (copied >= NOTABLE_COPY)
+    say((const char *)getauxval(AT_EXECFN), "", message);
+}
+
 __attribute__((constructor)) static void start(int argc, char **argv) {
   int saved_errno = errno;
   keep_variable(&variable, argc, argv, true);
   check_variable();
   treat_new_objects(
-      &(struct walk){.guard = under_loader_lock, .program_is_required = take_require_flag()});
+      &(struct walk){.guard = under_loader_lock, .program_is_required = take_flag(REQUIRE_VARIABLE)});
+  if (take_flag(ADVICE_VARIABLE))
+    advise_if_much_was_copied();
   errno = saved_errno;
 }

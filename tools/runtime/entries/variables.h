@@ -6,6 +6,9 @@
 // enters, so children and later programs of that process are not bound.
 #define REQUIRE_VARIABLE "HUGEALIGN_RUN_REQUIRE"
 
+// The same, for the advice that the first process gives if it has copied much.
+#define ADVICE_VARIABLE "HUGEALIGN_RUN_ADVICE"
+
 #define ASAN_ANY_LINK_ORDER "verify_asan_link_order=0"
 
 #endif

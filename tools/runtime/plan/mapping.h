@@ -20,6 +20,7 @@ struct mapping {
   struct range range;
   uint64_t offset, device, inode;
   uint64_t huge, modified; // in bytes, from smaps only
+  uint64_t resident;       // likewise, and not in the stub
   const char *path;        // points into the parsed line
   unsigned access;         // PF_R, PF_W, PF_X and ACCESS_SHARED
   enum backing backing;

@@ -41,4 +41,12 @@ static inline struct options options_from(const char *text) {
   return options;
 }
 
+// Whether TEXT, which may be null, has a say on the methods, or leaves them to the default.
+static inline bool chooses_methods(const char *text) {
+  struct options chosen = {0};
+  parse_options(&chosen, text, NULL);
+  return chosen.off || chosen.method_count ||
+         options_from(text).method_count != DEFAULT_OPTIONS.method_count;
+}
+
 #endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_MOUNTS_H
+#define HUGEALIGN_MOUNTS_H
+
+#include "runtime/plan/basics.h"
+
+// The source of the tmpfs that hugealign-run stages files on, by which others recognise it.
+#define STAGING_SOURCE "hugealign"
+
+// Whether the mount namespace of PID has a staged file on DEVICE, which is as struct mapping has it.
+bool has_staging_mount(int pid, uint64_t device);
+
+// From stat's form to that one.
+uint64_t mapping_device(uint64_t stat_device);
+
+#endif

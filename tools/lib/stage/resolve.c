@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+//
+// The search for a library depends on RUNPATH, $ORIGIN, the environment, the cache and the
+// processor. Only the loader gets all of that right, so it is asked: with --list, glibc's and
+// musl's both print what they would load, and run none of it.
+
+#include "resolve.h"
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/elf/facts.h"
+#include "lib/proc/child.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define MAX_SCRIPT_DEPTH 5 // the kernel's limit
+
+const char *find_in_path(const char *command) {
+  if (strchr(command, '/'))
+    return command;
+  const char *path = getenv("PATH");
+  char *rest = copy_text(path ? path : "/bin:/usr/bin");
+  for (const char *directory; (directory = strsep(&rest, ":"));) {
+    const char *candidate = format("%s/%s", *directory ? directory : ".", command);
+    struct stat status;
+    if (stat(candidate, &status) == 0 && S_ISREG(status.st_mode) && access(candidate, X_OK) == 0)
+      return candidate;
+  }
+  return NULL;
+}
+
+// Null unless PATH starts with "#!".
+static const char *interpreter_of_script(const char *path) {
+  char line[256] = "", *rest;
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (fd < 0)
+    return NULL;
+  bool is_script = pread(fd, line, sizeof line - 1, 0) > 2 && strncmp(line, "#!", 2) == 0;
+  close(fd);
+  line[strcspn(line, "\n")] = '\0';
+  const char *word = is_script ? strtok_r(line + 2, " \t", &rest) : NULL;
+  if (!word || strcmp(basename(word), "env") != 0)
+    return word ? copy_text(word) : NULL;
+  do
+    word = strtok_r(NULL, " \t", &rest);
+  while (word && (*word == '-' || strchr(word, '=')));
+  return word ? find_in_path(copy_text(word)) : NULL;
+}
+
+const char *program_behind(const char *path) {
+  const char *next;
+  for (int depth = 0; depth < MAX_SCRIPT_DEPTH && (next = interpreter_of_script(path)); depth++)
+    path = next;
+  return path;
+}
+
+bool is_privileged(const struct elf_file *file) {
+  return file->status.st_mode & (S_ISUID | S_ISGID) ||
+         fgetxattr(file->fd, "security.capability", NULL, 0) > 0;
+}
+
+bool add_file(struct file_list *list, const char *path) {
+  char resolved[PATH_MAX];
+  if (!realpath(path, resolved))
+    return false;
+  for (size_t i = 0; i < list->count; i++)
+    if (strcmp(list->paths[i], resolved) == 0)
+      return true;
+  list->paths = with_one_more(list->paths, list->count, sizeof *list->paths);
+  list->paths[list->count++] = copy_text(resolved);
+  return true;
+}
+
+// A library names no loader, and is taken to share ours. Null if PATH needs no library.
+static const char *loader_for(const char *path, bool may_borrow) {
+  struct elf_file file;
+  const char *loader = NULL;
+  if (!open_elf(AT_FDCWD, path, &file).message) {
+    loader = interpreter_of(&file);
+    if (!loader && may_borrow && !is_program(&file))
+      loader = loader_for("/proc/self/exe", false);
+  }
+  close_elf(&file);
+  return loader;
+}
+
+struct question {
+  const char *loader, *path;
+  const struct identity *user;
+};
+
+// As the user, because the file chooses which loader runs.
+static int ask_loader(const void *argument) {
+  const struct question *question = argument;
+  dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  if (!become(question->user))
+    execl(question->loader, question->loader, "--list", question->path, NULL);
+  return 1;
+}
+
+void add_libraries_of(struct file_list *list, const char *path, const struct identity *user) {
+  struct question question = {loader_for(path, true), path, user};
+  const char *listing = question.loader ? output_of_child(ask_loader, &question) : NULL;
+  char *rest = listing ? copy_text(listing) : NULL;
+
+  // A line is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
+  for (char *line; (line = strsep(&rest, "\n"));) {
+    char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
+    char *found = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t ");
+    if (!address || address <= found)
+      continue;
+    address[-1] = '\0';
+    if (arrow || strchr(found, '/'))
+      add_file(list, found);
+  }
+}

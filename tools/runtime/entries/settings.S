@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: 0BSD */
+/* The stub's options and the page size are fixed in libhugealign.a when it is built. This file
+   sets others for one link. Name it on the link line, in front of the archive, with any of:
+
+     -DHUGEALIGN_OPTIONS=file,log
+     -DHUGEALIGN_PAGE_SIZE=0x400000   and -DHUGEALIGN_LINKER_bfd if that is the linker
+
+   It defines what the archive's members define, so that those are not pulled in. It is assembly
+   because every compiler driver takes that, whatever language and warnings the line selects. Its
+   sections are COMDAT groups, so it may arrive twice. */
+
+#define QUOTE(...) #__VA_ARGS__
+#define STRING(...) QUOTE(__VA_ARGS__)
+
+#ifdef HUGEALIGN_OPTIONS
+/* struct stub_note */
+  .section .note.hugealign, "aG", %note, hugealign_note, comdat
+  .balign 4
+  .globl hugealign_note
+  .hidden hugealign_note
+hugealign_note:
+  .long 276, 0, 1
+  .ascii "hugealign\0\0\0"
+  .long 1, 1
+  .asciz STRING(HUGEALIGN_OPTIONS)
+  .org hugealign_note + 288
+
+/* A note without a stub would be a lie, so the link fails if the archive is missing. */
+  .section .rodata.hugealign_note, "aG", %progbits, hugealign_note, comdat
+  .hidden hugealign_start
+  .balign 4
+  .long hugealign_start - .
+#endif
+
+#ifdef HUGEALIGN_PAGE_SIZE
+  .section zz.hugealign.pad, "axG", %progbits, hugealign_padding, comdat
+  .balign HUGEALIGN_PAGE_SIZE
+  .globl hugealign_padding, hugealign_padding_bfd
+  .hidden hugealign_padding, hugealign_padding_bfd
+hugealign_padding:
+hugealign_padding_bfd:
+#ifdef HUGEALIGN_LINKER_bfd
+  .zero 4
+#endif
+#endif
+
+/* A program is marked for CET, or for BTI and PAC, only if every object in it is. */
+#if defined(__x86_64__) || defined(__aarch64__)
+  .section .note.gnu.property, "a", %note
+  .balign 8
+  .long 4, 16, 5
+  .asciz "GNU"
+#ifdef __x86_64__
+  .long 0xc0000002, 4, 3, 0
+#else
+  .long 0xc0000000, 4, 3, 0
+#endif
+#endif
+
+  .section .note.GNU-stack, "", %progbits
