@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Patches a copy of every ELF program and library on this system, and verifies each.
 
-Exits 1 if one comes out broken, or if more than 1% of those for a supported architecture are
+Exits 1 if one comes out broken, or if more than 0.5% of those for a supported architecture are
 refused. Nothing that is patched is run: only the loader looks at it.
 """
 
@@ -91,7 +91,7 @@ def main() -> int:
             if outcome in ("refused", "broken"):
                 print(f"{outcome}: {message}", flush=True)
     print(", ".join(f"{counts[key]} {key}" for key in ("patched", "broken", "refused", "skipped")))
-    return int(counts["broken"] > 0 or counts["refused"] > max(1, counts["patched"] / 99))
+    return int(counts["broken"] > 0 or counts["refused"] > max(1, counts["patched"] / 199))
 
 
 if __name__ == "__main__":

@@ -69,7 +69,8 @@ _.la_ file stands for its library.
 # RULES
 
 Errors are load-align, text-start, text-tail, min-coverage, congruence, relro,
-address-zero, entry, textrel, no-stub, wrong-form and bad-options. Warnings are mixed-align and small-text. Each finding gives
+address-zero, entry, textrel, no-stub, stale-stub, wrong-form and bad-options.
+Warnings are mixed-align and small-text. Each finding gives
 the offending numbers and a fix.
 
 # EXIT STATUS

@@ -26,6 +26,10 @@ gets the input's owner, mode and extended attributes.
 *--in-place*
 	Replace _FILE_, or the file that it is a symbolic link to.
 
+*--backup*
+	With *--in-place*, keep the original as _FILE_.orig, to roll back by renaming.
+	An earlier backup is never replaced.
+
 *-n*, *--dry-run*
 	Report the result, and write nothing.
 

@@ -45,6 +45,12 @@ they held.
 	Also put malloc's memory on transparent huge pages, through the tunable
 	glibc.malloc.hugetlb of glibc 2.35 and later.
 
+*--shared*
+	Also put large shared memory, anonymous or System V, on transparent huge
+	pages. Where namespaces are denied, and for System V, that commits the memory
+	at once. *--heap* and *--shared* hold under the option *off*, which is about
+	code. Under *log*, each program reports both when it exits.
+
 # EXIT STATUS
 
 That of _COMMAND_. 125 on misuse or if *require* is not met, 126 if _COMMAND_

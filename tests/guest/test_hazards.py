@@ -8,7 +8,7 @@ from support.commands import HUGE, run
 from support.guest import on_all, on_x86
 from support.guest_programs import built, probe_in
 from support.programs import Report
-from support.witness import code_segments
+from support.witness import offset_of
 
 POOL = "echo 3 >$POOLS/hugepages-2048kB/nr_hugepages"
 

@@ -13,7 +13,7 @@ from support.programs import LINKERS, link, probe, use_linker
 from support.release import installed_environment, prefix, repository, tarball
 
 pytestmark = pytest.mark.xdist_group("installed")
-PROGRAMS = [f"hugealign-{name}" for name in ("check", "doctor", "flags", "patch", "run", "status")]
+PROGRAMS = [f"hugealign-{name}" for name in "bench check doctor flags order patch run status".split()]
 
 
 def test_installed_files():
@@ -27,6 +27,7 @@ def test_installed_files():
         "lib/libhugealign.a",
         "lib/hugealign/hugealign-lld.ld",
         "lib/hugealign/settings.S",
+        "lib/hugealign/libhugealign-data.so",
         "lib/cmake/Hugealign/HugealignTarget.cmake",
         "lib/hugealign/libhugealign-run.so",
         "lib/cmake/Hugealign/HugealignConfig.cmake",

@@ -162,7 +162,8 @@ def test_note_that_the_program_reads_is_not_moved(tmp_path, linker):
     library = link_library(
         tmp_path / "l.so", tmp_path / "note.s", "-s", aligned=False, linker=linker
     )
-    assert "cannot move" in refused(library)
+    output, report = patch(library)  # which checks that no such address changes
+    assert report["headers_moved"] and sections(output)[".note.app"].sh_addr < 4096
 
 
 @pytest.mark.quick

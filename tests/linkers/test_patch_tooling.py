@@ -46,12 +46,6 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     assert check(edited_after, "--min-coverage=60", "--require-stub")["ok"]
 
     run(*EDITORS[editor], source)
-    if (editor, linker, kind) == ("patchelf", "mold", "-no-pie") and sections(source)[
-        ".bss"
-    ].sh_offset < 4096:
-        # This patchelf has put .bss behind the program headers, where it is not.
-        assert "cannot move" in run(tool("patch"), source, "--dry-run", status=2).stderr
-        return
     edited_before, report = patch(source, "--widen")
     assert_as_predicted(code_of(edited_before), report)
     assert report["coverage_after"] > 0.6

@@ -158,7 +158,7 @@ def test_exit_status_is_that_of_env(tmp_path):
 
 def test_static_program(tmp_path):
     program = link(tmp_path / "p", "-static", aligned=False)
-    assert re.search("is static.*hugealign-patch", run(RUN, "p", env={"PATH": tmp_path}).stderr)
+    assert re.search("is static.*hugealign-run --tmpfs", run(RUN, "p", env={"PATH": tmp_path}).stderr)
     assert run(*under_run("require"), program, status=125).stdout == ""
 
 
@@ -172,7 +172,7 @@ def test_setuid_program(untouched):
 def test_unaligned_load_address(tmp_path):
     program = link(tmp_path / "p", compiled(FIXTURES / "rodata.c"), aligned=False)
     done = run(*under_run("widen,log"), program, "smaps")
-    assert re.search("unaligned address.* For 100.0%, use: hugealign-patch --widen", done.stderr)
+    assert re.search("unaligned address.* For 100.0%, use: .*--tmpfs.*patch --widen", done.stderr)
     Report(done.stdout, done.stderr, program).assert_log_is_true("/p")
 
 

@@ -45,6 +45,7 @@ def run(*command, status=0, env=None, **options):
         **options,
     )
     output = "\n".join((text or "")[-4000:] for text in (done.stdout, done.stderr))
+    output = output.encode(errors="replace").decode()
     assert status in (None, done.returncode), f"{command} exited with {done.returncode}\n{output}"
     return done
 

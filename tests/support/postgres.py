@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,11 +47,16 @@ class Postgres:
         ).stdout
 
     @contextmanager
-    def serving(self, program: str, env: dict[str, str], *settings: str) -> Iterator[int]:
+    def serving(
+        self, program: str, env: dict[str, str], *settings: str, launcher: Sequence[str] = ()
+    ) -> Iterator[int]:
         """Runs PROGRAM of the bin directory as the server, and yields its process id."""
         command = [str(self.bin / program), "-k", str(self.home), "-h", "", "-F", *settings]
+        user = self.user
+        if launcher:  # which an unprivileged user may be unable to reach
+            command, user = [*launcher, *([f"--user={user}"] if user else []), *command], None
         with open(self.home / "log", "w") as log, subprocess.Popen(
-            command, env=self.env | env, user=self.user, cwd=self.home, stderr=log
+            command, env=self.env | env, user=user, cwd=self.home, stderr=log
         ) as server:
             try:
                 while "ready to accept" not in (said := (self.home / "log").read_text()):

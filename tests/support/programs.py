@@ -139,13 +139,15 @@ def link(
     cc="gcc",
     cflags=(),
     main="probe.c",
+    middle=None,
 ):
     """Links the big program, with the stub, and a static libc, between its two halves.
 
+    MIDDLE is an object to go between them in place of MAIN.
     WITHOUT is a pattern for arguments of the recipe to leave out.
     """
-    first, second = halves(cc, cflags)
-    mains = [compiled(FIXTURES / main, cc, cflags)] if main else []
+    first, second = halves("gcc" if cc == "g++" else cc, cflags)
+    mains = [compiled(FIXTURES / main, cc, cflags)] if main else [middle] * bool(middle)
     flags = link_flags(linker, stub, cc) if aligned else []
     flags = [flag for flag in flags if not (without and re.search(without, str(flag)))]
     done = run(

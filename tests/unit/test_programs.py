@@ -9,7 +9,7 @@ from support.commands import TOP, run, tool
 pytestmark = [
     pytest.mark.quick,
     pytest.mark.tools,
-    pytest.mark.parametrize("name", ["check", "doctor", "flags", "patch", "run", "status"]),
+    pytest.mark.parametrize("name", "bench check doctor flags order patch run status".split()),
 ]
 
 

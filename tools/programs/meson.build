@@ -11,6 +11,7 @@ if standalone
   subdir('status')
 endif
 if standalone and stub_arch != ''
+  subdir('bench')
   subdir('doctor')
   subdir('run')
 endif

@@ -84,12 +84,15 @@ if standalone
   fs.copyfile('entries/settings.S', install: true, install_dir: private_libdir)
 endif
 if standalone and stub_arch != ''
-  shared_module(
-    'hugealign-run',
-    'entries/preload.c',
-    c_args: native_stub_args,
-    install: true,
-    install_dir: private_libdir,
-    kwargs: stub_settings,
-  )
+  foreach name, source : {'hugealign-run': 'entries/preload.c', 'hugealign-data': 'entries/data.c'}
+    shared_module(
+      name,
+      source,
+      c_args: native_stub_args,
+      dependencies: dependency('dl'),
+      install: true,
+      install_dir: private_libdir,
+      kwargs: stub_settings,
+    )
+  endforeach
 endif

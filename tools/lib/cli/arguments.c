@@ -69,6 +69,14 @@ const char *page_size_words(uint64_t page_size) {
   return page_size == DEFAULT_PAGE_SIZE ? "" : format(" --page-size %#" PRIx64, page_size);
 }
 
+uint64_t count_argument(const char *option, const char *text, uint64_t limit) {
+  uint64_t count;
+  const char *rest = parse_digits(without_blanks(text), 10, &count);
+  if (!rest || *rest || count < 1 || count > limit)
+    die_of_misuse("%s: '%s' is not a whole number from 1 to %" PRIu64, option, text, limit);
+  return count;
+}
+
 double percent_argument(const char *option, const char *text) {
   char *word = (char *)without_blanks(text);
   char *comma = strchr(word, ',');

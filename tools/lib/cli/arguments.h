@@ -12,6 +12,9 @@ uint64_t page_size_argument(const char *text);
 // The words that give a program this page size, behind a blank. None for the default.
 const char *page_size_words(uint64_t page_size);
 
+// A whole number from 1 to LIMIT.
+uint64_t count_argument(const char *option, const char *text, uint64_t limit);
+
 double percent_argument(const char *option, const char *text);
 
 // The index of TEXT in NAMES.

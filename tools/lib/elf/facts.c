@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "runtime/plan/note.h"
 
+#include <endian.h>
 #include <limits.h>
 #include <string.h>
 
@@ -39,6 +40,23 @@ bool find_note(const struct elf_file *file, const char *owner, uint32_t type, st
   return false;
 }
 
+// An embedded stub starts the segment that has its note, and knows how far behind it that is.
+static void find_embedding(const struct elf_file *file, struct stub *stub) {
+  for (const GElf_Phdr *p = file->phdrs; p < file->phdrs + file->phdr_count; p++) {
+    Elf_Data *head = is_code(p) && range_has(range_at(p->p_offset, p->p_filesz), stub->options_offset)
+                         ? read_table(file, p->p_offset, sizeof stub->embedding, ELF_T_BYTE)
+                         : NULL;
+    if (!head)
+      continue;
+    memcpy(&stub->embedding, head->d_buf, sizeof stub->embedding);
+    uint64_t own_address = le64toh(stub->embedding.own_address);
+    stub->is_embedded =
+        le64toh(stub->embedding.options_address) - own_address == stub->options_offset - p->p_offset;
+    stub->embedding_offset = p->p_offset;
+    stub->shift = stub->is_embedded ? p->p_vaddr - own_address : 0;
+  }
+}
+
 struct stub find_stub(const struct elf_file *file) {
   struct stub stub = {0};
   struct stub_facts facts = {0};
@@ -54,9 +72,11 @@ struct stub find_stub(const struct elf_file *file) {
       stub.options_offset = p->p_offset + (facts.options - (const char *)notes->d_buf);
     }
   }
-  stub.present = facts.present;
+  if (stub.options)
+    find_embedding(file, &stub);
+  stub.present = facts.present && !stub.shift;
   stub.is_manual = is_manual_form(&facts);
-  stub.starts_by_itself = facts.has_constructor_note || find_section(file, STUB_SECTION);
+  stub.starts_by_itself = facts.has_constructor_note || stub.is_embedded;
   return stub;
 }
 

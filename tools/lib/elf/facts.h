@@ -5,6 +5,7 @@
 // What notes, sections and the dynamic table say about a file.
 
 #include "file.h"
+#include "runtime/entries/embedding.h"
 #include "runtime/plan/options.h"
 
 #define PADDING_SECTION "zz.hugealign.pad"
@@ -19,11 +20,16 @@ struct note {
 bool find_note(const struct elf_file *file, const char *owner, uint32_t type, struct note *note);
 
 struct stub {
-  bool present;
+  bool present;            // and able to run
   bool is_manual;          // it waits for hugealign_apply(), and ignores HUGEALIGN
   bool starts_by_itself;   // both are false for a linked stub of release 0.1, which does not tell
   const char *options;     // null if there is no stub, or its note is of an unknown version
   uint64_t options_offset; // in the file
+
+  // Of a stub that hugealign-patch embedded. It cannot run if another tool has shifted it since.
+  bool is_embedded;
+  struct embedding embedding;
+  uint64_t embedding_offset, shift;
 };
 
 struct stub find_stub(const struct elf_file *file);

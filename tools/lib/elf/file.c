@@ -221,3 +221,8 @@ bool is_in_code(const struct elf_file *file, uint64_t address) {
   const GElf_Phdr *p = load_at(file, address);
   return p && is_code(p);
 }
+
+bool is_loaded_section(const struct elf_file *file, const GElf_Shdr *section) {
+  return section->sh_flags & SHF_ALLOC && (section->sh_type != SHT_NOTE || section->sh_addr ||
+                                           maps_offset(file, 0, section->sh_offset));
+}

@@ -61,6 +61,10 @@ const GElf_Phdr *find_segment(const struct elf_file *file, uint32_t type);
 // The PT_LOAD that maps a byte of the file to ADDRESS, or null.
 const GElf_Phdr *load_at(const struct elf_file *file, uint64_t address);
 bool maps_offset(const struct elf_file *file, uint64_t address, uint64_t offset);
+
+// As opposed to one that is only in the file. objcopy can add a note that claims to be allocated.
+bool is_loaded_section(const struct elf_file *file, const GElf_Shdr *section);
+
 bool is_in_code(const struct elf_file *file, uint64_t address);
 
 #endif

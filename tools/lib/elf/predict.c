@@ -22,6 +22,18 @@ const char *eligible_text(const struct coverage *coverage) {
   return percent_text(coverage->eligible_bytes, coverage->code_bytes);
 }
 
+uint64_t bytes_by_file(const struct prediction *prediction) {
+  return prediction->address_is_certain ? prediction->from_file_bytes : 0;
+}
+
+double share_by_file(const struct prediction *prediction) {
+  return share(bytes_by_file(prediction), prediction->aligned.code_bytes);
+}
+
+const char *text_by_file(const struct prediction *prediction) {
+  return percent_text(bytes_by_file(prediction), prediction->aligned.code_bytes);
+}
+
 uint64_t load_alignment(const struct image *image) {
   uint64_t alignment = 0;
   for (size_t i = 0; i < image->phdr_count; i++)

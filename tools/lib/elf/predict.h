@@ -24,6 +24,11 @@ struct prediction predict_file(const struct elf_file *file, uint64_t page_size, 
 struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
                           const GElf_Phdr *phdrs, uint64_t page_size, bool widen);
 
+// What the file method can reach: nothing, unless the file is sure to load aligned.
+uint64_t bytes_by_file(const struct prediction *prediction);
+double share_by_file(const struct prediction *prediction);
+const char *text_by_file(const struct prediction *prediction);
+
 double eligible_share(const struct coverage *coverage);
 const char *eligible_text(const struct coverage *coverage); // as a percentage
 

@@ -33,7 +33,7 @@ bool read_smaps(FILE *smaps, struct process *process) {
     if (isupper((unsigned char)*line)) {
       if (current) {
         parse_mapping_detail(line, current);
-        current->resident += number_in(after_prefix(line, "rss:"), 0) << 10;
+        parse_resident(line, current);
       }
       continue;
     }
@@ -128,22 +128,9 @@ struct page_counts count_pages(const struct process *process, struct range range
   return counts;
 }
 
-static struct data_use data_use_of(const struct process *process, unsigned sharing) {
-  struct data_use use = {0, 0};
-  for (const struct mapping *m = process->mappings; m < process->mappings + process->mapping_count; m++) {
-    if ((m->access & (PF_W | ACCESS_SHARED)) == (PF_W | sharing) &&
-        (sharing || m->backing != BACKING_FILE) && strcmp(m->path, "[stack]") != 0) {
-      use.resident += max_u64(m->resident, m->huge); // Rss leaves hugetlb out
-      use.huge += m->huge;
-    }
-  }
-  return use;
-}
-
-struct data_use heap_of(const struct process *process) {
-  return data_use_of(process, 0);
-}
-
-struct data_use shared_memory_of(const struct process *process) {
-  return data_use_of(process, ACCESS_SHARED);
+struct data_uses data_uses_of(const struct process *process) {
+  struct data_uses uses = {0};
+  for (size_t i = 0; i < process->mapping_count; i++)
+    count_data(&uses, &process->mappings[i]);
+  return uses;
 }

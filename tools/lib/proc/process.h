@@ -4,7 +4,7 @@
 
 // Another process's memory, seen through /proc alone. It is neither stopped nor traced.
 
-#include "runtime/plan/mapping.h"
+#include "runtime/plan/data_use.h"
 
 #include <stdio.h>
 
@@ -32,14 +32,7 @@ uint64_t own_huge_bytes_at(uint64_t address);
 // Whether all of RANGE is on huge pages. Only Linux 6.7 and later can tell.
 enum answer scan_for_huge(const struct process *process, struct range range);
 
-// Memory other than code that is mapped now, and how much of it is on huge pages.
-struct data_use {
-  uint64_t resident, huge;
-};
-
-// The heap is all private, writable memory that is in no file. Shared memory is shared and writable.
-struct data_use heap_of(const struct process *process);
-struct data_use shared_memory_of(const struct process *process);
+struct data_uses data_uses_of(const struct process *process);
 
 struct page_counts {
   bool known;

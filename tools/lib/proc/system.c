@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *read_text(const char *path) {
@@ -51,6 +52,12 @@ const char *line_value(const char *text, const char *key) {
 const char *chosen_word(const char *text) {
   text = strchr(text, '[');
   return text ? format("%.*s", (int)strcspn(text + 1, "]"), text + 1) : "";
+}
+
+uint64_t monotonic_ns(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
 uint64_t base_page_size(void) {

@@ -26,6 +26,7 @@ static inline const char *choice_in(const char *path) {
   return chosen_word(read_text(path));
 }
 
+uint64_t monotonic_ns(void);
 uint64_t base_page_size(void);
 uint64_t thp_size(void);
 

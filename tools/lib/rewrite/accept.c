@@ -40,7 +40,7 @@ static const char *check_sections(const struct elf_file *input) {
         (!fits_in(s->sh_offset, s->sh_size, size) || (section_bytes += s->sh_size) > size ||
          is_over_headers(input, range_at(s->sh_offset, s->sh_size))))
       return format("it is damaged: section %zu lies outside the file or over other contents", i);
-    if (has_bytes(s) && s->sh_flags & SHF_ALLOC && load_at(input, s->sh_addr) &&
+    if (has_bytes(s) && is_loaded_section(input, s) && load_at(input, s->sh_addr) &&
         !maps_offset(input, s->sh_addr, s->sh_offset))
       return format("it is damaged: section %zu is not loaded where it says", i);
   }

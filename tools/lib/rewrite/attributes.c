@@ -30,26 +30,33 @@ const char *signature_of(const struct elf_file *input) {
   return NULL;
 }
 
+#define ACL "system.posix_acl_access"
+
+static const char *copy_attribute(int fd, const char *path, int from, const char *name, bool strict) {
+  ssize_t length = fgetxattr(from, name, attribute_value, sizeof attribute_value);
+  if (length >= 0 && fsetxattr(fd, name, attribute_value, length, 0) == 0)
+    return NULL;
+  const char *message = failure_text(format("keep %s on", name), path);
+  if (!strict)
+    complain("warning: %s", message);
+  return strict ? message : NULL;
+}
+
+// The ACL comes last, because it may take away the right to write, which setting the others needs.
 static const char *copy_extended_attributes(int fd, const char *path, int from, bool strict) {
   static char names[MAX_ATTRIBUTE_SIZE];
   // The directory may have handed the new file an ACL that the old one did not have.
   if (strict)
-    fremovexattr(fd, "system.posix_acl_access");
+    fremovexattr(fd, ACL);
+  const char *error = NULL;
   ssize_t size = flistxattr(from, names, sizeof names);
-  for (const char *name = names; size > 0 && name < names + size; name += strlen(name) + 1) {
-    // These two describe the old contents. An SELinux label belongs to the place, not to a copy.
-    if (!strcmp(name, "security.ima") || !strcmp(name, "security.evm") ||
-        (!strict && !strcmp(name, "security.selinux")))
-      continue;
-    ssize_t length = fgetxattr(from, name, attribute_value, sizeof attribute_value);
-    if (length >= 0 && fsetxattr(fd, name, attribute_value, length, 0) == 0)
-      continue;
-    const char *message = failure_text(format("keep %s on", name), path);
-    if (strict)
-      return message;
-    complain("warning: %s", message);
+  for (const char *name = names; size > 0 && name < names + size && !error; name += strlen(name) + 1) {
+    // Two describe the old contents. An SELinux label belongs to the place, not to a copy.
+    if (strcmp(name, ACL) != 0 && strcmp(name, "security.ima") != 0 &&
+        strcmp(name, "security.evm") != 0 && (strict || strcmp(name, "security.selinux") != 0))
+      error = copy_attribute(fd, path, from, name, strict);
   }
-  return NULL;
+  return error || fgetxattr(from, ACL, NULL, 0) <= 0 ? error : copy_attribute(fd, path, from, ACL, strict);
 }
 
 // The owner comes first, because changing it clears the setuid bit and capabilities.

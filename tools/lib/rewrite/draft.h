@@ -39,7 +39,7 @@ struct draft {
   size_t edit_count;
 
   struct range header_area; // input offsets that the grown program header table may overwrite
-  bool code_moved;
+  bool code_moved, table_moved;
   uint64_t size;
 };
 
@@ -77,6 +77,7 @@ static inline bool is_read_by_loader(const GElf_Phdr *p) {
 // The steps, in order.
 const char *accept_input(const struct elf_file *input);
 const char *embed_stub(struct draft *draft, const char *options);
+void mend_stub(struct draft *draft, const struct stub *stub);
 void pad_code(struct draft *draft);
 const char *lay_out(struct draft *draft);
 const char *write_draft(const struct draft *draft, int fd);

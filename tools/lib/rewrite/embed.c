@@ -37,8 +37,8 @@ static GElf_Shdr new_section(uint32_t type, uint64_t flags, struct range address
                      .sh_addralign = align};
 }
 
-// Above the .bss, at an address that agrees with the next free offset, so that the file grows by
-// neither the .bss nor a page of padding.
+// Above the .bss, at an address that agrees with the next free offset, so that the file need not
+// grow by the .bss.
 static uint64_t choose_address(const struct draft *draft, uint64_t base_page) {
   uint64_t memory_end = 0, file_end = 0;
   for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
@@ -112,6 +112,31 @@ static const char *hook_library(struct draft *draft, uint64_t entry, uint64_t *n
   return NULL;
 }
 
+static uint64_t address_of_table(const struct draft *draft) {
+  uint64_t offset = draft->ehdr.e_phoff;
+  for (const GElf_Phdr *p = draft->phdrs; p < draft->phdrs + draft->ehdr.e_phnum; p++)
+    if (is_load(p) && range_has(range_at(p->p_offset, p->p_filesz), offset))
+      return p->p_vaddr + offset - p->p_offset;
+  return offset - UNPLACED;
+}
+
+// Puts the program headers at the end of ADDRESSES, which grows.
+static void append_table(struct draft *draft, const struct room *room, struct range *addresses) {
+  struct range table = range_at(align_up(addresses->end, OBSTACLE_ALIGN),
+                                (draft->ehdr.e_phnum + room->new_headers) * sizeof(Elf64_Phdr));
+  addresses->end = table.end;
+  draft->ehdr.e_phoff = table.start + UNPLACED;
+  draft->table_moved = true;
+  for (GElf_Phdr *p = draft->phdrs; p < draft->phdrs + draft->ehdr.e_phnum; p++)
+    if (p->p_type == PT_PHDR)
+      *p = new_segment(PT_PHDR, PF_R, table, OBSTACLE_ALIGN);
+}
+
+static void remove_segment(struct draft *draft, size_t index) {
+  memmove(&draft->phdrs[index], &draft->phdrs[index + 1],
+          (--draft->ehdr.e_phnum - index) * sizeof *draft->phdrs);
+}
+
 static const char *add_code(struct draft *draft, void *code, struct range addresses,
                             uint64_t note_address) {
   struct embedding head;
@@ -128,6 +153,8 @@ static const char *add_code(struct draft *draft, void *code, struct range addres
   head.options_address = htole64(note_address + offsetof(struct stub_note, record.options));
   head.header_address = htole64(first->p_vaddr - first->p_offset);
   head.next_address = htole64(next);
+  head.table_distance = htole64(
+      draft->ehdr.e_phoff == sizeof(Elf64_Ehdr) ? 0 : address_of_table(draft) - addresses.start);
   memcpy(code, &head, sizeof head);
   add_piece(draft, addresses.start, 0, range_size(addresses), code);
   add_section(draft, STUB_SECTION,
@@ -152,9 +179,8 @@ static const char *find_refusal(const struct draft *draft) {
     return format("it would have more program headers than the limit of %d", MAX_PROGRAM_HEADERS);
   if (is_program(input) && !input->ehdr.e_entry)
     return "it has no entry point";
-  if (!is_program(input) &&
-      (input->ehdr.e_phoff != sizeof(Elf64_Ehdr) || find_segment(input, PT_LOAD)->p_offset))
-    return "its program headers do not follow the ELF header, so a stub could not find them";
+  if (!is_program(input) && find_segment(input, PT_LOAD)->p_offset)
+    return "its ELF header is not loaded, so a stub could not find its segments";
   if (!is_program(input) && input->ehdr.e_machine != EM_X86_64 && uses_musl(input))
     return "on this architecture musl does not call a library's DT_INIT";
   return is_dynamic_loader(input) ? "it is the dynamic loader" : NULL;
@@ -181,6 +207,8 @@ const char *embed_stub(struct draft *draft, const char *options) {
   segment.end = note.end;
   if ((refusal = append_obstacles(draft, &room, OBSTACLE_NOTES, &segment)))
     return refusal;
+  if (room.moves_table)
+    append_table(draft, &room, &segment);
   struct range tables = range_at(align_up(segment.end, architecture->max_base_page), 0);
   if ((refusal = append_obstacles(draft, &room, OBSTACLE_TABLE, &tables)) ||
       (refusal = append_obstacles(draft, &room, OBSTACLE_DYNAMIC, &tables)) ||
@@ -191,6 +219,8 @@ const char *embed_stub(struct draft *draft, const char *options) {
     return "it leaves no addresses for a stub";
 
   uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
+  if (room.spare)
+    remove_segment(draft, room.spare - draft->input->phdrs);
   add_note(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
   add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
   if (range_size(tables))
@@ -198,4 +228,17 @@ const char *embed_stub(struct draft *draft, const char *options) {
                 new_segment(PT_LOAD, has_obstacle(&room, OBSTACLE_DYNAMIC) ? PF_R | PF_W : PF_R,
                             tables, align));
   return NULL;
+}
+
+// The stub knows a few addresses. A rewriter that has shifted the whole file has not told it.
+void mend_stub(struct draft *draft, const struct stub *stub) {
+  const GElf_Phdr *first = find_segment(draft->input, PT_LOAD);
+  const struct embedding *old = &stub->embedding;
+#define SET(member, value)                                                                         \
+  add_number_edit(draft, stub->embedding_offset + offsetof(struct embedding, member), value)
+  SET(own_address, le64toh(old->own_address) + stub->shift);
+  SET(options_address, le64toh(old->options_address) + stub->shift);
+  SET(header_address, first->p_vaddr - first->p_offset);
+  SET(next_address, old->next_address ? le64toh(old->next_address) + stub->shift : 0);
+#undef SET
 }

@@ -18,6 +18,8 @@
 // Real sections outside segments align to 8 at most. A damaged one must not inflate the file.
 #define MAX_SECTION_ALIGN 4096
 
+#define MAX_HOLE_BEFORE_STUB (8 << 20)
+
 // How far each PT_LOAD moves in the file, by index.
 struct shifts {
   uint64_t of[MAX_PROGRAM_HEADERS];
@@ -25,11 +27,21 @@ struct shifts {
   bool any;
 };
 
+// Before Linux 5.18, and in gVisor and qemu-user, a program's headers are taken to be as far from
+// their offset as its first segment is. The offset that keeps that true for P, or 0 if it has no say.
+static uint64_t offset_for_headers(const struct draft *draft, const GElf_Phdr *p) {
+  const GElf_Phdr *first = find_segment(draft->input, PT_LOAD);
+  bool has_headers = fits_in(draft->ehdr.e_phoff - p->p_offset, 1, p->p_filesz);
+  return has_headers && is_program(draft->input) ? p->p_vaddr - first->p_vaddr + first->p_offset : 0;
+}
+
 static uint64_t place_segment(const struct draft *draft, const GElf_Phdr *p,
                               const GElf_Phdr *previous, uint64_t cursor) {
   uint64_t least_align =
       is_code(p) && p->p_offset < UNPLACED ? draft->page_size : ASSUMED_BASE_PAGE;
   uint64_t align = draft->load_align ? draft->load_align : max_u64(least_align, p->p_align);
+  if (previous)
+    cursor = max_u64(cursor, offset_for_headers(draft, p));
   if ((!previous && p->p_offset == 0) ||
       (p->p_offset >= cursor && p->p_offset < UNPLACED && (p->p_vaddr - p->p_offset) % align == 0))
     return p->p_offset;
@@ -40,15 +52,26 @@ static uint64_t place_segment(const struct draft *draft, const GElf_Phdr *p,
   return cursor + (p->p_vaddr - cursor) % align;
 }
 
+// libunwind 1.8 takes the last executable segment for the code. It still finds its way if that is as
+// far from its offset as the code is, which is worth a hole in the file, but not one of any size.
+static uint64_t cursor_for_stub(const GElf_Phdr *stub, uint64_t code_distance, uint64_t cursor) {
+  uint64_t wanted = stub->p_vaddr - code_distance;
+  return wanted - cursor <= MAX_HOLE_BEFORE_STUB ? wanted : cursor;
+}
+
 static struct shifts shift_segments(struct draft *draft) {
   struct shifts shifts = {0};
   const GElf_Phdr *previous = NULL;
+  uint64_t code_distance = 0;
   for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
     const GElf_Phdr *p = &draft->phdrs[i];
     if (p->p_type != PT_LOAD)
       continue;
-    uint64_t offset =
-        place_segment(draft, p, previous, previous ? shifts.end : draft->header_area.end);
+    uint64_t cursor = previous ? shifts.end : draft->header_area.end;
+    if (is_code(p) && p->p_offset >= UNPLACED)
+      cursor = cursor_for_stub(p, code_distance, cursor);
+    uint64_t offset = place_segment(draft, p, previous, cursor);
+    code_distance = is_code(p) ? p->p_vaddr - offset : code_distance;
     shifts.of[i] = offset - p->p_offset;
     shifts.end = offset + p->p_filesz;
     shifts.any |= shifts.of[i] != 0;
@@ -87,6 +110,11 @@ static bool follow(const struct draft *draft, const struct shifts *shifts, uint6
   return found >= 0 || size == 0;
 }
 
+static bool is_in_a_segment(const struct draft *draft, size_t section) {
+  const struct elf_file *input = draft->input;
+  return section >= input->shdr_count || is_loaded_section(input, &input->shdrs[section]);
+}
+
 static const char *follow_segments(struct draft *draft, const struct shifts *shifts) {
   for (size_t i = 0; i < draft->piece_count; i++) {
     struct piece *piece = &draft->pieces[i];
@@ -97,7 +125,7 @@ static const char *follow_segments(struct draft *draft, const struct shifts *shi
   }
   for (size_t i = 0; i < draft->ehdr.e_shnum; i++) {
     GElf_Shdr *s = &draft->shdrs[i];
-    if (s->sh_flags & SHF_ALLOC &&
+    if (is_in_a_segment(draft, i) &&
         !follow(draft, shifts, s->sh_addr, has_bytes(s) ? s->sh_size : 0, &s->sh_offset))
       return format("section %zu lies outside the loaded segments", i);
   }
@@ -125,7 +153,7 @@ static const char *follow_segments(struct draft *draft, const struct shifts *shi
 static void place_the_rest(struct draft *draft, uint64_t cursor) {
   for (size_t i = 1; i < draft->ehdr.e_shnum; i++) {
     GElf_Shdr *s = &draft->shdrs[i];
-    if (s->sh_flags & SHF_ALLOC || s->sh_type == SHT_NULL)
+    if (is_in_a_segment(draft, i) || s->sh_type == SHT_NULL)
       continue;
     cursor = align_up(
         cursor, is_power_of_two(s->sh_addralign) ? min_u64(s->sh_addralign, MAX_SECTION_ALIGN) : 1);

@@ -5,7 +5,11 @@
 #include "lib/base/text.h"
 #include "room.h"
 
+#include <endian.h>
+#include <string.h>
 #include <unistd.h>
+
+#define CRASHPAD_INFO_NOTE 0x4f464e49
 
 // More symbols than this in notes and hash tables are no linker's work.
 #define MAX_EDITS 1024
@@ -54,12 +58,24 @@ static void move_dynamic_entries(struct draft *draft, struct range addresses, ui
   }
 }
 
+static void keep_crashpad_distance(struct draft *draft, struct range addresses, uint64_t shift) {
+  const GElf_Shdr *section = find_section(draft->input, CRASHPAD_SECTION);
+  struct note note;
+  uint64_t distance;
+  if (section && range_has(addresses, section->sh_addr) &&
+      find_note(draft->input, "Crashpad", CRASHPAD_INFO_NOTE, &note) && note.size == sizeof distance) {
+    memcpy(&distance, note.contents, sizeof distance);
+    add_number_edit(draft, note.offset, le64toh(distance) - shift);
+  }
+}
+
 const char *move_obstacle(struct draft *draft, const struct obstacle *obstacle, uint64_t address,
                           uint64_t offset) {
   const struct elf_file *input = draft->input;
   uint64_t shift = address - obstacle->addresses.start;
   add_piece(draft, address, obstacle->offset, range_size(obstacle->addresses), NULL);
   move_dynamic_entries(draft, obstacle->addresses, shift);
+  keep_crashpad_distance(draft, obstacle->addresses, shift);
 
   for (size_t i = 0; i < input->phdr_count; i++) {
     const GElf_Phdr *before = &input->phdrs[i];

@@ -21,11 +21,12 @@ static const char *provide_stub(const struct patch_request *request, struct patc
   patch->options = choose_options(request, &patch->old_stub);
   if (patch->options && strlen(patch->options) >= NOTE_OPTIONS_SIZE)
     return format("the options are longer than the limit of %d bytes", NOTE_OPTIONS_SIZE - 1);
-  if (!patch->old_stub.present && !request->no_stub) {
+  if (patch->old_stub.shift) {
+    mend_stub(&patch->draft, &patch->old_stub);
+  } else if (!patch->old_stub.present && !request->no_stub) {
     patch->embeds_stub = true;
     patch->options = patch->options ? patch->options : "";
-    const char *refusal = embed_stub(&patch->draft, patch->options);
-    return refusal ? format("%s. --no-stub only realigns", refusal) : NULL;
+    return embed_stub(&patch->draft, patch->options);
   }
   if (patch->options == patch->old_stub.options)
     return NULL;

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 //
-// Growing the program header table. It cannot move: old kernels, gVisor and qemu-user compute
-// AT_PHDR from the first segment, and strip puts it back anyway. So what lies behind it must go,
-// and that is safe only for sections that are found through a header or the dynamic table.
+// Finding room for the stub's program headers. There are three ways, the safest first:
+//
+//   grow     the table stays, and what lies behind it goes. That is safe only for sections that are
+//            found through a header or the dynamic table.
+//   reuse    a header that says nothing of its own is taken over, and our note joins other notes.
+//   move     the table goes to the stub's segment, as BOLT and patchelf do it. The file works, but
+//            strip would put the table back, and break it.
 //
 // The build id should stay, because a core dump holds only the first page of a mapped file.
 
@@ -11,6 +15,10 @@
 #include "lib/elf/predict.h"
 
 #include <fnmatch.h>
+
+#ifndef PT_GNU_PROPERTY
+#define PT_GNU_PROPERTY 0x6474e553
+#endif
 
 #define SMALL_OBSTACLE_LIMIT 4096
 
@@ -25,7 +33,7 @@ static const GElf_Shdr *first_section_from(const struct elf_file *input, uint64_
   const GElf_Shdr *first = NULL;
   for (size_t i = 0; i < input->shdr_count; i++) {
     const GElf_Shdr *s = &input->shdrs[i];
-    if (s->sh_flags & SHF_ALLOC && s->sh_size && !(s->sh_flags & SHF_TLS && !has_bytes(s)) &&
+    if (is_loaded_section(input, s) && s->sh_size && !(s->sh_flags & SHF_TLS && !has_bytes(s)) &&
         s->sh_addr + s->sh_size > address && (!first || s->sh_addr < first->sh_addr))
       first = s;
   }
@@ -35,7 +43,7 @@ static const GElf_Shdr *first_section_from(const struct elf_file *input, uint64_
 // A program may refer to a note of its own by address, and nothing shows that once it is stripped.
 static bool holds_only_standard_notes(const struct elf_file *input, struct range addresses) {
   static const char *const standard[] = {".note.gnu.*", ".note.go.*", ".note.ABI-tag",
-                                         ".note.package", ".note.dlopen"};
+                                         ".note.package", ".note.dlopen", CRASHPAD_SECTION};
   for (size_t i = 0; i < input->shdr_count; i++) {
     const GElf_Shdr *s = &input->shdrs[i];
     bool harmless = !(s->sh_flags & SHF_ALLOC) || !range_has(addresses, s->sh_addr);
@@ -129,7 +137,7 @@ static void cover_vacancy(struct draft *draft, const struct room *room, const GE
                             .sh_addralign = 1});
 }
 
-const char *make_room(struct draft *draft, struct room *room) {
+static bool grow_table(struct draft *draft, struct room *room, const char **refusal) {
   struct range table = draft->header_area;
   GElf_Phdr *host = NULL;
   for (size_t i = 0; i < draft->ehdr.e_phnum && !host; i++)
@@ -137,7 +145,7 @@ const char *make_room(struct draft *draft, struct room *room) {
         range_covers(range_at(draft->phdrs[i].p_offset, draft->phdrs[i].p_filesz), table))
       host = &draft->phdrs[i];
   if (!host || table.start % 8)
-    return "its program headers are not loaded, so a stub could not find them";
+    return false;
 
   uint64_t distance = host->p_vaddr - host->p_offset;
   uint64_t limit = growth_limit(draft, host);
@@ -145,8 +153,7 @@ const char *make_room(struct draft *draft, struct room *room) {
   find_note(draft->input, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &build_id);
   uint64_t needed = choose_obstacles(draft, table.end + distance, limit, build_id.offset, room);
   if (!needed && !(needed = choose_obstacles(draft, table.end + distance, limit, 0, room)))
-    return "there is no room for another program header, and the sections behind the table cannot "
-           "move";
+    return false;
 
   if (needed > host->p_vaddr + host->p_filesz)
     host->p_filesz = host->p_memsz = needed - host->p_vaddr;
@@ -159,7 +166,41 @@ const char *make_room(struct draft *draft, struct room *room) {
   for (size_t i = 0; i < room->count; i++) {
     uint64_t address = needed - range_size(room->obstacles[i].addresses);
     if (room->obstacles[i].kind == OBSTACLE_STAYS)
-      return move_obstacle(draft, &room->obstacles[i], address, address - distance);
+      *refusal = move_obstacle(draft, &room->obstacles[i], address, address - distance);
   }
-  return NULL;
+  return true;
+}
+
+// bfd describes the property note twice, and loaders read only the PT_GNU_PROPERTY.
+static bool is_spare(const struct elf_file *input, const GElf_Phdr *p) {
+  const GElf_Phdr *property = find_segment(input, PT_GNU_PROPERTY);
+  return p->p_type == PT_NOTE && property && p->p_vaddr == property->p_vaddr &&
+         p->p_filesz == property->p_filesz;
+}
+
+// The last notes that can move are the least likely to hold the build id.
+static bool reuse_header(const struct draft *draft, struct room *room) {
+  const struct elf_file *input = draft->input;
+  *room = (struct room){0};
+  for (const GElf_Phdr *p = input->phdrs; p < input->phdrs + input->phdr_count; p++) {
+    const GElf_Shdr *first = first_section_from(input, p->p_vaddr);
+    struct obstacle notes;
+    if (is_spare(input, p)) {
+      room->spare = p;
+    } else if (p->p_type == PT_NOTE && first && first->sh_addr == p->p_vaddr &&
+               describe_obstacle(input, first, &notes) && notes.kind == OBSTACLE_NOTES) {
+      room->obstacles[0] = notes;
+      room->count = 1;
+    }
+  }
+  return room->spare && room->count &&
+         load_at(input, find_segment(input, PT_LOAD)->p_vaddr + input->ehdr.e_phoff);
+}
+
+const char *make_room(struct draft *draft, struct room *room) {
+  const char *refusal = NULL;
+  *room = (struct room){0};
+  if (!grow_table(draft, room, &refusal) && !reuse_header(draft, room))
+    *room = (struct room){.new_headers = 2, .moves_table = true};
+  return refusal;
 }

@@ -4,6 +4,9 @@
 
 #include "draft.h"
 
+// Chromium's. It is found through its PT_NOTE, and holds the distance to a variable.
+#define CRASHPAD_SECTION ".note.crashpad.info"
+
 // No table or note asks for more.
 #define OBSTACLE_ALIGN 8
 
@@ -29,6 +32,8 @@ struct room {
   struct obstacle obstacles[8];
   size_t count;
   size_t new_headers;
+  const GElf_Phdr *spare; // a header of the input that can go, or null
+  bool moves_table;
 };
 
 bool has_obstacle(const struct room *room, enum obstacle_kind kind);

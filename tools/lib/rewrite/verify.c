@@ -52,7 +52,7 @@ static bool keeps_segment(const struct pair *pair, const GElf_Phdr *old) {
 static bool keeps_section(const struct pair *pair, const GElf_Shdr *old, const GElf_Shdr *moved) {
   if (!has_bytes(old))
     return true;
-  bool loaded = old->sh_flags & SHF_ALLOC;
+  bool loaded = is_loaded_section(pair->before, old);
   if (moved->sh_size < old->sh_size ||
       (loaded && maps_offset(pair->before, old->sh_addr, old->sh_offset) &&
        !maps_offset(pair->after, moved->sh_addr, moved->sh_offset)))
@@ -80,6 +80,8 @@ static const char *find_difference(const struct pair *pair, const char *options)
   }
   if (after->ehdr.e_entry != before->ehdr.e_entry && !is_in_code(after, after->ehdr.e_entry))
     return "the entry point is not in code";
+  if (find_stub(after).shift)
+    return "the stub has the wrong addresses";
   const char *found = find_stub(after).options;
   return !options || (found && strcmp(found, options) == 0) ? NULL : "the stub's note is not found";
 }

@@ -20,9 +20,22 @@ static bool write_all(int fd, const char *bytes, uint64_t size, uint64_t offset)
   return true;
 }
 
+// The first stretch of WANTED that is no hole. The output starts as one hole, so holes are kept by
+// leaving them out.
+static struct range next_data(int fd, struct range wanted) {
+  off_t start = lseek(fd, (off_t)wanted.start, SEEK_DATA);
+  if (start < 0)
+    return errno == ENXIO ? range_at(0, 0) : wanted;
+  return intersect(wanted, (struct range){start, lseek(fd, start, SEEK_HOLE)});
+}
+
 static bool copy_piece(const struct draft *draft, const struct piece *piece, int fd, char *buffer) {
   for (uint64_t done = 0; done < piece->size;) {
-    uint64_t wanted = min_u64(piece->size - done, CHUNK_SIZE - (piece->to + done) % CHUNK_SIZE);
+    struct range data = next_data(draft->input->fd, range_at(piece->from + done, piece->size - done));
+    if (!range_size(data))
+      break;
+    done = data.start - piece->from;
+    uint64_t wanted = min_u64(range_size(data), CHUNK_SIZE - (piece->to + done) % CHUNK_SIZE);
     errno = ENODATA; // if the input has shrunk
     ssize_t count = pread(draft->input->fd, buffer, wanted, (off_t)(piece->from + done));
     if (count <= 0 || !write_all(fd, buffer, count, piece->to + done))

@@ -16,6 +16,8 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { CAPABILITY_TO_MOUNT = 21, CAPABILITY_COUNT = 64 };
@@ -164,4 +166,26 @@ struct hindrance rehearse_staging(bool huge) {
   if (strcmp(error, GOT_SMALL_PAGES) == 0)
     return explain_small_pages();
   return *error ? explain_denial(error) : NO_HINDRANCE;
+}
+
+// Runs in a child that shares our descriptors. The mount outlives its namespace while one is open.
+static int mount_onto_descriptor(void *descriptor) {
+  const char *directory;
+  if (enter_namespace() || mount_staging(true, &directory) || chmod(directory, 01777) != 0)
+    return 1;
+  int fd = open(directory, O_PATH | O_DIRECTORY);
+  return fd < 0 || dup2(fd, *(int *)descriptor) < 0 || close(fd) != 0;
+}
+
+int open_huge_tmpfs(void) {
+  // Out of the way of the small numbers that scripts and service managers count on.
+  enum { LOWEST_DESCRIPTOR = 200 };
+  static _Alignas(16) char stack[1 << 18];
+  int placeholder = open("/", O_PATH), fd = fcntl(placeholder, F_DUPFD, LOWEST_DESCRIPTOR), status;
+  close(placeholder);
+  pid_t child = fd < 0 ? -1 : clone(mount_onto_descriptor, stack + sizeof stack, CLONE_FILES, &fd);
+  if (child > 0 && waitpid(child, &status, __WCLONE) == child && status == 0)
+    return fd;
+  close(fd);
+  return -1;
 }

@@ -28,6 +28,10 @@ const char *enter_namespace(void);
 // The tmpfs hides DIRECTORY for a moment, until it is unmounted from there.
 const char *mount_staging(bool huge, const char **directory);
 
+// A directory on a new tmpfs with huge pages that is mounted nowhere, or -1. The descriptor is left
+// open across exec. This process stays in its namespaces.
+int open_huge_tmpfs(void);
+
 // How much of RANGE, whole huge pages of the file FD, the page tables show huge once it is mapped.
 uint64_t huge_bytes_of(int fd, struct range range);
 

@@ -73,7 +73,7 @@ static const char *relink(const struct verdict *v, const char *linker) {
 static const char *fix_layout(const struct verdict *v, const char *linker, bool can_relink) {
   if (!can_relink)
     return format("gate with --min-coverage, after: %s", patch_command(v, ""));
-  if (find_section(v->file, STUB_SECTION))
+  if (v->stub.is_embedded)
     return format("gate a patched file with --min-coverage, or %s", relink(v, linker));
   return relink(v, linker);
 }
@@ -130,6 +130,8 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_WRONG_FORM:
     return can_relink ? use_hugealign(v, linker)
                       : format("run: %s", patch_command(v, " --options file"));
+  case RULE_STALE_STUB:
+    return format("patch last, or again: %s", patch_command(v, ""));
   case RULE_BAD_OPTIONS:
     return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
                   patch_command(v, " --options file"));

@@ -32,7 +32,7 @@ static const struct program program = {
             "  -V, --version           print the version\n"
             "\n"
             "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
-            "address-zero, entry, textrel, no-stub, wrong-form, bad-options.\n"
+            "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options.\n"
             "Warnings: mixed-align, small-text.\n"
             "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
 };

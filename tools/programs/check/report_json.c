@@ -32,9 +32,9 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
   }
   const struct prediction *p = &verdict->prediction;
   json_t *file = json_pack(
-      "{s:o, s:b, s:f, s:f, s:o, s:b, s:o, s:o}", "path", json_text(verdict->path), "ok",
+      "{s:o, s:b, s:f, s:f, s:f, s:o, s:b, s:o, s:o}", "path", json_text(verdict->path), "ok",
       verdict->ok, "coverage", eligible_share(&p->worst), "aligned_coverage",
-      eligible_share(&p->aligned), "code_bytes",
+      eligible_share(&p->aligned), "file_coverage", share_by_file(p), "code_bytes",
       json_count(p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY]), "stub",
       verdict->stub.present, "options", json_text(verdict->stub.options), "findings", findings);
   if (presentation->map)

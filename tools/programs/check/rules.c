@@ -182,7 +182,11 @@ static const char *form_mismatch(enum form form, const struct stub *stub) {
 static void check_stub(struct verdict *v) {
   enum form form = v->policy->form;
   bool form_has_stub = (form == FORM_STUB || form == FORM_MANUAL) && stub_exists_for(v->file);
-  if ((v->policy->require_stub || form_has_stub) && !v->stub.present)
+  if (v->stub.shift)
+    add(v, RULE_STALE_STUB,
+        format("another tool has moved the stub by " HEX " since it was embedded, so it does nothing",
+               v->stub.shift));
+  else if ((v->policy->require_stub || form_has_stub) && !v->stub.present)
     add(v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
   if (form_mismatch(form, &v->stub))
     add(v, RULE_WRONG_FORM, form_mismatch(form, &v->stub));

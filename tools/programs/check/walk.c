@@ -73,7 +73,7 @@ static void judge_file(struct scan *scan, const char *path, const struct elf_fil
 // Our flags may have leaked onto it, or a rewriter may have left it little that counts as code.
 static void glance_at_small_file(struct scan *scan, const char *path, const struct elf_file *file) {
   struct verdict verdict = {0};
-  if ((linked_page_size(file) || find_stub(file).present) && has_its_turn(scan, path, false, file))
+  if ((linked_page_size(file) || find_stub(file).options) && has_its_turn(scan, path, false, file))
     verdict = judge(path, file, &scan->policy, ANY_SIZE);
   if (verdict.finding_count)
     report_verdict(scan, &verdict);

@@ -28,6 +28,11 @@ struct diagnosis {
   const char *command; // carries out the remedy; may be null
 };
 
+// Against the same work on small pages. 0 if it could not be measured.
+struct speeds {
+  double huge_data, packed_data, huge_code_after_call;
+};
+
 struct examination {
   struct subject subject;
   uint64_t thp_size, hugetlb_size;
@@ -37,6 +42,7 @@ struct examination {
   uint64_t pages_needed; // of HUGETLB_SIZE
   struct trial trials[METHOD_COUNT];
   bool staging_works;
+  struct speeds speeds;
   struct diagnosis diagnoses[24];
   size_t diagnosis_count;
 };
@@ -51,6 +57,7 @@ bool diagnose(struct examination *e, unsigned method, const char *cause, const c
 
 void find_causes(struct examination *e);
 void examine_loader(struct examination *e);
+void probe_speed(struct examination *e);
 void find_warnings(struct examination *e);
 
 const struct pool *chosen_pool(const struct examination *e);

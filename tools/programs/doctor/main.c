@@ -82,6 +82,7 @@ static void examine(struct examination *e) {
   try_staging(e);
   find_causes(e);
   find_warnings(e);
+  probe_speed(e);
 }
 
 int main(int argc, char **argv) {

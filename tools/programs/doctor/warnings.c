@@ -19,7 +19,8 @@
 static void warn_about_file(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
   struct stub stub = find_stub(file);
-  struct coverage plan = predict_file(file, e->thp_size, options_from(stub.options).widen).worst;
+  struct prediction prediction = predict_file(file, e->thp_size, options_from(stub.options).widen);
+  struct coverage plan = prediction.worst;
   const char *refusal = refusal_to_patch(file, e->thp_size);
   const char *ways = refusal ? "" : ", or patch it";
   const char *dry_run =
@@ -27,6 +28,11 @@ static void warn_about_file(struct examination *e) {
   if (!reaches_percent(plan.eligible_bytes, plan.code_bytes, GOOD_COVERAGE))
     diagnose(e, GENERAL, "layout",
              format("its layout lets only %s of the code be huge", eligible_text(&plan)),
+             format("link it with hugealign%s", ways), dry_run);
+  if (e->trials[METHOD_FILE].worked && share_by_file(&prediction) < eligible_share(&plan))
+    diagnose(e, GENERAL, "needs-copy",
+             format("the method file can reach only %s of its code, and a copy %s",
+                    text_by_file(&prediction), eligible_text(&plan)),
              format("link it with hugealign%s", ways), dry_run);
   if (!stub.present)
     diagnose(e, GENERAL, "no-stub", "it has no stub, so nothing will ask for huge pages",

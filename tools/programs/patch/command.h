@@ -8,8 +8,11 @@
 struct command {
   struct patch_request request;
   const char *input_path, *output_path;
-  bool in_place, force, dry_run, json;
+  const char *backup_path; // null unless the original is kept
+  bool in_place, backup, force, dry_run, json;
 };
+
+#define BACKUP_SUFFIX ".orig"
 
 void print_report(const struct command *command, const struct patch *patch);
 

@@ -9,7 +9,10 @@
 #include "lib/rewrite/replace.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static const struct program program = {
     .name = "hugealign-patch",
@@ -19,6 +22,7 @@ static const struct program program = {
             "\n"
             "  -o, --output OUTPUT   write the result here\n"
             "      --in-place        replace FILE\n"
+            "      --backup          with --in-place, keep the original as FILE.orig\n"
             "  -n, --dry-run         report the result, and write nothing\n"
             "      --options STRING  set the stub's built-in options, such as file,log\n"
             "      --widen           the option widen: let read-only data share a huge page\n"
@@ -34,11 +38,12 @@ static const struct program program = {
             "Exit status: 0 on success, 2 on misuse or if FILE is refused.\n",
 };
 
-enum { IN_PLACE = 256, OPTIONS, WIDEN, NO_STUB, KEEP_BUILD_ID, PAGE_SIZE_OPTION, FORCE, FORMAT };
+enum { IN_PLACE = 256, BACKUP, OPTIONS, WIDEN, NO_STUB, KEEP_BUILD_ID, PAGE_SIZE_OPTION, FORCE, FORMAT };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"in-place", no_argument, NULL, IN_PLACE},
+    {"backup", no_argument, NULL, BACKUP},
     {"dry-run", no_argument, NULL, 'n'},
     {"options", required_argument, NULL, OPTIONS},
     {"widen", no_argument, NULL, WIDEN},
@@ -55,6 +60,8 @@ static void check_command(const struct command *command) {
     die_of_misuse("-o and --in-place exclude each other");
   if (!command->in_place && !command->dry_run && !(command->output_path && *command->output_path))
     die_of_misuse("say where the result goes: -o OUTPUT, --in-place or --dry-run");
+  if (command->backup && !command->in_place)
+    die_of_misuse("--backup is for --in-place");
   if (command->request.no_stub && (command->request.options || command->request.widen))
     die_of_misuse("--options and --widen are for the stub, so they exclude --no-stub");
 }
@@ -71,6 +78,9 @@ static struct command read_command(int argc, char **argv) {
       break;
     case IN_PLACE:
       command.in_place = true;
+      break;
+    case BACKUP:
+      command.backup = true;
       break;
     case OPTIONS:
       command.request.options = stub_options_argument(command.request.options, optarg);
@@ -99,6 +109,9 @@ static struct command read_command(int argc, char **argv) {
   check_command(&command);
   command.input_path = argv[optind];
   command.output_path = command.output_path ? command.output_path : command.input_path;
+  char resolved[PATH_MAX];
+  if (command.backup && realpath(command.input_path, resolved))
+    command.backup_path = format("%s" BACKUP_SUFFIX, resolved);
   return command;
 }
 
@@ -115,13 +128,34 @@ static const char *write_output(const struct command *command, const struct patc
   const char *error = start_replacement(command->output_path, &replacement);
   if (!error)
     error = write_patch(patch, replacement.fd);
+  // A second name keeps everything about the original, and never replaces an earlier backup.
+  bool backed_up = !error && command->backup_path && link(replacement.target, command->backup_path) == 0;
+  if (!error && command->backup_path && !backed_up)
+    error = failure_text("keep the original as", command->backup_path);
   if (!error)
     error = finish_replacement(&replacement, input, replaces_input);
+  if (error && backed_up)
+    unlink(command->backup_path);
   abandon_replacement(&replacement);
   if (!error && replaces_input && input->status.st_nlink > 1)
     complain("warning: %s had other hard links, and they keep the old contents",
              command->output_path);
   return error;
+}
+
+// A command that is known not to be refused.
+static const char *way_round(const struct command *command, const struct elf_file *input) {
+  const char *path = path_word(command->input_path);
+  struct patch patch;
+  struct patch_request realign = {.page_size = command->request.page_size, .no_stub = true};
+  bool can_realign = !prepare_patch(&realign, input, &patch);
+  free_draft(&patch.draft);
+  if (can_realign)
+    return format("--no-stub only realigns. To get huge pages without a stub, use: "
+                  "hugealign-run --tmpfs --with %s COMMAND", path);
+  return format("To get huge pages with the file as it is, use: hugealign-run %s",
+                is_program(input) && interpreter_of(input) ? path
+                                                           : format("--tmpfs --with %s COMMAND", path));
 }
 
 static const char *patch_file(const struct command *command, const struct elf_file *input) {
@@ -133,7 +167,7 @@ static const char *patch_file(const struct command *command, const struct elf_fi
   struct patch patch;
   const char *error = prepare_patch(&command->request, input, &patch);
   if (error)
-    error = format("refused: %s", error);
+    error = format("refused: %s. %s", error, way_round(command, input));
   else if (!command->dry_run)
     error = write_output(command, &patch);
   if (!error)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 
 #include "advice.h"
-#include "config.h"
+#include "data.h"
+#include "environment.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
-#include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "runtime/entries/variables.h"
 
@@ -30,6 +30,7 @@ static const struct program program = {
             "      --user NAME       as root, set all up, and then run COMMAND as this user\n"
             "      --options STRING  the stub's options, such as file,log; sets HUGEALIGN\n"
             "      --heap            also put malloc's memory on transparent huge pages\n"
+            "      --shared          also put large shared memory on them\n"
             "  -h, --help            print this help\n"
             "  -V, --version         print the version\n"
             "\n"
@@ -38,7 +39,7 @@ static const struct program program = {
     .trouble_status = EXIT_CANCELED,
 };
 
-enum { TMPFS = 256, WITH, USER, OPTIONS, HEAP };
+enum { TMPFS = 256, WITH, USER, OPTIONS, HEAP, SHARED };
 
 static const struct option options[] = {
     {"tmpfs", no_argument, NULL, TMPFS},
@@ -46,33 +47,9 @@ static const struct option options[] = {
     {"user", required_argument, NULL, USER},
     {"options", required_argument, NULL, OPTIONS},
     {"heap", no_argument, NULL, HEAP},
+    {"shared", no_argument, NULL, SHARED},
     COMMON_OPTIONS,
 };
-
-static void set_variable(const char *name, const char *value) {
-  if (setenv(name, value, 1) != 0)
-    die("cannot set %s: %s", name, strerror(errno));
-}
-
-// Appends ITEM to the colon-separated variable NAME, unless an item there has MARK in it.
-static void add_to_list(const char *name, const char *item, const char *mark) {
-  const char *list = getenv(name);
-  if (!list || !*list)
-    set_variable(name, item);
-  else if (!strstr(list, mark))
-    set_variable(name, format("%s:%s", list, item));
-}
-
-static void load_our_library(void) {
-  const char *library = find_own_file("tools/runtime/libhugealign-run.so",
-                                      LIBDIR_FROM_BINDIR "/hugealign/libhugealign-run.so");
-  if (strpbrk(library, ": "))
-    die("%s: LD_PRELOAD cannot name a path with a colon or a space. Install hugealign elsewhere",
-        library);
-  add_to_list("LD_PRELOAD", library, "/libhugealign-run.so");
-  // Otherwise AddressSanitizer refuses to start behind any preloaded library.
-  add_to_list("ASAN_OPTIONS", ASAN_ANY_LINK_ORDER, "verify_asan_link_order=");
-}
 
 // Not "no-require", which would also cancel what is built into a child.
 static const char *without_require(const char *words) {
@@ -85,7 +62,7 @@ static const char *without_require(const char *words) {
 
 struct request {
   const char *words; // the stub's options; may be null
-  bool stages;
+  bool stages, heap, shared;
   struct tmpfs_request tmpfs;
 };
 
@@ -102,7 +79,7 @@ static void prepare_preloading(const char *command, const char *words) {
     set_variable("HUGEALIGN", words);
   if (!chosen.off && reach == REACH_LIBRARY)
     set_variable(ADVICE_VARIABLE, "1");
-  load_our_library();
+  preload("libhugealign-run.so");
 }
 
 // The loader's own mappings get the staged pages. All else takes code inside the process.
@@ -122,7 +99,7 @@ static void prepare_staging(const char *command, const struct request *request) 
     die("require is not met");
   set_variable("HUGEALIGN", without_require(words));
   if (!chosen.off && needs_our_library(&chosen))
-    load_our_library();
+    preload("libhugealign-run.so");
 }
 
 static void read_request(int argc, char **argv, struct request *request) {
@@ -142,8 +119,11 @@ static void read_request(int argc, char **argv, struct request *request) {
     case OPTIONS:
       request->words = stub_options_argument(request->words, optarg);
       break;
+    case HEAP:
+      request->heap = true;
+      break;
     default:
-      add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", "glibc.malloc.hugetlb=");
+      request->shared = true;
     }
   }
   if (optind == argc)
@@ -164,6 +144,7 @@ int main(int argc, char **argv) {
   read_request(argc, argv, &request);
   if (request.stages)
     prepare_staging(argv[optind], &request);
+  prepare_data(request.heap, request.shared, options_from(request.words));
   const char *refusal = become(&request.tmpfs.user);
   if (refusal)
     die("%s", refusal);

@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-program_sources += {'hugealign-run': files('advice.c', 'main.c', 'tmpfs.c')}
+program_sources += {'hugealign-run': files('advice.c', 'data.c', 'environment.c', 'main.c', 'tmpfs.c')}
 program_libraries += {'hugealign-run': stager}

@@ -67,7 +67,7 @@ void collect_metrics(const struct survey *survey, const char *glob) {
     add_sample(&code_small_bytes, labels, small_bytes_of(o));
   }
   struct object total = total_of(survey, glob);
-  struct data_use heap = heap_of(&survey->process), shared = shared_memory_of(&survey->process);
+  struct data_use heap = data_uses_of(&survey->process).heap, shared = data_uses_of(&survey->process).shared;
   add_sample(&process_code_bytes, process, total.counted_bytes);
   add_sample(&process_code_huge_bytes, process, total.huge_bytes);
   add_sample(&process_code_small_bytes, process, small_bytes_of(&total));

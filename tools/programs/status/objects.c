@@ -105,6 +105,7 @@ static bool read_object(const struct process *process, const struct mapping *m,
   if (object->has_headers) {
     object->image.phdrs = duplicate(file.phdrs, file.phdr_count * sizeof *file.phdrs, 0);
     object->is_program = is_program(&file);
+    object->has_moved_headers = file.ehdr.e_phoff != sizeof(Elf64_Ehdr);
     object->stub = find_stub(&file);
   }
   close_elf(&file);

@@ -86,11 +86,11 @@ static const char *use_text(struct data_use use) {
 
 static void print_totals(const struct survey *survey, const char *glob) {
   struct object total = total_of(survey, glob);
-  struct data_use shared = shared_memory_of(&survey->process);
+  struct data_use shared = data_uses_of(&survey->process).shared;
   printf("  total: code %s%s, heap %s%s\n",
          use_text((struct data_use){total.counted_bytes, total.huge_bytes}),
          total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes)) : "",
-         use_text(heap_of(&survey->process)),
+         use_text(data_uses_of(&survey->process).heap),
          shared.resident ? format(", shared memory %s", use_text(shared)) : "");
 }
 
@@ -146,6 +146,6 @@ json_t *survey_as_json(const struct survey *survey, const char *glob) {
                    json_count(total.code_bytes), "huge_bytes", json_count(total.huge_bytes),
                    "untouched_bytes", json_count(total.untouched_bytes), "coverage",
                    share(total.huge_bytes, total.counted_bytes), "heap",
-                   use_as_json(heap_of(&survey->process)), "shared_memory",
-                   use_as_json(shared_memory_of(&survey->process)), "objects", objects);
+                   use_as_json(data_uses_of(&survey->process).heap), "shared_memory",
+                   use_as_json(data_uses_of(&survey->process).shared), "objects", objects);
 }

@@ -20,7 +20,7 @@ struct object {
   const char *path;
   const struct mapping *origin; // one of its mappings, which tells the file
   struct range second_mapping;  // code of the same file that the program has mapped itself
-  bool is_program, is_staged;
+  bool is_program, is_staged, has_moved_headers;
   bool has_headers; // else the file could not be read, and IMAGE has only its executable mappings
   struct stub stub;
   struct image image; // owns its phdrs

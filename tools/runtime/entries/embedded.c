@@ -26,9 +26,13 @@ static void treat_other_objects(const struct object *own, const uint64_t *auxv) 
   for (const struct link_map *link = first_link(auxv); link; link = link->l_next) {
     struct object other = {.image.base_page = own->image.base_page};
     take_settings_from(own, &other);
-    if (link->l_addr != own_bias() && describe_link(&other, link, auxv) &&
-        is_worth_a_huge_page(&other.image))
+    if (link->l_addr == own_bias())
+      continue;
+    bool is_described = describe_link(&other, link, auxv);
+    if (is_described && is_worth_a_huge_page(&other.image))
       add_to_batch(&others, &other);
+    else if (!is_described && own->options.log)
+      say(link->l_name, "", "skipped: its headers have moved");
   }
   run_batch(&others);
 }
@@ -82,6 +86,10 @@ OWN_FRAME static void run_under_another_loader(struct object *own) {
 void enter_library(int argc, char **argv, char **environment) {
   struct object own = {.image.bias = own_bias()};
   use_headers_at(&own.image, own_bias() + embedding.header_address);
+  if (!own.image.phdrs && embedding.table_distance) {
+    own.image.phdrs = (const Elf64_Phdr *)((uintptr_t)&embedding + embedding.table_distance);
+    own.image.phdr_count = ((const Elf64_Ehdr *)(own_bias() + embedding.header_address))->e_phnum;
+  }
   if (was_loaded_by_glibc(&own.image) && argv)
     run_under_glibc(&own, argc, argv, environment);
   else

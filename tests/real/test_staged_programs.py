@@ -1,0 +1,82 @@
+"""The distribution's own programs under hugealign-run --tmpfs."""
+
+import os
+import re
+import subprocess
+import time
+
+import pytest
+
+from support.commands import INPUTS, check, need, need_file, run, running, tool
+from support.compilers import SOURCE
+from support.machine import need_method, need_staging
+from support.postgres import Postgres
+from support.programs import copy_on_small_pages
+from support.witness import Code, smaps_of
+
+STAGED = [str(tool("run")), "--tmpfs", "--options=require"]
+
+
+def functions_seen_by_perf(pid, directory, while_running):
+    options = {"cwd": directory, "env": {"HOME": directory}}
+    run("perf", "record", "-operf.data", "-e", "cpu-clock:u", "-p", pid, "--", *while_running, **options)
+    return run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
+
+
+@pytest.fixture
+def postgres():
+    server = Postgres(need_file("postgresql", INPUTS))
+    yield server
+    server.remove()
+
+
+def test_postgresql_serves_pgbench(postgres, tmp_path):
+    need("perf")
+    need_staging()
+    program = postgres.bin / "postgres"
+    with postgres.serving("postgres", {}, launcher=STAGED) as pid:
+        postgres.client("pgbench", "--initialize")
+        load = postgres.bin / "pgbench", "-h", postgres.home, "-Upostgres", "-S", "-t20000", "postgres"
+        seen = functions_seen_by_perf(pid, tmp_path, load)
+        code = Code(smaps_of(pid), program)
+    predicted = check(program, "--min-coverage=0")["aligned_coverage"]
+    assert code.coverage == pytest.approx(predicted, abs=0.002) and predicted > 0.3
+    assert "hash_search_with_hash_value" in seen
+
+
+def test_make_builds_with_a_staged_compiler(tmp_path):
+    need("g++", "make", "perf")
+    need_staging()
+    compiler = os.path.realpath(run("g++", "-print-prog-name=cc1plus").stdout.strip())
+    (tmp_path / "a.cpp").write_text(SOURCE)
+    os.mkfifo(tmp_path / "b.cpp")
+    run("g++", "-O2", "-c", "a.cpp", "-o", "expected", cwd=tmp_path)
+    command = [*STAGED, "--with", compiler, "make", "-sj2", "CXXFLAGS=-O2", "a.o", "b.o"]
+    with subprocess.Popen(command, cwd=tmp_path) as make:
+        with open(tmp_path / "b.cpp", "w") as source:  # which the compiler has opened by now
+            pid = run("pgrep", "-f", f"^{compiler} .* b.cpp").stdout.strip()
+            assert Code(smaps_of(pid), compiler).coverage > 0.3
+            record = ["perf", "record", "-operf.data", "-e", "cpu-clock:u", "-p", pid]
+            perf = subprocess.Popen(record, cwd=tmp_path, env={"HOME": tmp_path, "PATH": "/usr/bin"})
+            while "perf_event" not in run("ls", "-l", f"/proc/{perf.pid}/fd").stdout:
+                time.sleep(0.05)
+            source.write("#include <regex>\nstd::regex pattern(\"a\");")
+        perf.wait()
+    assert make.returncode == 0
+    assert (tmp_path / "a.o").read_bytes() == (tmp_path / "expected").read_bytes()
+    seen = run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", cwd=tmp_path, env={"HOME": tmp_path})
+    assert re.search(r"ggc_internal_alloc|bitmap_set_bit", seen.stdout)
+
+
+def test_the_manuals_way_back_to_small_pages(program):
+    need_method("file")
+    program = copy_on_small_pages(program, program.with_name("server"))
+
+    def coverage(options):
+        with running(program, "wait", env={"HUGEALIGN": options}) as process:
+            return Code(smaps_of(process.pid), program).coverage
+
+    assert coverage("file") == coverage("off") > 0.99
+    run("sh", "-c", "dd if=server of=server.new bs=4k && chmod +x server.new", cwd=program.parent)
+    os.rename(program.with_name("server.new"), program)
+    assert coverage("off") == 0

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+
+#include "bench.h"
+#include "lib/base/text.h"
+#include "lib/cli/program.h"
+#include "lib/proc/system.h"
+#include "lib/stage/stage.h"
+#include <stdlib.h>
+#include <string.h>
+
+static void keep_large_files(struct bench *bench, const struct file_list *found) {
+  struct staging staging = {0};
+  choose_candidates(&staging, found);
+  for (const struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
+    if (c->fate == FATE_CHOSEN)
+      add_file(&bench->files, c->path);
+    else if (c->fate == FATE_LEFT_ALONE)
+      complain("%s stays as it is in every arm: %s", c->path, c->remark);
+  }
+  free_staging(&staging);
+}
+
+// Those that hugealign-run finds from the command alone, or from another FILE of its --with.
+static void add_implied_files(struct file_list *list, const char *command) {
+  const char *path = command ? find_in_path(command) : NULL;
+  size_t before = list->count;
+  if (path && add_file(list, program_behind(path)) && list->count > before)
+    add_libraries_of(list, list->paths[before], &(struct identity){0});
+}
+
+static void discover(struct bench *bench) {
+  struct file_list found = {0};
+  const struct request *request = &bench->request;
+  add_implied_files(&found, request->command ? request->command[0] : NULL);
+  for (size_t i = 0; i < request->named_files.count; i++)
+    add_file(&found, request->named_files.paths[i]);
+  observe(bench, &bench->arms[SMALL], &found);
+  keep_large_files(bench, &found);
+  free(found.paths);
+
+  struct hindrance hindrance = setting_against_staging(false);
+  if (!hindrance.cause)
+    hindrance = rehearse_staging(true);
+  bench->can_stage = !hindrance.cause;
+  if (hindrance.cause && bench->files.count)
+    complain("--tmpfs cannot be measured: %s. So code is tried as a copy, against the files as the "
+             "page cache has them. Remedy: %s", hindrance.message, hindrance.remedy);
+}
+
+// The parts that the arm claims, and smaps does not show.
+static unsigned missing_parts(const struct arm *arm) {
+  const struct observation *seen = &arm->seen;
+  unsigned shown = (seen->huge_code ? PART_CODE : 0) | (seen->data.heap.huge ? PART_HEAP : 0) |
+                   (seen->data.shared.huge ? PART_SHARED : 0);
+  return arm->parts & ~shown;
+}
+
+// Returns whether it has its pages.
+static bool try_arm(struct bench *bench, struct arm wanted) {
+  struct arm *arm = &bench->arms[bench->arm_count];
+  *arm = wanted;
+  observe(bench, arm, NULL);
+  if (missing_parts(arm))
+    complain("the arm %s is left out: smaps does not show its huge pages", arm->name);
+  else
+    bench->arm_count++;
+  return !missing_parts(arm);
+}
+
+// The parts that the command has enough of to try.
+static unsigned promising_parts(const struct bench *bench) {
+  const struct data_uses *data = &bench->arms[SMALL].seen.data;
+  uint64_t page = thp_size();
+  return (bench->files.count ? PART_CODE : 0) |
+         (data->heap.resident - data->heap.huge >= page ? PART_HEAP : 0) |
+         (data->shared.resident - data->shared.huge >= page ? PART_SHARED : 0);
+}
+
+void find_arms(struct bench *bench) {
+  static const struct arm treatments[] = {
+      {.name = "code", .parts = PART_CODE},
+      {.name = "heap", .parts = PART_HEAP},
+      {.name = "shared", .parts = PART_SHARED},
+      {.name = "code+heap", .parts = PART_CODE | PART_HEAP},
+      {.name = "code+shared", .parts = PART_CODE | PART_SHARED},
+      {.name = "heap+shared", .parts = PART_HEAP | PART_SHARED},
+      {.name = "code+heap+shared", .parts = PART_CODE | PART_HEAP | PART_SHARED},
+  };
+  bench->arms[SMALL].name = "small";
+  bench->arms[CONTROL].name = "control";
+  bench->arm_count = FIRST_TREATED;
+  discover(bench);
+  observe(bench, &bench->arms[CONTROL], NULL);
+  bench->arms[SMALL].seen = bench->arms[CONTROL].seen;
+  if (bench->arms[SMALL].seen.huge_code)
+    complain("warning: %s of the code is huge even in the baseline, so a gain will look smaller",
+             size_text(bench->arms[SMALL].seen.huge_code));
+
+  unsigned parts = promising_parts(bench);
+  for (const struct arm *arm = treatments; arm < treatments + COUNT_OF(treatments); arm++)
+    if (!(arm->parts & ~parts) && !try_arm(bench, *arm) && is_power_of_two(arm->parts))
+      parts &= ~arm->parts;
+  for (size_t i = 0; i < bench->request.added_count; i++)
+    try_arm(bench, bench->request.added[i]);
+}
+
+static bool has_file(const struct file_list *list, const char *path) {
+  for (size_t i = 0; i < list->count; i++)
+    if (strcmp(list->paths[i], path) == 0)
+      return true;
+  return false;
+}
+
+static const char *staging_words(const struct bench *bench, const char *command) {
+  struct file_list implied = {0};
+  const char *words = " --tmpfs";
+  add_implied_files(&implied, command);
+  for (size_t i = 0; i < bench->files.count; i++) {
+    if (!has_file(&implied, bench->files.paths[i])) {
+      words = format("%s --with %s", words, shell_word(bench->files.paths[i]));
+      add_implied_files(&implied, bench->files.paths[i]);
+    }
+  }
+  free(implied.paths);
+  return words;
+}
+
+// Whether a shell reads SCRIPT as one program and its arguments, before which others may stand.
+static bool is_simple_command(const char *script) {
+  return !strpbrk(script, ";&|()`\n") && strcspn(script, "=$'\"\\") >= strcspn(script, " ") &&
+         find_in_path(format("%.*s", (int)strcspn(script, " "), script));
+}
+
+const char *command_line_for(const struct bench *bench, const struct arm *arm) {
+  const struct request *request = &bench->request;
+  const char *command = "", *program = request->command ? request->command[0] : NULL;
+  for (char **word = request->command; word && *word; word++)
+    command = joined(command, " ", shell_word(*word));
+  if (request->server && is_simple_command(request->server)) {
+    command = request->server;
+    program = format("%.*s", (int)strcspn(command, " "), command);
+  } else if (request->server) {
+    command = format("sh -c %s", shell_word(request->server));
+  }
+  const char *code = " --options off";
+  if (arm->parts & PART_CODE)
+    code = bench->can_stage ? staging_words(bench, program) : " --options copy";
+  return format("hugealign-run%s%s%s -- %s", code, arm->parts & PART_HEAP ? " --heap" : "",
+                arm->parts & PART_SHARED ? " --shared" : "", command);
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+
+#include "family.h"
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/proc/system.h"
+#include <dirent.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct link {
+  pid_t child, parent;
+};
+
+// A line of stat is "PID (NAME) STATE PARENT ...", and the name may have any character.
+static pid_t parent_if_alive(pid_t pid) {
+  struct scope scope = open_scope();
+  const char *rest = strrchr(read_text(format("/proc/%d/stat", pid)), ')');
+  pid_t parent = rest && strlen(rest) > 4 && rest[2] != 'Z' ? (pid_t)number_in(rest + 3, 0) : 0;
+  close_scope(scope);
+  return parent;
+}
+
+static void add_children(struct family *family, const struct link *links, size_t count, pid_t parent) {
+  for (size_t i = 0; i < count; i++) {
+    if (links[i].parent == parent) {
+      family->members = with_one_more(family->members, family->count, sizeof *family->members);
+      family->members[family->count++] = links[i].child;
+      add_children(family, links, count, links[i].child);
+    }
+  }
+}
+
+struct family family_of(pid_t ancestor) {
+  struct link *links = NULL;
+  size_t count = 0;
+  DIR *processes = opendir("/proc");
+  for (const struct dirent *entry; processes && (entry = readdir(processes));) {
+    pid_t pid = (pid_t)number_in(entry->d_name, 0);
+    if (pid && pid != ancestor) {
+      links = with_one_more(links, count, sizeof *links);
+      links[count++] = (struct link){pid, parent_if_alive(pid)};
+    }
+  }
+  if (processes)
+    closedir(processes);
+  struct family family = {0};
+  add_children(&family, links, count, ancestor);
+  free(links);
+  return family;
+}
+
+void signal_family(pid_t ancestor, int signal) {
+  struct family family = family_of(ancestor);
+  for (size_t i = 0; i < family.count; i++)
+    kill(family.members[i], signal);
+  free(family.members);
+}
