@@ -2,12 +2,14 @@
 
 # Each -u pulls one member out of libhugealign.a, however often it arrives.
 pull_stub = '-Wl,-u,hugealign_constructor'
+pull_hot_range = '-Wl,-u,hugealign_hot'
 pull_manual_stub = '-Wl,-u,hugealign_apply'
 
-padding_sources = files('padding.c', 'padding_bfd.c')
+padding_sources = files('hot_range.c', 'padding.c', 'padding_bfd.c')
 padding_script = meson.current_source_dir() / 'hugealign-lld.ld'
 if standalone
   fs.copyfile('hugealign-lld.ld', install: true, install_dir: private_libdir)
+  fs.copyfile('order.sh', install: true, install_dir: private_libdir)
 endif
 
 # Meson cannot run the size parser, so the option is compared with each size's spellings.
@@ -54,6 +56,7 @@ foreach row : fs.read('recipe.txt').strip().split('\n')
         'signature': fields[2],
         'flags': fields[3].split() + fields[4].split(),
         'base': base_address == '' ? [] : fields[5].split(),
+        'order': fields[6].split(),
       },
     }
   endif

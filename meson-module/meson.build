@@ -12,6 +12,11 @@ if unsupported == ''
   endif
 endif
 
+compile_args = []
+if unsupported == '' and get_option('order') != '' and not standalone
+  subdir('order')
+endif
+
 pulls = {'hugealign-layout': [], 'hugealign': [], 'hugealign-manual': []}
 if stub_arch != ''
   pulls += {'hugealign': [pull_stub], 'hugealign-manual': [pull_manual_stub]}
@@ -30,6 +35,7 @@ foreach name, pull : pulls
     message('@0@ is not available: @1@'.format(name, unsupported))
   elif name != 'hugealign-manual' or stub_arch != ''
     provided = declare_dependency(
+      compile_args: compile_args,
       link_args: hugealign_link_args + pull,
       link_with: archive,
       include_directories: stub_includes,

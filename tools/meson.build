@@ -19,6 +19,7 @@ install_facts = relative_paths + {
   'VERSION': meson.project_version(),
   'CPU': host_machine.cpu_family(),
   'OPTIONS_CHOOSE_METHODS': options_choose_methods.to_string(),
+  'PULL_HOT_RANGE': pull_hot_range,
   'PULL_STUB': stub_arch != '' ? pull_stub : '',
   'PULL_MANUAL_STUB': stub_arch != '' ? pull_manual_stub : '',
 }

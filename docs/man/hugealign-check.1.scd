@@ -40,6 +40,10 @@ _.la_ file stands for its library.
 *--require-stub*
 	Fail a file that has no stub, of whichever form.
 
+*--order* _FILE_
+	Fail unless the functions in this list, from *hugealign-order*(1), lie
+	together. It needs the symbol table.
+
 *--fatal-warnings*
 	Make warnings errors.
 
@@ -69,8 +73,8 @@ _.la_ file stands for its library.
 # RULES
 
 Errors are load-align, text-start, text-tail, min-coverage, congruence, relro,
-address-zero, entry, textrel, no-stub, stale-stub, wrong-form and bad-options.
-Warnings are mixed-align and small-text. Each finding gives
+address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options and
+order. Warnings are stale-order, mixed-align and small-text. Each finding gives
 the offending numbers and a fix.
 
 # EXIT STATUS

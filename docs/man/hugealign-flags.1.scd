@@ -23,6 +23,11 @@ add several megabytes to any file.
 	Build these options into the stub, in place of any that hugealign was built
 	with. See *hugealign*(7). *file* never copies the code.
 
+*--order* _FILE_
+	Put the functions in this list, from *hugealign-order*(1), together. It writes
+	the linker's form of the list into the current directory, as
+	_FILE_.hugealign-_LINKER_. With *--cflags* it adds *-ffunction-sections*.
+
 *--no-stub*
 	Only align and pad the code.
 

@@ -38,6 +38,10 @@ the file. It is ignored in a setuid process, and by a stub without constructor.
 *libs*
 	Also treat the shared objects loaded so far.
 
+*hot*
+	Treat only the windows of the functions that the link has put in order. Without
+	an order, that is all code.
+
 *budget=*_MS_
 	Start no further run of 8 windows of an object after this long. The default
 	is 1000, and 0 is unlimited.
@@ -47,5 +51,6 @@ the file. It is ignored in a setuid process, and by a stub without constructor.
 
 # SEE ALSO
 
-*hugealign-check*(1), *hugealign-doctor*(1), *hugealign-flags*(1),
-*hugealign-patch*(1), *hugealign-run*(1), *hugealign-status*(1)
+*hugealign-bench*(1), *hugealign-check*(1), *hugealign-doctor*(1),
+*hugealign-flags*(1), *hugealign-order*(1), *hugealign-patch*(1),
+*hugealign-run*(1), *hugealign-status*(1)

@@ -3,23 +3,10 @@
 # Only the standard library, so that --help works before anything is installed.
 import argparse
 import os
-import re
-import shlex
 from pathlib import Path
 
-WORKLOADS = "reach chain syscalls pgbench pgparts clang cc1plus startup memory".split()
-ON_REQUEST = {"pgparts"}  # it depends on the layout of Debian 12's libc and PostgreSQL
-
-
-def command_words(text: str) -> list[str]:
-    try:
-        words = shlex.split(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error).lower())
-    unquoted = re.sub(r"""\\.|'[^']*'|"(\\.|[^"])*\"""", "", text)
-    if not words or re.search("[|&;<>$`*]", unquoted):
-        raise argparse.ArgumentTypeError("give one program and its arguments: no shell reads them")
-    return [os.path.expanduser(word) for word in words]
+WORKLOADS = "chain syscalls pgbench pgwarm clang cc1plus startup order costs".split()
+ON_REQUEST = {"pgwarm"}  # it takes 16 GiB of memory
 
 
 def output_path(text: str) -> Path:
@@ -36,14 +23,9 @@ def make_parser() -> argparse.ArgumentParser:
         "workloads",
         nargs="*",
         metavar="WORKLOAD",
-        help=f"any of {', '.join(WORKLOADS)}, costs (default: all but {', '.join(ON_REQUEST)})",
+        help=f"any of {', '.join(WORKLOADS)} (default: all but {', '.join(ON_REQUEST)})",
     )
-    parser.add_argument(
-        "--command",
-        type=command_words,
-        help="measure this command of your own instead, given in quotes; it runs 12 times a round",
-    )
-    parser.add_argument("--rounds", type=int, default=30, help="default: %(default)s")
+    parser.add_argument("--rounds", type=int, default=20, help="default: %(default)s")
     parser.add_argument(
         "--peer-preload",
         type=lambda text: Path(text).expanduser(),

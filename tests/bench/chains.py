@@ -2,12 +2,9 @@
 
 import platform
 import random
-from dataclasses import replace
 
-from arms import OFF, Arm, output_of
 from support.programs import assembly_file
-from timed import timed_command
-from workload import SOURCES, Bench, Workload
+from workload import COPY, SOURCES, Bench, Workload, output_of
 
 PAGES = 4000
 
@@ -31,11 +28,7 @@ def timed_chain(bench: Bench, stops: int, *arguments: str) -> Workload:
     program = bench.directory / "chain"
     source = assembly_file(program.with_suffix(".s"), assembly(stops))
     output_of("cc", "-O2", SOURCES / "chain_main.c", source, "-o", program)
-    bench.arms = [
-        *(replace(a, against=(*a.against, "handmade")) if a.patched else a for a in bench.arms),
-        Arm("handmade", {"anonymous"}, OFF | {"HANDMADE": "1"}),
-    ]
-    return timed_command(bench, [str(program), *arguments], in_turns=True)
+    return Workload(["--turns", program, *arguments], {"copy": COPY, "handmade": "HANDMADE=1"})
 
 
 def chain(bench: Bench) -> Workload:

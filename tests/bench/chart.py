@@ -5,15 +5,11 @@ from xml.sax.saxutils import escape
 from results import Row
 
 # Their ratios are far from 1, and would squeeze the others.
-LEFT_OUT = ("reach", "syscalls", "startup", "memory")
+LEFT_OUT = ("chain", "syscalls", "startup")
 
 
 def as_svg(all_rows: list[Row]) -> str:
-    rows = [
-        row
-        for row in all_rows
-        if row.baseline == "small" != row.arm and row.workload not in LEFT_OUT
-    ]
+    rows = [row for row in all_rows if row.arm != "small" and row.workload not in LEFT_OUT]
     low, high = min([0.95] + [r.low for r in rows]), max([1.05] + [r.high for r in rows])
     bottom = 34 + 18 * len(rows)
 
@@ -29,7 +25,7 @@ def as_svg(all_rows: list[Row]) -> str:
     ]
     for i, row in enumerate(rows):
         y = 42 + 18 * i
-        colour = "#1f6fb4" if row.arm.startswith(("file", "copy", "code", "all")) else "#777"
+        colour = "#1f6fb4" if row.arm != "control" else "#777"
         first = i == 0 or rows[i - 1].workload != row.workload
         parts += [
             f'<text x="10" y="{y + 4}" font-weight="bold">{escape(row.workload)}</text>'

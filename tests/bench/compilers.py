@@ -1,13 +1,11 @@
-"""clang and gcc's cc1plus: a compile, the start-up alone, and the memory of many starts."""
+"""clang and gcc's cc1plus: a compile, and the start-up alone."""
 
-import subprocess
-from contextlib import ExitStack
+import re
+import shutil
+from pathlib import Path
 
-from arms import Arm, confirm, output_of
-from support.commands import MIB
-from support.witness import parse_smaps, smaps_of
-from timed import Command, timed_command
-from workload import Bench, Sample, Workload
+from support.commands import tool
+from workload import COPY, FILE, Bench, Workload, output_of
 
 CXX_SOURCE = """#include <map>
 #include <string>
@@ -31,55 +29,27 @@ def cxx_file(bench: Bench) -> str:
     return str(bench.directory / "a.cpp")
 
 
+def large_libraries_of_clang() -> list[Path]:
+    listing = output_of("ldd", shutil.which("clang++") or "clang++")
+    return [Path(path) for path in re.findall(r"lib(?:LLVM|clang|z3)\S* => (\S+)", listing)]
+
+
 def clang(bench: Bench) -> Workload:
-    command = ["clang++", "-O2", "-c", cxx_file(bench), "-o", "/dev/null"]
-    return timed_command(bench, command, in_turns=True)
+    for library in large_libraries_of_clang():
+        output_of(tool("patch"), library, "-o", bench.directory / library.name)
+    return Workload(
+        ["--turns", "clang++", "-O2", "-c", cxx_file(bench), "-o", "/dev/null"],
+        {"file": f"{FILE} LD_LIBRARY_PATH={bench.directory}", "copy": COPY},
+    )
 
 
 def cc1plus(bench: Bench) -> Workload:
     source = str(bench.directory / "a.ii")
     output_of("g++", "-E", cxx_file(bench), "-o", source)
-    return timed_command(
-        bench, [cc1plus_path(), "-quiet", "-O2", "-fpreprocessed", source, "-o", "-"], in_turns=True
-    )
+    command = [cc1plus_path(), "-quiet", "-O2", "-fpreprocessed", source, "-o", "-"]
+    return Workload(["--turns", *command], {"copy": COPY})
 
 
 def startup(bench: Bench) -> Workload:
-    return timed_command(
-        bench, [cc1plus_path(), "-quiet", "-fpreprocessed", "/dev/null", "-o", "-"], repeat=10
-    )
-
-
-def memory(bench: Bench) -> Workload:
-    """The Pss of the code of 20 compilers that wait for input."""
-    command = Command(bench, [cc1plus_path(), "-quiet", "-fpreprocessed", "-o", "-"])
-    command.renew(bench.arms)
-
-    def start(arm: Arm, stack: ExitStack) -> int:
-        process = subprocess.Popen(
-            command.words(arm),
-            env=command.env(arm, "LD_PRELOAD"),
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        stack.enter_context(process)
-        assert process.stdin
-        process.stdin.write(b"\n" * MIB)  # more than a pipe holds, so it has started
-        return process.pid
-
-    def sample(arm: Arm) -> Sample:
-        with ExitStack() as stack:
-            pids = [start(arm, stack) for _ in range(20)]
-            listings = list(map(smaps_of, pids))
-        code = [
-            m
-            for smaps in listings
-            for m in parse_smaps(smaps)
-            if "x" in m.access and (str(bench.directory) in m.path or not m.path)
-        ]
-        huge = min(confirm(arm, smaps, bench.directory) for smaps in listings)
-        return Sample(sum(m.sizes["Pss"] for m in code) / MIB, huge)
-
-    return Workload("MiB", bench.arms, lambda arms: list(map(sample, arms)), varies=False)
+    script = f"for i in $(seq 10); do {cc1plus_path()} -quiet -fpreprocessed /dev/null -o -; done"
+    return Workload(["--turns", "sh", "-ec", script], {"copy": COPY})

@@ -6,10 +6,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from arms import output_of
-from copies import large_ones, libraries_of
+from compilers import cc1plus_path, large_libraries_of_clang
+from order import print_link_times
 from support.commands import FIXTURES, MIB, TOP, tool
 from support.programs import assembly_file
+from support.witness import parse_smaps, smaps_of
+from workload import output_of
 
 Command = list[str | Path]
 
@@ -51,17 +53,42 @@ def print_patch_cost(source: Path, directory: Path) -> None:
     )
 
 
+def print_launch_cost(libraries: list[Path]) -> None:
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as place:
+        print_pair(
+            "hugealign-run --tmpfs, clang's libraries",
+            [tool("run"), "--tmpfs", "--options=require", "--with=clang++", "true"],
+            "cp to a tmpfs",
+            ["cp", "--remove-destination", *libraries, place],
+        )
+
+
+def print_memory_of_compilers() -> None:
+    """The Pss of the code of 20 compilers, which have started and wait for more input."""
+    compiler = cc1plus_path()
+    script = (
+        "exec 3<&0; for i in $(seq 20); do { yes '' | head -1000000; echo >&4; cat <&3; } |"
+        f" {compiler} -quiet -fpreprocessed -o /dev/null & echo $! >&4; done 4>&1; wait"
+    )
+    for way in (["--tmpfs", "--with", compiler], ["--options=copy"]):
+        command: Command = [tool("run"), *way, "sh", "-c", script]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
+            assert shell.stdout
+            pids = b"".join(shell.stdout.readline() for _ in range(40)).split()
+            mappings = [m for pid in pids for m in parse_smaps(smaps_of(int(pid)))]
+        code = [m for m in mappings if "x" in m.access and m.huge]
+        pss, huge = sum(m.sizes["Pss"] for m in code), sum(m.huge for m in code) / 20
+        print(f"20 cc1plus, {way[0]}: Pss {pss / MIB:.1f} MiB for {huge / MIB:.0f} MiB of huge code")
+
+
 def print_costs() -> None:
     with tempfile.TemporaryDirectory(prefix="hugealign-bench-") as name:
         directory = Path(name)
-        print_patch_cost(
-            next(
-                path
-                for library, path in large_ones(libraries_of(Path("/usr/bin/clang"))).items()
-                if "LLVM" in library
-            ),
-            directory,
-        )
+        libraries = large_libraries_of_clang()
+        print_launch_cost(libraries)
+        print_memory_of_compilers()
+        print_link_times(directory)
+        print_patch_cost(next(path for path in libraries if "LLVM" in path.name), directory)
         source = assembly_file(directory / "large.s", ".globl main\nmain: .fill 1 << 27, 8, 1")
         output_of("cc", "-fuse-ld=lld", source, "-o", directory / "large")
         print_patch_cost(directory / "large", directory)

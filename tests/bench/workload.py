@@ -1,32 +1,32 @@
-"""What a workload is given, and what it gives back."""
+"""What a workload is given, and what it gives back. hugealign-bench does the measuring."""
 
-from collections.abc import Callable
+import subprocess
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from arms import Arm
-
 SOURCES = Path(__file__).parent
+# No budget, since it would run on while an arm waits for its turn.
+FILE = "HUGEALIGN=file,budget=0"
+COPY = "HUGEALIGN=copy,budget=0"
+HEAP = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 
 
 @dataclass
 class Bench:
     directory: Path
-    arms: list[Arm]
     cleanup: ExitStack
 
 
 @dataclass
-class Sample:
-    value: float  # lower is better
-    huge_bytes: int
-    itlb_misses: float | None = None
-
-
-@dataclass
 class Workload:
-    unit: str
-    arms: list[Arm]
-    run_round: Callable[[list[Arm]], list[Sample]]  # a sample for each arm, in the given order
-    varies: bool = True  # if not, one round is enough
+    arguments: list[str | Path]  # of hugealign-bench
+    arms: dict[str, str] = field(default_factory=dict)  # for its --arm; each must have huge code
+    small_arms: dict[str, str] = field(default_factory=dict)  # these must have none
+
+
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, text=True, stdout=subprocess.PIPE)
+    if done.returncode:
+        raise RuntimeError(f"{Path(command[0]).name} failed")
+    return done.stdout

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from support.commands import check
+from support.commands import BUILD, MIB, check
 from support.guest import on_every_x86, on_kernels, on_x86
 from support.guest_programs import built, start_probe
 from support.programs import Report
-from support.witness import offset_of
+from support.witness import offset_of, parse_smaps
 
 USERS = {"root": "", "ordinary": "launch nobody --"}
 each_user = pytest.mark.parametrize("user", USERS)
@@ -141,3 +141,30 @@ def test_copy_allows_no_more_than_the_original(guest):
         f"{run} /dev/shm/linked || echo exit $?",
     )
     assert done.stdout.split() == ["exit", "126"] * 2
+
+
+def shared_huge_bytes(guest, prefix, mebibytes):
+    library = BUILD / "tools/runtime"
+    done = guest.run(
+        "mkdir -p /tools/runtime; cp /files/libhugealign-*.so /tools/runtime\n"
+        + start_probe(f"{prefix} hugealign-run --shared sh -c 'exec sharer anonymous {mebibytes}'")
+        + "cat /proc/$pid/smaps",
+        *guest.tools("run"),
+        *library.glob("libhugealign-*.so"),
+        *(built(name, guest.cc) for name in ("launch", "sharer")),
+    )
+    return sum(m.huge for m in parse_smaps(done.stdout) if m.access == "rw-s")
+
+
+@on_every_x86
+def test_shared_memory_of_an_ordinary_user(guest):
+    assert shared_huge_bytes(guest, USERS["ordinary"], 512) == 10 * MIB
+
+
+@on_one
+@pytest.mark.parametrize("mebibytes, huge", [(16, True), (80, False)])
+def test_shared_memory_in_a_container_respects_its_limit(guest, mebibytes, huge):
+    group = "/sys/fs/cgroup/test"
+    enter = f"sh -c 'mkdir {group}; echo 100M >{group}/memory.max; echo $$ >{group}/cgroup.procs"
+    prefix = f"""{enter}; exec "$@"' sh launch no-unshare --"""
+    assert (shared_huge_bytes(guest, prefix, mebibytes) > 0) == huge

@@ -27,6 +27,7 @@ def test_installed_files():
         "lib/libhugealign.a",
         "lib/hugealign/hugealign-lld.ld",
         "lib/hugealign/settings.S",
+        "lib/hugealign/order.sh",
         "lib/hugealign/libhugealign-data.so",
         "lib/cmake/Hugealign/HugealignTarget.cmake",
         "lib/hugealign/libhugealign-run.so",

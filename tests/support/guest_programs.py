@@ -65,6 +65,7 @@ BUILDERS = {
         output, "-nostartfiles", cc=ARM_CC, cflags=("-mbranch-protection=bti",), without="padding"
     ),
     "opener": lambda output, cc: shutil.copy(helper("probe", cc), output),
+    "sharer": lambda output, cc: shutil.copy(helper("sharer", cc), output),
     "launch": lambda output, cc: shutil.copy(helper("launch", cc), output),
 }
 

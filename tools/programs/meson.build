@@ -13,5 +13,6 @@ endif
 if standalone and stub_arch != ''
   subdir('bench')
   subdir('doctor')
+  subdir('order')
   subdir('run')
 endif

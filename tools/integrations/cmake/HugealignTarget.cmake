@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: 0BSD
 #
-#   hugealign_target(NAME [LAYOUT | MANUAL] [OPTIONS WORD...] [PAGE_SIZE SIZE]
+#   hugealign_target(NAME [LAYOUT | MANUAL] [OPTIONS WORD...] [ORDER FILE] [PAGE_SIZE SIZE]
 #                    [LINKER bfd|gold|lld|mold] [NO_TEST | CHECK_ARGS ARG...])
 #
 # Links the executable or shared library NAME for huge pages, and adds the test NAME-layout. It has
 # no effect on a static library. LAYOUT leaves the stub out. MANUAL leaves its constructor out, for
-# hugealign_apply(). OPTIONS are built into the stub. LINKER is for a -fuse-ld that cannot be seen
-# here, such as one in a generator expression. CHECK_ARGS go to the test's hugealign-check.
+# hugealign_apply(). OPTIONS are built into the stub. ORDER is a list from hugealign-order. LINKER
+# is for a -fuse-ld that cannot be seen here, such as one in a generator expression. CHECK_ARGS go
+# to the test's hugealign-check.
 #
 # An installed hugealign, a vendored one and the drop-in each describe themselves in these global
 # properties, and define _hugealign_find_gate(RESULT TARGET):
@@ -153,6 +154,29 @@ function(_hugealign_add_sources target form options page linker)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
 endfunction()
 
+function(_hugealign_order target linker flags)
+  _hugealign_get(SCRIPT_DIR ARCHIVE)
+  get_property(list TARGET ${target} PROPERTY HUGEALIGN_ORDER)
+  if(NOT list)
+    return()
+  elseif(NOT hugealign_ARCHIVE)
+    message(FATAL_ERROR "hugealign_target(${target}): ORDER needs more than the drop-in")
+  elseif(NOT flags)
+    message(STATUS "hugealign_target(${target}): ${linker} cannot order functions, so the link goes on unordered")
+    set_property(TARGET ${target} PROPERTY HUGEALIGN_ORDER "")
+    return()
+  endif()
+  set(file "${CMAKE_CURRENT_BINARY_DIR}/${target}.hugealign-${linker}")
+  execute_process(COMMAND sh "${hugealign_SCRIPT_DIR}/order.sh" ${linker} "${list}" "${file}"
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${list}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${list}")
+  string(REPLACE " " ";" flags "${flags}")
+  string(REPLACE "{order}" "${file}" flags "${flags}")
+  target_compile_options(${target} PRIVATE -ffunction-sections)
+  target_link_options(${target} PRIVATE -ffunction-sections -Wl,-u,hugealign_hot ${flags})
+endfunction()
+
 function(_hugealign_link target form options page linker)
   _hugealign_get(SCRIPT_DIR ARCHIVE)
   _hugealign_link_command(command ${target})
@@ -161,7 +185,7 @@ function(_hugealign_link target form options page linker)
   if(NOT fields)
     message(FATAL_ERROR "hugealign_target(${target}): the linker is none of bfd, gold, lld and mold")
   endif()
-  list(POP_FRONT fields linker banner signature layout padding base_flag)
+  list(POP_FRONT fields linker banner signature layout padding base_flag order_flags)
   _hugealign_base_address(base "${command}" ${page})
   string(REPLACE " " ";" flags "${layout} ${padding}")
   if(base)
@@ -171,6 +195,7 @@ function(_hugealign_link target form options page linker)
   string(REPLACE "{base}" "${base}" flags "${flags}")
   string(REPLACE "{directory}" "${hugealign_SCRIPT_DIR}" flags "${flags}")
   target_link_options(${target} PRIVATE ${flags})
+  _hugealign_order(${target} ${linker} "${order_flags}")
   if(hugealign_ARCHIVE)
     _hugealign_add_archive(${target} ${form} "${options}" ${page} ${linker})
   else()
@@ -196,12 +221,12 @@ function(_hugealign_options result target form words)
 endfunction()
 
 function(hugealign_target target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "LAYOUT;MANUAL;NO_TEST" "LINKER;PAGE_SIZE" "OPTIONS;CHECK_ARGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LAYOUT;MANUAL;NO_TEST" "LINKER;ORDER;PAGE_SIZE" "OPTIONS;CHECK_ARGS")
   _hugealign_get(PAGE_SIZE INCLUDE_DIR HAS_STUB)
   get_target_property(type ${target} TYPE)
   if(arg_UNPARSED_ARGUMENTS OR (arg_LAYOUT AND (arg_MANUAL OR DEFINED arg_OPTIONS)))
     message(FATAL_ERROR "usage: hugealign_target(NAME [LAYOUT | [MANUAL] [OPTIONS WORD...]] "
-                        "[PAGE_SIZE SIZE] [LINKER NAME] [NO_TEST | CHECK_ARGS ARG...])")
+                        "[ORDER FILE] [PAGE_SIZE SIZE] [LINKER NAME] [NO_TEST | CHECK_ARGS ARG...])")
   elseif(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     message(STATUS "hugealign_target(${target}): no effect, since a static library has no layout")
     return()
@@ -221,6 +246,10 @@ function(hugealign_target target)
   if(DEFINED arg_PAGE_SIZE)
     _hugealign_page_size(page "${arg_PAGE_SIZE}")
   endif()
+  if(DEFINED arg_ORDER)
+    cmake_path(ABSOLUTE_PATH arg_ORDER)
+    set_property(TARGET ${target} PROPERTY HUGEALIGN_ORDER "${arg_ORDER}")
+  endif()
   target_include_directories(${target} SYSTEM PRIVATE "${hugealign_INCLUDE_DIR}")
 
   # At the end of the directory, when the target has all of its link options. Only there is the
@@ -236,8 +265,10 @@ function(hugealign_target target)
       message(WARNING "hugealign_target(${target}): without enable_testing(), nothing checks it")
     endif()
     _hugealign_find_gate(gate ${target})
-    add_test(NAME ${target}-layout
-             COMMAND "${gate}" --form ${form} --page-size ${page} ${arg_CHECK_ARGS} "$<TARGET_FILE:${target}>")
+    set(list "$<TARGET_PROPERTY:${target},HUGEALIGN_ORDER>")
+    add_test(NAME ${target}-layout COMMAND_EXPAND_LISTS
+             COMMAND "${gate}" --form ${form} --page-size ${page} "$<$<BOOL:${list}>:--order=${list}>"
+                     ${arg_CHECK_ARGS} "$<TARGET_FILE:${target}>")
   endif()
 endfunction()
 

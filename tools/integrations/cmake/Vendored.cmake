@@ -17,7 +17,8 @@ set(arch "${tools}/runtime/arch/${CMAKE_SYSTEM_PROCESSOR}")
 set(page 0x200000)
 file(STRINGS "${scripts}/recipe.txt" recipe REGEX "^[^#;]+[|].*[|]")
 
-add_library(hugealign_runtime STATIC EXCLUDE_FROM_ALL "${scripts}/padding.c" "${scripts}/padding_bfd.c")
+add_library(hugealign_runtime STATIC EXCLUDE_FROM_ALL "${scripts}/hot_range.c"
+            "${scripts}/padding.c" "${scripts}/padding_bfd.c")
 set_target_properties(hugealign_runtime PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
 target_compile_definitions(hugealign_runtime PRIVATE HUGEALIGN_PAGE_SIZE=${page})
 file(STRINGS "${tools}/runtime/compile_flags.list" stub_flags REGEX "^-")

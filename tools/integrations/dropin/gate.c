@@ -56,7 +56,7 @@ static bool read_headers(struct file *file, uint64_t size, uint64_t page_size) {
       ehdr->e_phoff % 8 || !fits_in(ehdr->e_phoff, ehdr->e_phnum * sizeof(Elf64_Phdr), size))
     return false;
   const Elf64_Phdr *phdrs = (const Elf64_Phdr *)(file->bytes + ehdr->e_phoff);
-  file->image = (struct image){phdrs, ehdr->e_phnum, 0, 4096, page_size};
+  file->image = (struct image){phdrs, ehdr->e_phnum, 0, 4096, page_size, {0, 0}};
   if (ehdr->e_shoff % 8 == 0 && fits_in(ehdr->e_shoff, ehdr->e_shnum * sizeof(Elf64_Shdr), size)) {
     file->sections = (const Elf64_Shdr *)(file->bytes + ehdr->e_shoff);
     file->section_count = ehdr->e_shnum;
@@ -139,7 +139,8 @@ int main(int argc, char **argv) {
   static const struct option options[] = {{"form", required_argument, NULL, 'f'},
                                           {"require-stub", no_argument, NULL, 'r'},
                                           {"page-size", required_argument, NULL, 'p'},
-                                          {"skip-static", no_argument, NULL, 's'},
+                                          {"order", required_argument, NULL, 'o'},
+{"skip-static", no_argument, NULL, 's'},
                                           {0}};
   struct request request = {.page_size = HUGEALIGN_PAGE_SIZE};
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -148,6 +149,8 @@ int main(int argc, char **argv) {
       request.form = optarg;
     else if (option == 'r')
       request.form = request.form ? request.form : "any stub";
+    else if (option == 'o')
+      puts("hugealign-gate: only hugealign-check can check the order of functions");
     else if (option == 's')
       request.skips_static = true;
     else if (option != 'p' || !parse_size(optarg, &request.page_size) ||

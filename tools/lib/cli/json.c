@@ -13,6 +13,12 @@ json_t *json_text(const char *text) {
 json_t *json_address(uint64_t address) {
   return json_sprintf("0x%" PRIx64, address);
 }
+json_t *json_range(struct range range) {
+  if (!range_size(range))
+    return json_null();
+  return json_pack("{s:o, s:o}", "start", json_address(range.start), "end", json_address(range.end));
+}
+
 json_t *json_count(uint64_t count) {
   return json_integer((json_int_t)min_u64(count, INT64_MAX));
 }

@@ -41,12 +41,20 @@ const char *layout_flags(const struct recipe *recipe, uint64_t page_size) {
   return filled_in(recipe->layout, "{page}", format("%#" PRIx64, page_size));
 }
 
-const char *padding_flags(const struct recipe *recipe, const char *directory) {
+static const char *words_with_path(const char *pattern, const char *placeholder, const char *path) {
   const char *words = "";
-  char *rest = copy_text(recipe->padding);
+  char *rest = copy_text(pattern);
   for (const char *word; (word = strsep(&rest, " "));)
-    words = joined(words, " ", shell_word(filled_in(word, "{directory}", directory)));
+    words = joined(words, " ", shell_word(filled_in(word, placeholder, path)));
   return words;
+}
+
+const char *padding_flags(const struct recipe *recipe, const char *directory) {
+  return words_with_path(recipe->padding, "{directory}", directory);
+}
+
+const char *order_flags(const struct recipe *recipe, const char *path) {
+  return words_with_path(recipe->order, "{order}", path);
 }
 
 // Linkers put such a program at 2 or 4 MiB on these two architectures, and lower on others.

@@ -6,7 +6,7 @@
 
 // A row of linker-scripts/recipe.txt, which describes the fields.
 struct recipe {
-  const char *linker, *banner, *signature, *layout, *padding, *base;
+  const char *linker, *banner, *signature, *layout, *padding, *base, *order;
 };
 
 // Null if LINKER is null or has no recipe.
@@ -19,6 +19,9 @@ const char *layout_flags(const struct recipe *recipe, uint64_t page_size);
 
 // DIRECTORY has the linker scripts. The words are quoted for a shell.
 const char *padding_flags(const struct recipe *recipe, const char *directory);
+
+// PATH is the output of order.sh. The words are quoted for a shell.
+const char *order_flags(const struct recipe *recipe, const char *path);
 
 // Whether a fixed-address program for MACHINE would otherwise begin at address 0.
 bool needs_base_flag(uint16_t machine, uint64_t page_size);

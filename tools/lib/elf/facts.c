@@ -67,6 +67,13 @@ struct stub find_stub(const struct elf_file *file) {
     if (!notes)
       continue;
     read_stub_notes(notes->d_buf, notes->d_size, &facts);
+    if (facts.hot_note && !stub.hot.end && file->ehdr.e_ident[EI_DATA] == ELFDATA2LSB) {
+      struct hot_note note;
+      memcpy(&note, facts.hot_note, sizeof note);
+      stub.hot = intersect(hot_range_of(&note, p->p_vaddr + (facts.hot_note - (const char *)notes->d_buf)), range_at(0, INT64_MAX));
+      stub.hot = range_size(stub.hot) ? stub.hot : range_at(0, 0);
+      facts.hot_note = NULL;
+    }
     if (facts.options && !stub.options) {
       stub.options = format("%.*s", NOTE_OPTIONS_SIZE - 1, facts.options);
       stub.options_offset = p->p_offset + (facts.options - (const char *)notes->d_buf);

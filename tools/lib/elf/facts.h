@@ -25,6 +25,7 @@ struct stub {
   bool starts_by_itself;   // both are false for a linked stub of release 0.1, which does not tell
   const char *options;     // null if there is no stub, or its note is of an unknown version
   uint64_t options_offset; // in the file
+  struct range hot;        // of a file that was linked in order, with or without a stub
 
   // Of a stub that hugealign-patch embedded. It cannot run if another tool has shifted it since.
   bool is_embedded;
@@ -33,6 +34,11 @@ struct stub {
 };
 
 struct stub find_stub(const struct elf_file *file);
+
+// For struct image's "only", under OPTIONS.
+static inline struct range treated_range(const struct stub *stub, const char *options) {
+  return options_from(options).hot ? stub->hot : range_at(0, 0);
+}
 
 // The entries before DT_NULL, and how many there is room for.
 struct dynamic_table {

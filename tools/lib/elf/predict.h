@@ -18,9 +18,10 @@ struct prediction {
   uint64_t exposed_bytes;   // read-only data in IMAGE's mixed windows
 };
 
+// For the hot range alone, if the built-in options say so.
 struct prediction predict_file(const struct elf_file *file, uint64_t page_size, bool widen);
 
-// For FILE as it would be with other headers.
+// For all code of FILE as it would be with other headers.
 struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
                           const GElf_Phdr *phdrs, uint64_t page_size, bool widen);
 

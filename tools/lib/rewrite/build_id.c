@@ -27,7 +27,7 @@ static uint64_t mix(uint64_t state, uint64_t value) {
 void renew_build_id(const struct patch_request *request, struct patch *patch) {
   struct draft *draft = &patch->draft;
   struct note note;
-  if (!find_note(draft->input, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &note) ||
+  if (!find_note(patch->input, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &note) ||
       note.size > MAX_BUILD_ID_SIZE)
     return;
   patch->old_build_id = patch->new_build_id = in_hex(note.contents, note.size);

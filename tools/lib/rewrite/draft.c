@@ -11,7 +11,7 @@
 
 // A segment that holds the ELF header stays at offset 0, so its address limits the alignment.
 static uint64_t choose_load_align(const struct elf_file *input, uint64_t page_size) {
-  struct image image = {input->phdrs, input->phdr_count, 0, ASSUMED_BASE_PAGE, page_size};
+  struct image image = {input->phdrs, input->phdr_count, 0, ASSUMED_BASE_PAGE, page_size, {0, 0}};
   uint64_t align = max_u64(page_size, load_alignment(&image));
   const GElf_Phdr *first = find_segment(input, PT_LOAD);
   return first->p_offset == 0 && first->p_vaddr % align ? 0 : align;

@@ -153,6 +153,8 @@ static const char *add_code(struct draft *draft, void *code, struct range addres
   head.options_address = htole64(note_address + offsetof(struct stub_note, record.options));
   head.header_address = htole64(first->p_vaddr - first->p_offset);
   head.next_address = htole64(next);
+  struct range hot = find_stub(draft->input).hot;
+  head.hot = (struct range){htole64(hot.start), htole64(hot.end)};
   head.table_distance = htole64(
       draft->ehdr.e_phoff == sizeof(Elf64_Ehdr) ? 0 : address_of_table(draft) - addresses.start);
   memcpy(code, &head, sizeof head);

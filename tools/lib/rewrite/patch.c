@@ -40,7 +40,7 @@ static const char *provide_stub(const struct patch_request *request, struct patc
 
 const char *prepare_patch(const struct patch_request *request, const struct elf_file *input,
                           struct patch *patch) {
-  *patch = (struct patch){.old_stub = find_stub(input)};
+  *patch = (struct patch){.input = input, .old_stub = find_stub(input)};
   const char *refusal = accept_input(input);
   if (refusal)
     return refusal;

@@ -16,6 +16,7 @@ struct patch_request {
 };
 
 struct patch {
+  const struct elf_file *input;
   struct draft draft;
   struct stub old_stub;
   bool embeds_stub;

@@ -49,7 +49,11 @@ static bool give_temporary_name(struct replacement *r) {
 }
 
 const char *finish_replacement(struct replacement *r, const struct elf_file *model, bool strict) {
-  const char *error = copy_attributes(r->fd, r->target, model, strict);
+  mode_t mask = umask(0);
+  umask(mask);
+  if (!model && fchmod(r->fd, 0666 & ~mask) != 0)
+    return failure_text("set the mode of", r->target);
+  const char *error = model ? copy_attributes(r->fd, r->target, model, strict) : NULL;
   if (error)
     return error;
   if (fsync(r->fd) != 0 || !give_temporary_name(r))

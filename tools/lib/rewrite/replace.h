@@ -16,6 +16,7 @@ struct replacement {
 const char *start_replacement(const char *path, struct replacement *replacement);
 
 // Gives the new file the attributes of MODEL, as copy_attributes() does, and then its name.
+// Without a MODEL it is an ordinary new file.
 const char *finish_replacement(struct replacement *replacement, const struct elf_file *model,
                                bool strict);
 

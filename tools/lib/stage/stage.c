@@ -49,7 +49,7 @@ static enum fate choose(struct candidate *c, bool widen) {
     c->remark = format("it %s", error);
     return FATE_LEFT_ALONE;
   }
-  struct image image = {c->file.phdrs, c->file.phdr_count, 0, base_page_size(), thp_size()};
+  struct image image = {c->file.phdrs, c->file.phdr_count, 0, base_page_size(), thp_size(), {0, 0}};
   if (!is_worth_a_huge_page(&image) || unpadded_code_bytes(&c->file) < least_code_for(thp_size()))
     return FATE_TOO_SMALL;
   if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev)))

@@ -31,7 +31,7 @@ static void add_script(struct words *words, const char *script) {
 // a stub that the command has of its own. Without staging, only a copy leaves other arms small.
 static void add_launcher(struct words *words, const struct bench *bench, const struct arm *arm) {
   add_word(words, bench->launcher);
-  add_word(words, arm->parts & PART_CODE && !bench->can_stage ? "--options=copy" : "--options=off");
+  add_word(words, arm->parts & PART_CODE && !bench->can_stage ? "--options=copy,budget=0" : "--options=off");
   if (arm->parts & PART_HEAP)
     add_word(words, "--heap");
   if (arm->parts & PART_SHARED)

@@ -20,6 +20,7 @@ static const struct program program = {
             "      --widen             count windows that also hold read-only data\n"
             "      --form FORM         require the form stub, layout or manual\n"
             "      --require-stub      fail a file that has no hugealign stub\n"
+            "      --order FILE        fail unless the functions in this list lie together\n"
             "      --fatal-warnings    make warnings errors\n"
             "      --skip-static       pass over a static library, which has no layout\n"
             "      --ignore RULE       leave out a rule, or several with commas between\n"
@@ -32,8 +33,8 @@ static const struct program program = {
             "  -V, --version           print the version\n"
             "\n"
             "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
-            "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options.\n"
-            "Warnings: mixed-align, small-text.\n"
+            "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options, order.\n"
+            "Warnings: stale-order, mixed-align, small-text.\n"
             "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
 };
 
@@ -43,6 +44,7 @@ enum {
   WIDEN,
   FORM,
   REQUIRE_STUB,
+  ORDER,
   FATAL_WARNINGS,
   SKIP_STATIC,
   IGNORE,
@@ -58,6 +60,7 @@ static const struct option options[] = {
     {"widen", no_argument, NULL, WIDEN},
     {"form", required_argument, NULL, FORM},
     {"require-stub", no_argument, NULL, REQUIRE_STUB},
+    {"order", required_argument, NULL, ORDER},
     {"fatal-warnings", no_argument, NULL, FATAL_WARNINGS},
     {"skip-static", no_argument, NULL, SKIP_STATIC},
     {"ignore", required_argument, NULL, IGNORE},
@@ -114,6 +117,9 @@ static void read_options(int argc, char **argv, struct scan *scan) {
       break;
     case FORM:
       scan->policy.form = form_named(optarg);
+      break;
+    case ORDER:
+      scan->policy.order = read_order_list(optarg);
       break;
     case FATAL_WARNINGS:
       scan->policy.fatal_warnings = true;

@@ -30,7 +30,9 @@ static const char *draw_window(const struct image *image, const struct window *w
                 is_eligible(w, true) && w->file_faults ? ", only as a copy" : "");
 }
 
-void print_map(const struct image *image) {
+void print_map(struct image whole, struct range hot) {
+  const struct image *image = &whole;
+  whole.only = range_at(0, 0);
   printf("  windows of %s: # code, r read-only, w writable, . unused\n",
          size_text(image->window_size));
   struct window w = {0};
@@ -43,4 +45,6 @@ void print_map(const struct image *image) {
     printf("  %12s %s%s\n", format("0x%" PRIx64, start - image->bias), row,
            count > 1 ? format(" x %" PRIu64, count) : "");
   }
+  if (hot.end)
+    printf("  hot range: 0x%" PRIx64 "-0x%" PRIx64 ", %s\n", hot.start, hot.end, size_text(range_size(hot)));
 }

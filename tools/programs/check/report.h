@@ -40,6 +40,6 @@ const char *broken_rules_text(const struct verdict *verdict);
 
 const char *totals_text(const struct totals *totals);
 
-void print_map(const struct image *image);
+void print_map(struct image image, struct range hot);
 
 #endif

@@ -37,6 +37,7 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
       eligible_share(&p->aligned), "file_coverage", share_by_file(p), "code_bytes",
       json_count(p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY]), "stub",
       verdict->stub.present, "options", json_text(verdict->stub.options), "findings", findings);
+  json_object_set_new(file, "hot_range", json_range(verdict->stub.hot));
   if (presentation->map)
     json_object_set_new(file, "windows", windows_of(&p->image));
   add_file(file);

@@ -14,7 +14,7 @@ static const char *coverage_text(const struct verdict *verdict) {
   const char *worst = eligible_text(&p->worst);
   const char *aligned = eligible_text(&p->aligned);
   uint64_t code_bytes = p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY];
-  return format("%s of %s of code can be on huge pages%s%s%s%s", worst, size_text(code_bytes),
+  return format("%s of %s of %scode can be on huge pages%s%s%s%s", worst, size_text(code_bytes), p->image.only.end ? "hot " : "",
                 p->address_is_certain && share_by_file(p) < eligible_share(&p->worst)
                     ? format(", %s without a copy", text_by_file(p))
                     : "",
@@ -68,7 +68,7 @@ static void print_verdict(const struct verdict *verdict, const struct presentati
       printf("    fix: %s\n", finding->fix);
   }
   if (presentation->map)
-    print_map(&verdict->prediction.image);
+    print_map(verdict->prediction.image, verdict->stub.hot);
 }
 
 static void print_totals(const struct totals *totals, const struct presentation *presentation) {

@@ -84,6 +84,7 @@ static const char *tail_trouble(const struct verdict *v, const GElf_Phdr *p,
 static void check_code_segments(struct verdict *v) {
   struct image image = v->prediction.image;
   image.bias = 0; // load-align answers for the load address
+  image.only = range_at(0, 0);
   bool all_stray = plan_coverage(&image, false).code_bytes == 0;
   for (size_t i = 0; i < image.phdr_count; i++) {
     const GElf_Phdr *p = &image.phdrs[i];
@@ -196,6 +197,24 @@ static void check_stub(struct verdict *v) {
                printable(v->stub.options)));
 }
 
+static void check_order(struct verdict *v) {
+  const struct order_list *list = &v->policy->order;
+  struct order_facts facts = examine_order(v->file, list);
+  if (!facts.has_symbols) {
+    add(v, RULE_ORDER, "it is stripped, so there is no telling where the listed functions are");
+    return;
+  }
+  if (!facts.names_found)
+    add(v, RULE_ORDER, "it has none of the listed functions");
+  else if (facts.other_bytes > facts.listed_bytes / 4)
+    add(v, RULE_ORDER,
+        format("the listed functions are not together: %s of them have %s of others between",
+               size_text(facts.listed_bytes), size_text(facts.other_bytes)));
+  if (facts.names_found < list->count - list->count / 4)
+    add(v, RULE_STALE_ORDER,
+        format("%zu of the %zu listed functions are gone", list->count - facts.names_found, list->count));
+}
+
 static void check_code_size(struct verdict *v) {
   uint64_t code_bytes = unpadded_code_bytes(v->file);
   uint64_t size = v->policy->page_size;
@@ -223,6 +242,8 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
     add(&v, RULE_TEXTREL,
         "the loader writes to the code (DT_TEXTREL), and a window with a written page stays small");
   check_stub(&v);
+  if (policy->order.count)
+    check_order(&v);
   check_alignments(&v);
   check_code_size(&v);
   return v;

@@ -4,6 +4,7 @@
 
 #include "lib/elf/facts.h"
 #include "lib/elf/predict.h"
+#include "order.h"
 
 enum severity { ERROR, WARNING };
 
@@ -25,6 +26,8 @@ enum rule_scope { LARGE_FILES, ANY_SIZE };
   X(RULE_STALE_STUB, "stale-stub", ERROR, ANY_SIZE) \
   X(RULE_WRONG_FORM, "wrong-form", ERROR, LARGE_FILES)                                             \
   X(RULE_BAD_OPTIONS, "bad-options", ERROR, LARGE_FILES)                                           \
+  X(RULE_ORDER, "order", ERROR, LARGE_FILES) \
+  X(RULE_STALE_ORDER, "stale-order", WARNING, LARGE_FILES) \
   X(RULE_MIXED_ALIGN, "mixed-align", WARNING, LARGE_FILES)                                         \
   X(RULE_SMALL_TEXT, "small-text", WARNING, ANY_SIZE)
 
@@ -47,6 +50,7 @@ struct policy {
   uint64_t page_size;
   double min_coverage; // in percent; negative to apply the three layout rules instead
   enum form form;
+  struct order_list order; // empty unless it is to be checked
   bool widen, require_stub, fatal_warnings;
   bool ignored[RULE_COUNT];
 };

@@ -6,6 +6,7 @@
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/cli/recipe.h"
+#include "order.h"
 #include "runtime/plan/note.h"
 #include "toolchain.h"
 #include <ctype.h>
@@ -25,6 +26,7 @@ static const struct program program = {
             "that the compiler command runs. The default command is $CC $LDFLAGS.\n"
             "\n"
             "      --options STRING  build these options into the stub, such as file,log\n"
+            "      --order FILE      put the functions in this list together\n"
             "      --no-stub         only align and pad the code\n"
             "      --manual          link the stub without its constructor, for hugealign_apply()\n"
             "      --page-size SIZE  align for this huge page size\n"
@@ -35,10 +37,11 @@ static const struct program program = {
             "Exit status: 0 on success, 1 if the target or linker is not supported, 2 on misuse.\n",
 };
 
-enum { OPTIONS = 256, NO_STUB, MANUAL, PAGE_SIZE_OPTION, CFLAGS };
+enum { OPTIONS = 256, ORDER, NO_STUB, MANUAL, PAGE_SIZE_OPTION, CFLAGS };
 
 static const struct option options[] = {
     {"options", required_argument, NULL, OPTIONS},
+    {"order", required_argument, NULL, ORDER},
     {"no-stub", no_argument, NULL, NO_STUB},
     {"manual", no_argument, NULL, MANUAL},
     {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
@@ -61,7 +64,7 @@ static char **default_command(void) {
 
 struct request {
   int kind; // NO_STUB, MANUAL, CFLAGS, or 0 for the whole stub
-  const char *options;
+  const char *options, *order;
   uint64_t page_size;
 };
 
@@ -82,6 +85,8 @@ static struct request read_request(int argc, char **argv) {
   for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;) {
     if (option == OPTIONS)
       request.options = plain_options(stub_options_argument(request.options, optarg));
+    else if (option == ORDER)
+      request.order = optarg;
     else if (option == PAGE_SIZE_OPTION)
       request.page_size = page_size_argument(optarg);
     else if (request.kind && request.kind != option)
@@ -125,6 +130,8 @@ static void print_flags(const struct request *request, const struct recipe *reci
   if (needs_base_flag(TARGET_MACHINE, request->page_size) && links_at_a_fixed_address(command))
     line = joined(line, " ", base_flag(recipe, request->page_size));
   line = joined(line, " ", padding_flags(recipe, dirname(copy_text(script))));
+  if (request->order)
+    line = joined(line, " ", order_arguments(request->order, recipe));
   line = joined(line, " ", pull_flag(request));
   line = joined(line, " ", settings_arguments(request, recipe));
   puts(joined(line, " ", shell_word(archive)));
@@ -144,7 +151,7 @@ int main(int argc, char **argv) {
   if (request.kind == CFLAGS) {
     const char *header =
         find_own_file("tools/runtime/include/hugealign.h", INCLUDEDIR_FROM_BINDIR "/hugealign.h");
-    puts(shell_word(format("-I%s", dirname((char *)header))));
+    printf("%s%s\n", shell_word(format("-I%s", dirname((char *)header))), request.order ? " " FUNCTION_SECTIONS : "");
     return finish_program(EXIT_GOOD);
   }
 

@@ -1,1 +1,1 @@
-program_sources += {'hugealign-flags': files('main.c', 'toolchain.c')}
+program_sources += {'hugealign-flags': files('main.c', 'order.c', 'toolchain.c')}

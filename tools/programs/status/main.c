@@ -107,6 +107,7 @@ static bool passes(const struct request *request, const struct survey *survey) {
 }
 
 static void show(const struct request *request, struct survey *survey, struct results *results) {
+  heed_hot_ranges(survey);
   for (size_t i = 0; i < survey->object_count; i++)
     measure_object(&survey->process, &survey->objects[i]);
   explain_small_windows(survey);

@@ -109,7 +109,7 @@ static const char *reason_for(const struct circumstances *c, const struct object
   return "unknown from outside: start it with HUGEALIGN=log, or ask hugealign-doctor";
 }
 
-void explain_small_windows(struct survey *survey) {
+static struct circumstances circumstances_of(const struct survey *survey) {
   int pid = survey->process.pid;
   struct thp_setting enabled = thp_enabled();
   struct circumstances c = {
@@ -124,6 +124,18 @@ void explain_small_windows(struct survey *survey) {
     c.under_run |= object_matches(&survey->objects[i], "libhugealign-run.so");
     c.program = survey->objects[i].is_program ? &survey->objects[i] : c.program;
   }
+  return c;
+}
+
+void heed_hot_ranges(struct survey *survey) {
+  struct circumstances c = circumstances_of(survey);
+  for (struct object *o = survey->objects; o < survey->objects + survey->object_count; o++)
+    if (options_for(&c, o).hot)
+      o->image.only = o->stub.hot;
+}
+
+void explain_small_windows(struct survey *survey) {
+  struct circumstances c = circumstances_of(survey);
   for (size_t i = 0; i < survey->object_count; i++) {
     struct object *object = &survey->objects[i];
     for (size_t j = 0; j < object->window_count; j++)

@@ -65,6 +65,10 @@ static void print_reasons(const struct object *object) {
   }
 }
 
+static struct range hot_range_in_memory(const struct object *object) {
+  return range_at(object->image.bias + object->stub.hot.start, range_size(object->stub.hot));
+}
+
 static void print_object(const struct object *object) {
   const char *methods = methods_of(object);
   const char *coverage = format("%6s", percent_text(object->huge_bytes, object->counted_bytes));
@@ -75,6 +79,9 @@ static void print_object(const struct object *object) {
          is_tiny(object) ? "(smaller than a huge page)" : picture_of(object));
   if (!is_tiny(object))
     print_reasons(object);
+  if (object->stub.hot.end)
+    printf("      0x%" PRIx64 ": the hot range, %s%s\n", hot_range_in_memory(object).start,
+           size_text(range_size(object->stub.hot)), object->image.only.end ? "; only its windows count" : "");
   if (range_size(object->second_mapping))
     printf("      0x%" PRIx64 ": the program has mapped %s of this file again, which is not counted\n",
            object->second_mapping.start, size_text(range_size(object->second_mapping)));
@@ -128,11 +135,11 @@ static json_t *object_as_json(const struct object *object) {
                   s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES), "method",
                   s->huge == YES ? method_name(s->method) : NULL, "reason", s->reason));
   }
-  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o}", "path", json_text(object->path),
+  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o, s:o}", "path", json_text(object->path),
                    "main", object->is_program, "code_bytes", json_count(object->code_bytes),
                    "huge_bytes", json_count(object->huge_bytes), "coverage",
                    share(object->huge_bytes, object->counted_bytes), "method", methods_of(object),
-                   "shared", is_shared(object), "staged", object->is_staged, "untouched_bytes", json_count(object->untouched_bytes), "second_mapping_bytes", json_count(range_size(object->second_mapping)), "windows", windows);
+                   "shared", is_shared(object), "staged", object->is_staged, "untouched_bytes", json_count(object->untouched_bytes), "second_mapping_bytes", json_count(range_size(object->second_mapping)), "hot_range", json_range(hot_range_in_memory(object)), "windows", windows);
 }
 
 json_t *survey_as_json(const struct survey *survey, const char *glob) {

@@ -39,6 +39,10 @@ struct survey {
 };
 
 void find_objects(struct survey *survey);
+
+// Under the option "hot", leaves only the windows of the hot range in each object.
+void heed_hot_ranges(struct survey *survey);
+
 void measure_object(const struct process *process, struct object *object);
 void explain_small_windows(struct survey *survey);
 void free_objects(struct survey *survey);

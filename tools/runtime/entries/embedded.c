@@ -46,6 +46,8 @@ static void run(struct object *own, const uint64_t *auxv, struct variable variab
   struct option_sources sources = {(const char *)(own_bias() + embedding.options_address), NULL,
                                    variable};
   configure(own, &sources);
+  if (own->options.hot)
+    own->image.only = embedding.hot;
   complain_about_words(own, &sources);
   // When musl's loader is run as a command, AT_PHDR describes the loader.
   if (has_segment(&own->image, range_at((uintptr_t)&embedding, 1), PF_X))

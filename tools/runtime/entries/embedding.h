@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_EMBEDDING_H
 #define HUGEALIGN_EMBEDDING_H
 
-#include <stdint.h>
+#include "../plan/basics.h"
 
 // The first bytes of the embedded stub. hugealign-patch reads the entry points, which are offsets
 // from here, and fills in the rest with addresses as the patched file's headers give them.
@@ -13,6 +13,7 @@ struct embedding {
   uint64_t header_address;
   uint64_t next_address; // the original entry point or DT_INIT; 0 if there was none
   uint64_t table_distance; // from here to program headers that do not follow the ELF header, or 0
+  struct range hot;        // empty unless the file was linked in order
 };
 
 #endif

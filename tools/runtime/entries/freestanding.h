@@ -23,13 +23,13 @@ DROPPED_IF_UNUSED void *memcpy(void *to, const void *from, size_t size) {
   return to;
 }
 
-static void use_program_headers(struct image *image, const uint64_t *auxv) {
+OUT_OF_LINE static void use_program_headers(struct image *image, const uint64_t *auxv) {
   image->phdrs = (const Elf64_Phdr *)tagged_value(auxv, AT_PHDR, 0);
   image->phdr_count = tagged_value(auxv, AT_PHNUM, 0);
 }
 
 // Leaves IMAGE without headers unless there are some in the page at ADDRESS, which is readable.
-static void use_headers_at(struct image *image, uint64_t address) {
+OUT_OF_LINE static void use_headers_at(struct image *image, uint64_t address) {
   const Elf64_Ehdr *ehdr = (const Elf64_Ehdr *)address;
   if (ehdr->e_phoff == sizeof *ehdr && ehdr->e_phnum < 4096 / sizeof(Elf64_Phdr) - 1) {
     image->phdrs = (const Elf64_Phdr *)(ehdr + 1);

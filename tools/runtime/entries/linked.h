@@ -13,6 +13,7 @@
 #define IN_NOTE_SECTION __attribute__((section(NOTE_SECTION), aligned(4), used))
 
 HIDDEN extern const struct stub_note hugealign_note;
+HIDDEN extern const struct hot_note hugealign_hot __attribute__((weak)); // only if it is ordered
 
 // Treats the calling object. From here on, hugealign_apply() also heeds HUGEALIGN.
 HIDDEN void hugealign_start(int argc, char **argv);

@@ -58,6 +58,8 @@ static int collect_if_new(struct dl_phdr_info *info, size_t size, void *data) {
   struct stub_facts stub = notes_of(&object.image);
   struct option_sources sources = sources_with(stub.options);
   configure(&object, &sources);
+  if (object.options.hot && stub.hot_note)
+    object.image.only = hot_range_of((const struct hot_note *)stub.hot_note, (uintptr_t)stub.hot_note - object.image.bias);
   object.guard = object.is_program ? NULL : walk->guard;
   if (object.is_program && walk->program_is_required)
     walk->program = object;

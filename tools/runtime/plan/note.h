@@ -43,6 +43,21 @@ struct constructor_note {
   char owner[28];
 };
 
+#define HOT_NOTE_OWNER "hugealign hot range"
+
+// Around the functions that the link has put in order. linker-scripts/hot_range.c makes it.
+struct hot_note {
+  Elf64_Nhdr header;
+  char owner[sizeof HOT_NOTE_OWNER];
+  int32_t distances[2]; // from this array to the start and to the end
+};
+
+// NOTE is a copy of the one at ADDRESS.
+static inline struct range hot_range_of(const struct hot_note *note, uint64_t address) {
+  uint64_t base = address + offsetof(struct hot_note, distances);
+  return (struct range){base + note->distances[0], base + note->distances[1]};
+}
+
 // clang-format off
 #define STUB_NOTE(flags, options)                                               \
   {{NOTE_OWNER_SIZE + sizeof(struct note_record), 0, NT_VERSION}, NOTE_OWNER, \
@@ -55,6 +70,7 @@ struct stub_facts {
   bool present;
   const char *options; // within the notes; null if the record is of an unknown version
   bool constructor_is_marked, has_constructor_note;
+  const char *hot_note; // within the notes, or null
 };
 
 // Whether the stub waits for hugealign_apply(), and ignores HUGEALIGN.

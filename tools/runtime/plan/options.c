@@ -100,7 +100,7 @@ static bool apply_word(struct options *options, struct option_word word, bool *l
 }
 
 // Environment files hand over blanks, carriage returns and quotes as they were typed.
-static bool is_filler(char c) {
+OUT_OF_LINE static bool is_filler(char c) {
   return (unsigned char)c <= ' ' || c == '"' || c == '\'';
 }
 

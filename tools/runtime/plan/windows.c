@@ -110,9 +110,12 @@ static void find_file_faults(const struct image *image, struct window *w) {
 
 bool next_window(const struct image *image, struct window *window) {
   uint64_t from = window->code_bytes ? window->start + image->window_size : 0;
+  struct range wanted = {from, UINT64_MAX};
+  if (image->only.end)
+    wanted = (struct range){max_u64(from, image->bias + image->only.start), image->bias + image->only.end};
   for (size_t i = 0; i < image->phdr_count; i++) {
     const Elf64_Phdr *p = &image->phdrs[i];
-    struct range rest = intersect(segment_bytes(image, p), (struct range){from, UINT64_MAX});
+    struct range rest = intersect(segment_bytes(image, p), wanted);
     if (!is_code(p) || !range_size(rest))
       continue;
     uint64_t start = align_down(rest.start, image->window_size);

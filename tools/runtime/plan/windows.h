@@ -13,6 +13,7 @@ struct image {
   uint64_t bias; // load address minus link address
   uint64_t base_page;
   uint64_t window_size;
+  struct range only; // if it has an end, the link addresses whose windows alone count
 };
 
 enum window_kind {

@@ -26,7 +26,7 @@ OUT_OF_LINE uint64_t tagged_value(const uint64_t *pairs, uint64_t tag, uint64_t 
 }
 
 // The first null does not always end the pointers: unsetenv leaves more, and so does clearing.
-struct initial_stack find_initial_stack(uint64_t argc, char *const *argv) {
+OUT_OF_LINE struct initial_stack find_initial_stack(uint64_t argc, char *const *argv) {
   char *const *environment = argv + argc + 1;
   const uint64_t *word = (const uint64_t *)environment;
   while (*word == 0 || *word >= LOWEST_POINTER)
@@ -46,7 +46,7 @@ OUT_OF_LINE static const char *value_if_ours(const char *entry) {
 }
 
 // A title is padded with NULs or blanks, so what it has overwritten has no "=".
-static bool is_intact(const char *entry) {
+OUT_OF_LINE static bool is_intact(const char *entry) {
   while (*entry && *entry != '=')
     entry++;
   return *entry;

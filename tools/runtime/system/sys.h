@@ -43,7 +43,7 @@ struct descriptor {
   int error;
 };
 
-static inline struct descriptor as_descriptor(struct sys_result result) {
+OUT_OF_LINE INTERNAL struct descriptor as_descriptor(struct sys_result result) {
   return (struct descriptor){result.error ? NO_FILE : (int)result.value, result.error};
 }
 

@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <stdarg.h>
 
-static void append_char(struct text *text, char c) {
+OUT_OF_LINE static void append_char(struct text *text, char c) {
   if (text->at < text->last)
     *text->at++ = c;
 }

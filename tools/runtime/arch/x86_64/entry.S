@@ -5,7 +5,7 @@
 	.hidden embedding
 embedding:
 	.long program_entry - embedding, enter_library - embedding
-	.zero 40
+	.zero 56
 
 /* The stack holds argc, argv, the environment and auxv, and rdx the loader's exit function. */
 program_entry:

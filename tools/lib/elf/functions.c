@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: MIT
+
+#include "functions.h"
+#include "lib/base/memory.h"
+#include <stdlib.h>
+#include <string.h>
+
+static int by_address_and_name(const void *first, const void *second) {
+  const struct function *a = first, *b = second;
+  if (a->range.start != b->range.start)
+    return a->range.start < b->range.start ? -1 : 1;
+  return strcmp(a->name, b->name);
+}
+
+struct functions read_functions(const struct elf_file *file) {
+  struct functions functions = {0};
+  for (size_t i = 0; i < file->shdr_count; i++) {
+    Elf_Data *table = file->shdrs[i].sh_type == SHT_SYMTAB ? elf_getdata(elf_getscn(file->elf, i), NULL) : NULL;
+    GElf_Sym symbol;
+    for (int index = 0; table && gelf_getsym(table, index, &symbol); index++) {
+      const char *name = elf_strptr(file->elf, file->shdrs[i].sh_link, symbol.st_name);
+      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size || !name ||
+          symbol.st_size > MAX_CODE_BYTES || !is_in_code(file, symbol.st_value))
+        continue;
+      functions.list = with_one_more(functions.list, functions.count, sizeof *functions.list);
+      functions.list[functions.count++] = (struct function){range_at(symbol.st_value, symbol.st_size), name};
+    }
+  }
+  if (functions.list)
+    qsort(functions.list, functions.count, sizeof *functions.list, by_address_and_name);
+  return functions;
+}
+
+static size_t first_from(const struct functions *functions, uint64_t address) {
+  size_t low = 0, high = functions->count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (functions->list[middle].range.start >= address)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+size_t function_at(const struct functions *functions, uint64_t address) {
+  size_t after = first_from(functions, address + 1);
+  if (!after || !range_has(functions->list[after - 1].range, address))
+    return functions->count;
+  return first_from(functions, functions->list[after - 1].range.start);
+}
+
+size_t end_of_aliases(const struct functions *functions, size_t index) {
+  return first_from(functions, functions->list[index].range.start + 1);
+}
+
+// gcc records its switches in the name that it gives itself.
+bool lacks_function_sections(const struct elf_file *file) {
+  const GElf_Shdr *section = find_section(file, ".debug_str");
+  Elf_Data *strings = section ? elf_getdata(elf_getscn(file->elf, section - file->shdrs), NULL) : NULL;
+  return strings && strings->d_buf && memmem(strings->d_buf, strings->d_size, "GNU C", 5) &&
+         !memmem(strings->d_buf, strings->d_size, "clang version", 13) &&
+         !memmem(strings->d_buf, strings->d_size, "-ffunction-sections", 19);
+}
