@@ -78,7 +78,9 @@ def print_memory_of_compilers() -> None:
             mappings = [m for pid in pids for m in parse_smaps(smaps_of(int(pid)))]
         code = [m for m in mappings if "x" in m.access and m.huge]
         pss, huge = sum(m.sizes["Pss"] for m in code), sum(m.huge for m in code) / 20
-        print(f"20 cc1plus, {way[0]}: Pss {pss / MIB:.1f} MiB for {huge / MIB:.0f} MiB of huge code")
+        print(
+            f"20 cc1plus, {way[0]}: Pss {pss / MIB:.1f} MiB for {huge / MIB:.0f} MiB of huge code"
+        )
 
 
 def print_costs() -> None:

@@ -24,7 +24,9 @@ from results import LEGEND, Row, as_text
 from support.commands import MIB, tool
 from workload import Bench, output_of
 
-PREPARE = {f.__name__: f for f in (chain, syscalls, pgbench, pgwarm, clang, cc1plus, startup, order)}
+PREPARE = {
+    f.__name__: f for f in (chain, syscalls, pgbench, pgwarm, clang, cc1plus, startup, order)
+}
 
 
 def describe_machine() -> str:
@@ -42,10 +44,21 @@ def measure(name: str, peers: list[Path], rounds: int) -> list[Row]:
         arms |= {peer.name: f"LD_PRELOAD={shlex.quote(str(peer.resolve()))}" for peer in peers}
         options = [f"--rounds={rounds}", *(f"--arm={arm}={words}" for arm, words in arms.items())]
         os.sync()
-        report = json.loads(output_of(tool("bench"), "--format=json", *options, *workload.arguments))
+        report = json.loads(
+            output_of(tool("bench"), "--format=json", *options, *workload.arguments)
+        )
 
     rows = [
-        Row(name, a["name"], a["speed"], a["low"], a["high"], a["seconds"], a["huge_code_bytes"] / MIB, a["rounds"])
+        Row(
+            name,
+            a["name"],
+            a["speed"],
+            a["low"],
+            a["high"],
+            a["seconds"],
+            a["huge_code_bytes"] / MIB,
+            a["rounds"],
+        )
         for a in report["arms"]
     ]
     for row in rows:

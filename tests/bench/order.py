@@ -28,10 +28,20 @@ def link_command(directory: Path, linker: str, *flags: str | Path) -> list[str |
         output_of("g++", "-O1", "-c", f"-I{LLVM}/include", SOURCES / "cc1.cpp", "-o", main)
     archives = sorted([*LLVM.glob("lib/libclang[A-Z]*.a"), *LLVM.glob("lib/libLLVM[A-Za-z]*.a")])
     # hugealign-flags writes the linker's form of a list into its current directory.
-    ours = output_of("env", "-C", directory, tool("flags"), *flags, "--", "g++", f"-fuse-ld={linker}")
+    ours = output_of(
+        "env", "-C", directory, tool("flags"), *flags, "--", "g++", f"-fuse-ld={linker}"
+    )
     libraries = "-lz", "-ltinfo", "-lz3", "-lxml2", "-lffi"
     grouped = "-Wl,--start-group", *archives, "-Wl,--end-group"
-    return ["g++", f"-fuse-ld={linker}", main, *grouped, *libraries, *shlex.split(ours), "-Wl,--build-id"]
+    return [
+        "g++",
+        f"-fuse-ld={linker}",
+        main,
+        *grouped,
+        *libraries,
+        *shlex.split(ours),
+        "-Wl,--build-id",
+    ]
 
 
 def cc1_arguments(source: str | Path) -> list[str]:
@@ -86,4 +96,7 @@ def print_link_times(directory: Path) -> None:
         rounds = [(seconds(plain), seconds(ordered)) for _ in range(3)]
         output_of(tool("check"), "--order", directory / "hot.txt", directory / "timed")
         ratio = median(b / a for a, b in rounds)
-        print(f"ordered link, {linker}: {rounds[-1][1]:.1f} s, {ratio:.2f} times unordered", flush=True)
+        print(
+            f"ordered link, {linker}: {rounds[-1][1]:.1f} s, {ratio:.2f} times unordered",
+            flush=True,
+        )

@@ -29,7 +29,10 @@ SITUATIONS = {
     },
     "overlayfs on ext4": {"on": "overlay"},
     "overlayfs on XFS": {"on": "overlay-xfs"},
-    "ext4 with verity, `shmem_enabled=deny`": {"on": "verity", "before": "echo deny >$THP/shmem_enabled"},
+    "ext4 with verity, `shmem_enabled=deny`": {
+        "on": "verity",
+        "before": "echo deny >$THP/shmem_enabled",
+    },
     "ext4 with verity, no `MADV_COLLAPSE`": {"on": "verity", "through": "launch no-collapse --"},
     "ext4, `enabled=never`": {"before": "echo never >$THP/enabled"},
 }
@@ -125,7 +128,9 @@ def sectors_read_by_a_start(guest, on, before="", through=""):
 
 
 @on_every_x86
-@pytest.mark.parametrize("on, row", [("xfs", "XFS"), ("ext4", "ext4"), ("verity", "ext4 with verity")])
+@pytest.mark.parametrize(
+    "on, row", [("xfs", "XFS"), ("ext4", "ext4"), ("verity", "ext4 with verity")]
+)
 def test_pages_are_evicted_only_where_that_helps(guest, on, row):
     if documented(row, guest) == {"file"}:
         assert sectors_read_by_a_start(guest, on, before=WARM) * 512 >= HUGE
@@ -162,7 +167,9 @@ def test_setting_of_the_size_decides(guest, own, general):
         + "hugealign-status $pid; hugealign-doctor /mnt/verity/linked || true",
         *guest.tools("status", "doctor"),
     ).stdout
-    assert ("window: transparent huge pages are set to never" in told.replace("windows", "window")) == (own == "never")
+    assert (
+        "window: transparent huge pages are set to never" in told.replace("windows", "window")
+    ) == (own == "never")
     assert ("hugepages-2048kB/enabled" in told) == (own == "never") and f"enabled={own}" in told
 
 

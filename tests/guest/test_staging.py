@@ -17,8 +17,14 @@ on_one = on_kernels("x86_64-6.1")
 
 def staged(guest, script, program="linked", **options):
     """Runs SCRIPT with the program at $p."""
-    files = built(program, guest.cc), built("launch", guest.cc), *guest.tools("run", "status", "doctor")
-    return guest.run(f"p=/mnt/verity/{program}; cp /files/{program} $p\n{script}", *files, **options)
+    files = (
+        built(program, guest.cc),
+        built("launch", guest.cc),
+        *guest.tools("run", "status", "doctor"),
+    )
+    return guest.run(
+        f"p=/mnt/verity/{program}; cp /files/{program} $p\n{script}", *files, **options
+    )
 
 
 def report_of(guest, prefix, program="linked", options=""):
@@ -44,10 +50,12 @@ def test_uprobe_that_is_armed_later_fires(guest, user):
     offset = offset_of("step1000", built("linked", guest.cc))
     done = staged(
         guest,
-        f"mkfifo /tmp/in /tmp/out; {USERS[user]} hugealign-run --tmpfs $p wait call </tmp/in >/tmp/out &\n"
+        "mkfifo /tmp/in /tmp/out\n"
+        f"{USERS[user]} hugealign-run --tmpfs $p wait call </tmp/in >/tmp/out &\n"
         "exec 3>/tmp/in 4</tmp/out; read -r _ <&4\n"
         f'echo "p:late /proc/$!/root$p:{offset:#x}" >{tracing}/uprobe_events\n'
-        f"echo 1 >{tracing}/events/uprobes/enable; exec 3>&-; wait $!; cat {tracing}/uprobe_profile",
+        f"echo 1 >{tracing}/events/uprobes/enable; exec 3>&-; wait $!\n"
+        f"cat {tracing}/uprobe_profile",
     )
     assert re.search(r"late +1$", done.stdout, re.M)
 
@@ -76,7 +84,7 @@ def test_upgrade_and_kill(guest, user):
         f"sync; before=$({shmem})\n"
         + start_probe(f"{USERS[user]} hugealign-run --tmpfs $p")
         + f"[ $({shmem}) -gt $((before + 6000)) ]; cp /files/launch $p.new; mv $p.new $p\n"
-        "timeout 60 sh -c \"until readlink /proc/$pid/exe | grep deleted; do sleep 0.1; done\"\n"
+        'timeout 60 sh -c "until readlink /proc/$pid/exe | grep deleted; do sleep 0.1; done"\n'
         "kill -9 $pid; for i in $(seq 600); do\n"
         f"  [ $({shmem}) -gt $((before + 2000)) ] || exit 0; sleep 0.1\ndone; exit 1",
     )
@@ -87,7 +95,12 @@ def test_upgrade_and_kill(guest, user):
 @pytest.mark.parametrize(
     "before, after, cause, words",
     [
-        ("echo 0 >/proc/sys/user/max_user_namespaces", "echo 99 >/proc/sys/user/max_user_namespaces", "namespace-denied", "max_user_namespaces"),
+        (
+            "echo 0 >/proc/sys/user/max_user_namespaces",
+            "echo 99 >/proc/sys/user/max_user_namespaces",
+            "namespace-denied",
+            "max_user_namespaces",
+        ),
         ("echo deny >$THP/shmem_enabled", "", "shmem-deny", "shmem_enabled is deny"),
         ("echo never >$THP/enabled", "", "thp-never", "option force"),
     ],
@@ -107,7 +120,10 @@ def test_hindrance_is_explained_and_the_command_runs(guest, before, after, cause
 
 @on_x86
 def test_force(guest):
-    assert report_of(guest, "echo never >$THP/enabled;", options="--options=force").code.coverage >= 0.99
+    assert (
+        report_of(guest, "echo never >$THP/enabled;", options="--options=force").code.coverage
+        >= 0.99
+    )
 
 
 @on_one
@@ -159,6 +175,12 @@ def shared_huge_bytes(guest, prefix, mebibytes):
 @on_every_x86
 def test_shared_memory_of_an_ordinary_user(guest):
     assert shared_huge_bytes(guest, USERS["ordinary"], 512) == 10 * MIB
+
+
+@on_one
+def test_shared_memory_stays_anonymous_under_strict_accounting(guest):
+    prefix = """sh -c 'echo 2 >/proc/sys/vm/overcommit_memory; exec "$@"' sh"""
+    assert shared_huge_bytes(guest, prefix, 16) > 10 * MIB  # all is committed, touched or not
 
 
 @on_one

@@ -38,7 +38,11 @@ def test_child_and_its_late_library_are_found_and_the_baseline_is_small(tmp_path
     report = tool_json("bench", "--rounds=2", *turns, "sh", "-c", script)
     arms = arms_of(report)
     assert report["files"] == [str(library)] and report["verdict"] == "noisy"
-    assert [arms[name]["huge_code_bytes"] for name in ("small", "control", "code")] == [0, 0, 6 * MIB]
+    assert [arms[name]["huge_code_bytes"] for name in ("small", "control", "code")] == [
+        0,
+        0,
+        6 * MIB,
+    ]
     assert arms["code"]["confirmed"] and arms["code"]["rounds"] == 4 and report["command"] is None
     assert all(arm["low"] <= arm["speed"] <= arm["high"] for arm in arms.values())
 
@@ -81,14 +85,29 @@ def test_nothing_to_try():
     assert "It does not pay here" in run(BENCH, "true").stdout
 
 
+def test_no_verdict_on_arms_that_got_no_pages(program, launch):
+    done = run(*launch("no-thp"), BENCH, program, "system=sleep 0.1")
+    assert "It could not be measured" in done.stdout and "left out" in done.stderr
+
+
+def test_program_that_the_command_builds_is_not_staged(program):
+    script = f"rm -f built; cp {program} built && ./built 'system=sleep 0.1'"
+    done = run(BENCH, "--rounds=1", "sh", "-c", script, cwd=program.parent)
+    assert "built stays as it is in every arm: the command writes it" in done.stderr
+
+
 @pytest.mark.parametrize(
     "arguments, words",
     [
-        (["sh", "-c", "echo oops >&2; exit 3"], "exited with status 3, in the arm small. It wrote:\n  oops"),
+        (
+            ["sh", "-c", "echo oops >&2; exit 3"],
+            "exited with status 3, in the arm small. It wrote:\n  oops",
+        ),
         (["--timeout=1", "sleep", "600"], "did not end within 1 s"),
         (["--server=exit 4", "--ready=false", "--load=true"], "the server exited with status 4"),
         (["--timeout=1", "--server=sleep 600", "--ready=false", "--load=true"], "was not ready"),
         (["--server=sleep 600", "--ready=no-such", "--load=true"], "status 127"),
+        (["--turns", "setsid", "--wait", "sleep", "0.3"], "a process group of its own"),
         (["--server=true"], "--ready and --load"),
         (["gcc -c a.c"], "Give its words separately"),
         (["A=1", "gcc"], "Set variables in front"),

@@ -113,7 +113,9 @@ def test_cmake_variants(tmp_path):
         add_executable(manual server.c)
         hugealign_target(manual MANUAL NO_TEST)"""
     )
-    build = cmake_build(project, "-DCMAKE_CXX_FLAGS=-fuse-ld=mold -std=c++17 -Woverloaded-virtual -Werror")
+    build = cmake_build(
+        project, "-DCMAKE_CXX_FLAGS=-fuse-ld=mold -std=c++17 -Woverloaded-virtual -Werror"
+    )
     assert_works(build / "late", "lld", "")
     assert_works(build / "cxx", "mold", "copy,log")
     assert check(build / "liblayout.so", "--require-stub")["rules"] == {"no-stub"}
@@ -132,7 +134,9 @@ def test_cmake_gate_and_messages(tmp_path, current):
             add_executable(typo server.c)
             hugealign_target(typo OPTIONS fiel,copy)"""
         )
-    said = step(build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project)
+    said = step(
+        build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project
+    )
     assert re.findall(r"target\((\w+)\): by default the stub may copy", said) == ["small"]
     step("ninja", cwd=project)
     found = step(build_tool("ctest", current), "--output-on-failure", cwd=project, status=8)
@@ -156,7 +160,14 @@ def test_flags_variables_of_current_cmake(tmp_path, flags):
         script.read_text().replace("3.25", "4.3")
         + "add_library(big SHARED server.c)\nhugealign_target(big)"
     )
-    step(build_tool("cmake", True), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", *flags, cwd=project)
+    step(
+        build_tool("cmake", True),
+        "-B.",
+        "-GNinja",
+        f"-DHugealign_ROOT={prefix()}",
+        *flags,
+        cwd=project,
+    )
     step("sh", "-c", "ninja && ninja test", cwd=project)
     assert_works(project / "server", "lld")
 

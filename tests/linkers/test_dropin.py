@@ -12,6 +12,7 @@ from support.programs import ARM_CC, LINKERS, copy_on_small_pages, use_linker
 from support.release import WITHOUT_HUGEALIGN
 from support.witness import Code, smaps_of
 
+
 def build_with_meson(project, linker, wanted):
     return meson_build(
         project,

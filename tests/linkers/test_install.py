@@ -13,7 +13,9 @@ from support.programs import LINKERS, link, probe, use_linker
 from support.release import installed_environment, prefix, repository, tarball
 
 pytestmark = pytest.mark.xdist_group("installed")
-PROGRAMS = [f"hugealign-{name}" for name in "bench check doctor flags order patch run status".split()]
+PROGRAMS = [
+    f"hugealign-{name}" for name in "bench check doctor flags order patch run status".split()
+]
 
 
 def test_installed_files():

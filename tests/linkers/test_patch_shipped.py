@@ -6,7 +6,18 @@ import shutil
 
 import pytest
 
-from support.commands import FIXTURES, INPUTS, MIB, check, need, need_file, need_root, run, tool, tool_json
+from support.commands import (
+    FIXTURES,
+    INPUTS,
+    MIB,
+    check,
+    need,
+    need_file,
+    need_root,
+    run,
+    tool,
+    tool_json,
+)
 from support.consumers import TOOLS_ON_PATH
 from support.machine import need_method
 from support.patching import assert_as_predicted, patch
@@ -28,7 +39,9 @@ def assert_runs_huge(path, report, library=False):
     assert report["coverage_after"] > 0.6
 
 
-@pytest.mark.parametrize("kind", [["-static"], ["-static-pie"], ["-static", "-Wl,--rosegment"]], ids=str)
+@pytest.mark.parametrize(
+    "kind", [["-static"], ["-static-pie"], ["-static", "-Wl,--rosegment"]], ids=str
+)
 def test_static_program_from_current_bfd(tmp_path, kind):
     output, report = patch(plain(tmp_path / "p", *kind, linker="bfd-current"), "--widen")
     assert not report["headers_moved"] and build_id(output)
@@ -97,7 +110,10 @@ def test_note_of_crashpad_keeps_its_distance(tmp_path):
 def test_allocated_note_outside_every_segment(tmp_path, options):
     source = plain(tmp_path / "p", linker="lld")
     (tmp_path / "note").write_bytes(b"\4\0\0\0\0\0\0\0\1\0\0\0own\0")
-    added = f"--add-section=.note.own={tmp_path}/note", "--set-section-flags=.note.own=alloc,readonly"
+    added = (
+        f"--add-section=.note.own={tmp_path}/note",
+        "--set-section-flags=.note.own=alloc,readonly",
+    )
     run("objcopy", *added, source)
     output, _ = patch(source, *options)
     assert "own" in run("readelf", "-x.note.own", output).stdout.splitlines()[2] and run(output)
@@ -109,7 +125,8 @@ def test_stub_that_another_rewriter_has_shifted(tmp_path, library):
     patched, _ = patch(plain(tmp_path / "p", build=link_library if library else link), "--widen")
     script = (
         "import lief, sys; elf = lief.parse(sys.argv[1]); new = lief.ELF.Segment();"
-        "new.type = lief.ELF.Segment.TYPE.LOAD; new.content = [1]; elf.add(new); elf.write(sys.argv[2])"
+        "new.type = lief.ELF.Segment.TYPE.LOAD; new.content = [1];"
+        "elf.add(new); elf.write(sys.argv[2])"
     )
     shifted = tmp_path / "shifted"
     run(python, "-c", script, patched, shifted)

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from support.commands import check, need, run, tool
+from support.commands import check, need, run
 from support.machine import need_method
 from support.patching import assert_as_predicted, patch
 from support.programs import ARM_CC, LINKERS, helper, link, link_library, probe
-from support.witness import build_id, sections, segments
+from support.witness import build_id, segments
 
 pytestmark = pytest.mark.tools
 EDITORS = {

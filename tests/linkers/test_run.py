@@ -158,7 +158,9 @@ def test_exit_status_is_that_of_env(tmp_path):
 
 def test_static_program(tmp_path):
     program = link(tmp_path / "p", "-static", aligned=False)
-    assert re.search("is static.*hugealign-run --tmpfs", run(RUN, "p", env={"PATH": tmp_path}).stderr)
+    assert re.search(
+        "is static.*hugealign-run --tmpfs", run(RUN, "p", env={"PATH": tmp_path}).stderr
+    )
     assert run(*under_run("require"), program, status=125).stdout == ""
 
 

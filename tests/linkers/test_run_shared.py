@@ -44,12 +44,18 @@ def test_committed_at_once_and_said_so(launch, kind, condition):
     assert ("is committed when it is mapped" in log) == bool(condition)
 
 
+def test_committing_is_said_without_log():
+    assert "committed at once" in mapping_of(*SHARED[:2], helper("sharer"), "sysv", 64)[1]
+
+
 def test_sparse_reservation_is_left_alone():
     assert mapping_of(*SHARED, helper("sharer"), "reserved", 64)[0].sizes["Rss"] == 10 * MIB
     assert mapping_of(*SHARED, helper("sharer"), "reserved", 1 << 20)[0].huge == 0
 
 
-@pytest.mark.parametrize("condition", [["no-thp"], ["no-unshare", "no-collapse"], ["fsize=4096", "no-collapse"]], ids=str)
+@pytest.mark.parametrize(
+    "condition", [["no-thp"], ["no-unshare", "no-collapse"], ["fsize=4096", "no-collapse"]], ids=str
+)
 def test_any_failure_gives_the_plain_mapping(launch, condition):
     assert mapping_of(*launch(*condition), *SHARED, helper("sharer"), "anonymous", 64)[0].huge == 0
 

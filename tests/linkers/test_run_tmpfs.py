@@ -129,13 +129,17 @@ def test_interpreter_of_a_script(plain, line):
     assert Code(done.stdout, plain).coverage > 0.3
 
 
-def test_file_that_cannot_be_rewritten_is_staged_as_it_is(tmp_path):
-    program = untouched(tmp_path / "p", "-no-pie", aligned=False)
+@pytest.mark.parametrize(
+    "kind, words", [("-no-pie", "is staged as it is"), ("-pie", "is not staged")]
+)
+def test_file_that_cannot_be_rewritten(tmp_path, kind, words):
+    """A PIE would load at a random address, where its copy's huge pages are of no use."""
+    program = untouched(tmp_path / "p", kind, aligned=False)
     with open(program, "r+b") as file:
         file.seek(7)
         file.write(b"\x09")  # an OS ABI that the rewriter does not take, and Linux ignores
     report = probe(program, "", through=STAGED)
-    assert "is staged as it is" in report.stderr and report.code.coverage > 0.3
+    assert words in report.stderr and (report.code.coverage > 0.3) == (kind == "-no-pie")
 
 
 def test_nothing_to_stage():
@@ -171,7 +175,9 @@ def test_the_process_is_the_commands_own(plain):
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
 
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen([*prefix, "bash", "-c", script], preexec_fn=ignore_and_block, **pipes) as p:
+        with subprocess.Popen(
+            [*prefix, "bash", "-c", script], preexec_fn=ignore_and_block, **pipes
+        ) as p:
             output, children = p.communicate()
         pid, _, rest = output.partition("\n")
         assert (int(pid), p.returncode, len(children.split())) == (p.pid, 7, 1)
@@ -197,12 +203,16 @@ def test_user(plain):
 
 
 def test_launcher_below_a_launcher(plain):
-    report = probe(plain, "log", through=[*STAGED, "--with", plain, *STAGED, "--options=log,require"])
+    report = probe(
+        plain, "log", through=[*STAGED, "--with", plain, *STAGED, "--options=log,require"]
+    )
     assert "staged already" in report.stderr and report.code.coverage > 0.3
 
 
 def test_nothing_is_left_after_kill(plain):
-    with subprocess.Popen([*STAGED, plain, "wait"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as p:
+    with subprocess.Popen(
+        [*STAGED, plain, "wait"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as p:
         p.stdout.readline()
         device = staging_device(p.pid)
         assert f" {device} " not in Path("/proc/self/mountinfo").read_text()
@@ -264,3 +274,11 @@ def test_plain_launcher_mentions_it_where_it_copies_much():
     done = run(tool("run"), "--options=copy", "sh", "-c", "clang --version")
     assert done.stderr == ""  # not from a child, whose output may be parsed
     assert "--tmpfs" in run(tool("run"), "--options=copy", "clang", "--version").stderr
+
+
+def test_loader_that_cannot_list_the_libraries(tmp_path, plain):
+    library = link_library(tmp_path / "libgone.so", aligned=False)
+    plugin = link_library(tmp_path / "plugin.so", "-Wl,--no-as-needed", library, aligned=False)
+    library.unlink()
+    said = run(*STAGED, "--with", plugin, plain).stderr
+    assert f"the libraries of {plugin} are not staged" in said

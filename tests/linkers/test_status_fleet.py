@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import run, running, tool, tool_json
 from support.machine import need_method
-from support.programs import copy_on_small_pages, link, link_library
+from support.programs import copy_on_small_pages, helper, link, link_library
 from support.witness import Code, smaps_of
 
 pytestmark = pytest.mark.tools
@@ -50,8 +50,22 @@ def test_fresh_worker_does_not_trip_an_alert(program, options, small):
         code = Code(smaps_of(worker), program)
         found = {name: sum(samples.values()) for name, samples in metrics(worker).items()}
         run(tool("status"), "--min-coverage=99", worker, status=int(small))
-    assert code.coverage < 0.9 and found["hugealign_code_huge_bytes"] == pytest.approx(code.huge, abs=4096)
+    assert code.coverage < 0.9 and found["hugealign_code_huge_bytes"] == pytest.approx(
+        code.huge, abs=4096
+    )
     assert found["hugealign_code_small_bytes"] == (found["hugealign_code_bytes"] if small else 0)
+
+
+def test_library_that_a_worker_has_not_run_yet(tmp_path):
+    need_method("file")
+    library = link_library(tmp_path / "big.so")
+    with running(
+        helper("probe"), f"open={library}", "fork", "state", "wait", env={"HUGEALIGN": "file"}
+    ) as parent:
+        parent.stdout.readline()
+        worker = run("pgrep", "-P", parent.pid).stdout.strip()
+        assert Code(smaps_of(worker), library).huge == 0
+        assert sum(metrics("--object=big.so", worker)["hugealign_code_small_bytes"].values()) == 0
 
 
 def test_small_libraries_take_one_line():
@@ -73,7 +87,9 @@ def test_second_mapping_of_the_program(program):
 
 
 def test_library_that_libs_came_too_early_for(tmp_path):
-    library = copy_on_small_pages(link_library(tmp_path / "l", stub=["--no-stub"]), tmp_path / "late.so")
+    library = copy_on_small_pages(
+        link_library(tmp_path / "l", stub=["--no-stub"]), tmp_path / "late.so"
+    )
     program = link(tmp_path / "program")
     with running(program, f"open={library}", "wait", env={"HUGEALIGN": "libs"}) as process:
         process.stdout.readline()

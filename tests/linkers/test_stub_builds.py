@@ -36,7 +36,9 @@ def test_size(tmp_path, cc):
     run("ninja", "-C", tmp_path / "b", linked, embedded)
 
     table = run("size", "-A", tmp_path / "b" / linked).stdout
-    sizes = re.findall(r"^\.(?:text|rodata|data|init_array|eh_frame|note\.huge)\S* +(\d+)", table, re.M)
+    sizes = re.findall(
+        r"^\.(?:text|rodata|data|init_array|eh_frame|note\.huge)\S* +(\d+)", table, re.M
+    )
     assert 4096 < sum(map(int, sizes)) <= SIZE_LIMIT
     assert 4096 < sections(tmp_path / "b" / embedded)[".stub"].sh_size <= SIZE_LIMIT
 

@@ -151,7 +151,6 @@ def test_widened_code_stays_one_mapping(tmp_path):
         assert code.coverage == 1 and len(code.mappings) == 1
 
 
-
 @pytest.mark.parametrize("linker", LINKERS)
 def test_needrestart_sees_that_a_copied_library_was_replaced(linker):
     need_method("copy")

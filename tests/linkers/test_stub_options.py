@@ -178,7 +178,9 @@ def test_environment_has_the_last_word_in_the_automatic_form(small):
 
 
 def test_only_our_names_are_visible(tmp_path):
-    names = run("nm", "-gj", "--defined-only", BUILD / "tools/runtime/libhugealign.a").stdout.split()
+    names = run(
+        "nm", "-gj", "--defined-only", BUILD / "tools/runtime/libhugealign.a"
+    ).stdout.split()
     assert "hugealign_apply" in names
     assert all(name.startswith("hugealign_") for name in names if not name.endswith(":"))
     assert "hugealign" not in run("nm", "-Dj", link_library(tmp_path / "l.so")).stdout

@@ -27,7 +27,8 @@ def test_postgresql_with_a_peer_and_a_chart(tmp_path):
     need_file("postgresql", INPUTS)
     peer, svg = tmp_path / "<peer>.so", tmp_path / "svg"
     (tmp_path / "m.c").write_text(
-        f'#include <stdio.h>\n__attribute__((constructor)) void f() {{ fopen("{tmp_path}/mark", "w"); }}'
+        "#include <stdio.h>\n"
+        f'__attribute__((constructor)) void f() {{ fopen("{tmp_path}/mark", "w"); }}'
     )
     run("gcc", "-shared", "-fPIC", tmp_path / "m.c", "-o", peer)
     rows = huge_mib(tmp_path, "pgbench", "--peer-preload", peer, "--svg", svg)

@@ -7,7 +7,7 @@ import pytest
 
 from support.commands import TOP, need, run
 from support.consumers import TOOLS_ON_PATH, copy_sources
-from support.machine import need_method
+from support.machine import need_method, need_staging
 
 PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
 
@@ -44,9 +44,18 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
 
-def test_demo_prints_what_the_readme_shows(tmp_path):
-    need_method("copy")
-    output = run(copy_sources(tmp_path / "a clone") / "tools/demo", cwd="/", stderr=STDOUT).stdout
+def test_demo_prints_what_the_readme_shows(tmp_path, launch):
+    need_staging()
+    demo = copy_sources(tmp_path / "a clone") / "tools/demo"
+    output = run(demo, cwd="/", stderr=STDOUT).stdout
     (shown,) = re.findall(r"<!-- demo -->\n```\w*\n(.*?)```", PAGES[0].read_text(), re.S)
     for line in shown.splitlines():
-        assert line.partition(" [")[0] in output  # the method and the time vary
+        assert line in output
+
+    # On a plain tmpfs and without MADV_COLLAPSE, no kernel offers the method file.
+    (tmp_path / "small").mkdir()
+    script = 'mount -t tmpfs -o huge=never none "$TMPDIR" && exec "$@"'
+    confined = "unshare", "-rm", "sh", "-c", script, "sh", *launch("no-collapse")
+    output = run(*confined, demo, env={"TMPDIR": str(tmp_path / "small")}, stderr=STDOUT).stdout
+    assert re.search(r"^\$ hugealign-run --tmpfs.*^ShmemPmdMapped: +6144 kB", output, re.M | re.S)
+    assert "HUGEALIGN=copy" not in output

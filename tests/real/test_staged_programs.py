@@ -19,7 +19,18 @@ STAGED = [str(tool("run")), "--tmpfs", "--options=require"]
 
 def functions_seen_by_perf(pid, directory, while_running):
     options = {"cwd": directory, "env": {"HOME": directory}}
-    run("perf", "record", "-operf.data", "-e", "cpu-clock:u", "-p", pid, "--", *while_running, **options)
+    run(
+        "perf",
+        "record",
+        "-operf.data",
+        "-e",
+        "cpu-clock:u",
+        "-p",
+        pid,
+        "--",
+        *while_running,
+        **options,
+    )
     return run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
 
 
@@ -36,7 +47,15 @@ def test_postgresql_serves_pgbench(postgres, tmp_path):
     program = postgres.bin / "postgres"
     with postgres.serving("postgres", {}, launcher=STAGED) as pid:
         postgres.client("pgbench", "--initialize")
-        load = postgres.bin / "pgbench", "-h", postgres.home, "-Upostgres", "-S", "-t20000", "postgres"
+        load = (
+            postgres.bin / "pgbench",
+            "-h",
+            postgres.home,
+            "-Upostgres",
+            "-S",
+            "-t20000",
+            "postgres",
+        )
         seen = functions_seen_by_perf(pid, tmp_path, load)
         code = Code(smaps_of(pid), program)
     predicted = check(program, "--min-coverage=0")["aligned_coverage"]
@@ -57,14 +76,24 @@ def test_make_builds_with_a_staged_compiler(tmp_path):
             pid = run("pgrep", "-f", f"^{compiler} .* b.cpp").stdout.strip()
             assert Code(smaps_of(pid), compiler).coverage > 0.3
             record = ["perf", "record", "-operf.data", "-e", "cpu-clock:u", "-p", pid]
-            perf = subprocess.Popen(record, cwd=tmp_path, env={"HOME": tmp_path, "PATH": "/usr/bin"})
+            perf = subprocess.Popen(
+                record, cwd=tmp_path, env={"HOME": tmp_path, "PATH": "/usr/bin"}
+            )
             while "perf_event" not in run("ls", "-l", f"/proc/{perf.pid}/fd").stdout:
                 time.sleep(0.05)
-            source.write("#include <regex>\nstd::regex pattern(\"a\");")
+            source.write('#include <regex>\nstd::regex pattern("a");')
         perf.wait()
     assert make.returncode == 0
     assert (tmp_path / "a.o").read_bytes() == (tmp_path / "expected").read_bytes()
-    seen = run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", cwd=tmp_path, env={"HOME": tmp_path})
+    seen = run(
+        "perf",
+        "report",
+        "-iperf.data",
+        "--stdio",
+        "--sort=sym",
+        cwd=tmp_path,
+        env={"HOME": tmp_path},
+    )
     assert re.search(r"ggc_internal_alloc|bitmap_set_bit", seen.stdout)
 
 

@@ -27,7 +27,11 @@ WAYS = {
     "`--tmpfs`": (False, None, ""),
 }
 NO_FRAMES = "-fomit-frame-pointer"  # or an unwinder could do without the file
-HANDLERS = {"": [], "ABSEIL": ["absl_failure_signal_handler", "absl_symbolize"], "GLOG": ["libglog"]}
+HANDLERS = {
+    "": [],
+    "ABSEIL": ["absl_failure_signal_handler", "absl_symbolize"],
+    "GLOG": ["libglog"],
+}
 
 
 @functools.cache
@@ -43,7 +47,9 @@ def built(aligned, handler, linker):
         *libraries,
         cc="g++" if handler else "gcc",
         main=None,
-        middle=compiled(FIXTURES / "victim.cpp", "g++", ("-g", f"-D{handler}" if handler else NO_FRAMES)),
+        middle=compiled(
+            FIXTURES / "victim.cpp", "g++", ("-g", f"-D{handler}" if handler else NO_FRAMES)
+        ),
         aligned=aligned,
         linker=linker,
     )
@@ -65,7 +71,9 @@ def victim(way, directory, mode="", handler="", through=(), linker="bfd"):
         **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
     ) as process:
         address, _, process.own_path = process.stdout.readline().strip().partition(" ")
-        (code,) = [m for m in parse_smaps(smaps_of(process.pid)) if m.start <= int(address, 16) < m.end]
+        (code,) = [
+            m for m in parse_smaps(smaps_of(process.pid)) if m.start <= int(address, 16) < m.end
+        ]
         assert (code.huge > 0) == (way != "control")
         while mode != "spin" and ") S " not in Path(f"/proc/{process.pid}/stat").read_text():
             time.sleep(0.01)
@@ -90,8 +98,22 @@ def perf(way, directory):
     need("perf")
     options = {"cwd": directory, "env": {"HOME": directory}}
     with victim(way, directory, "spin") as process:
-        run("perf", "record", "-operf.data", "-e", "cpu-clock:u", "-p", process.pid, "--", "sleep", "0.3", **options)
-    return "inner" in run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
+        run(
+            "perf",
+            "record",
+            "-operf.data",
+            "-e",
+            "cpu-clock:u",
+            "-p",
+            process.pid,
+            "--",
+            "sleep",
+            "0.3",
+            **options,
+        )
+    return (
+        "inner" in run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
+    )
 
 
 def dump_core(way, directory, **options):
@@ -105,7 +127,9 @@ def dump_core(way, directory, **options):
 
 def elfutils_on_a_core(way, directory):
     need("eu-stack")
-    return names_the_stack(run("eu-stack", "--core", dump_core(way, directory)[1], status=None).stdout)
+    return names_the_stack(
+        run("eu-stack", "--core", dump_core(way, directory)[1], status=None).stdout
+    )
 
 
 def gdb_on_a_core(way, directory):
@@ -166,7 +190,10 @@ def documented(name):
     lines = (TOP / "docs/debugging.md").read_text().splitlines()
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:1] == "|"]
     cells = next(row for row in rows if row[0] == name)
-    return {"control": True, **{way: cell[:5] == "works" for way, cell in zip(rows[0][1:], cells[1:])}}
+    return {
+        "control": True,
+        **{way: cell[:5] == "works" for way, cell in zip(rows[0][1:], cells[1:])},
+    }
 
 
 @pytest.mark.parametrize("name", TOOLS)

@@ -53,7 +53,9 @@ def test_no_circle_among_the_shared_modules():
     assert uses == {}
 
 
-@pytest.mark.parametrize("folder, licence", [("runtime", "0BSD"), ("lib", "MIT"), ("programs", "MIT")])
+@pytest.mark.parametrize(
+    "folder, licence", [("runtime", "0BSD"), ("lib", "MIT"), ("programs", "MIT")]
+)
 def test_licence_follows_the_folder(folder, licence):
     first_lines = {p.read_text().split("\n")[0] for p in (TOOLS / folder).rglob("*.[chS]")}
     assert {line.strip("/* ") for line in first_lines} == {f"SPDX-License-Identifier: {licence}"}
@@ -85,4 +87,6 @@ def test_new_switch_is_one_edit(tmp_path):
     runtime = edited_runtime(tmp_path, "plan/options.h", "X(log)", "X(log) X(a_rather_long_word)")
     sources = FIXTURES / "print_options.c", runtime / "plan/options.c", runtime / "plan/words.c"
     run("gcc", f"-I{tmp_path}", *sources, "-o", tmp_path / "p")
-    assert run(tmp_path / "p", "copy,a_rather_long_word").stdout == "copy a_rather_long_word 1000ms\n"
+    assert (
+        run(tmp_path / "p", "copy,a_rather_long_word").stdout == "copy a_rather_long_word 1000ms\n"
+    )

@@ -52,8 +52,9 @@ static _Noreturn void give_up(const char *subject, const char *reason) {
 static bool read_headers(struct file *file, uint64_t size, uint64_t page_size) {
   const Elf64_Ehdr *ehdr = file->ehdr = (const Elf64_Ehdr *)file->bytes;
   if (size < sizeof *ehdr || memcmp(ehdr->e_ident, ELFMAG, SELFMAG) != 0 ||
-      ehdr->e_ident[EI_CLASS] != ELFCLASS64 || (ehdr->e_type != ET_EXEC && ehdr->e_type != ET_DYN) ||
-      ehdr->e_phoff % 8 || !fits_in(ehdr->e_phoff, ehdr->e_phnum * sizeof(Elf64_Phdr), size))
+      ehdr->e_ident[EI_CLASS] != ELFCLASS64 ||
+      (ehdr->e_type != ET_EXEC && ehdr->e_type != ET_DYN) || ehdr->e_phoff % 8 ||
+      !fits_in(ehdr->e_phoff, ehdr->e_phnum * sizeof(Elf64_Phdr), size))
     return false;
   const Elf64_Phdr *phdrs = (const Elf64_Phdr *)(file->bytes + ehdr->e_phoff);
   file->image = (struct image){phdrs, ehdr->e_phnum, 0, 4096, page_size, {0, 0}};
@@ -136,12 +137,10 @@ static bool passes(const char *path, const struct request *request) {
 }
 
 int main(int argc, char **argv) {
-  static const struct option options[] = {{"form", required_argument, NULL, 'f'},
-                                          {"require-stub", no_argument, NULL, 'r'},
-                                          {"page-size", required_argument, NULL, 'p'},
-                                          {"order", required_argument, NULL, 'o'},
-{"skip-static", no_argument, NULL, 's'},
-                                          {0}};
+  static const struct option options[] = {
+      {"form", required_argument, NULL, 'f'},      {"require-stub", no_argument, NULL, 'r'},
+      {"page-size", required_argument, NULL, 'p'}, {"order", required_argument, NULL, 'o'},
+      {"skip-static", no_argument, NULL, 's'},     {0}};
   struct request request = {.page_size = HUGEALIGN_PAGE_SIZE};
   for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
     if (option == 'f' &&

@@ -16,7 +16,8 @@ json_t *json_address(uint64_t address) {
 json_t *json_range(struct range range) {
   if (!range_size(range))
     return json_null();
-  return json_pack("{s:o, s:o}", "start", json_address(range.start), "end", json_address(range.end));
+  return json_pack("{s:o, s:o}", "start", json_address(range.start), "end",
+                   json_address(range.end));
 }
 
 json_t *json_count(uint64_t count) {

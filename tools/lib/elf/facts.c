@@ -43,15 +43,16 @@ bool find_note(const struct elf_file *file, const char *owner, uint32_t type, st
 // An embedded stub starts the segment that has its note, and knows how far behind it that is.
 static void find_embedding(const struct elf_file *file, struct stub *stub) {
   for (const GElf_Phdr *p = file->phdrs; p < file->phdrs + file->phdr_count; p++) {
-    Elf_Data *head = is_code(p) && range_has(range_at(p->p_offset, p->p_filesz), stub->options_offset)
-                         ? read_table(file, p->p_offset, sizeof stub->embedding, ELF_T_BYTE)
-                         : NULL;
+    Elf_Data *head =
+        is_code(p) && range_has(range_at(p->p_offset, p->p_filesz), stub->options_offset)
+            ? read_table(file, p->p_offset, sizeof stub->embedding, ELF_T_BYTE)
+            : NULL;
     if (!head)
       continue;
     memcpy(&stub->embedding, head->d_buf, sizeof stub->embedding);
     uint64_t own_address = le64toh(stub->embedding.own_address);
-    stub->is_embedded =
-        le64toh(stub->embedding.options_address) - own_address == stub->options_offset - p->p_offset;
+    stub->is_embedded = le64toh(stub->embedding.options_address) - own_address ==
+                        stub->options_offset - p->p_offset;
     stub->embedding_offset = p->p_offset;
     stub->shift = stub->is_embedded ? p->p_vaddr - own_address : 0;
   }
@@ -70,7 +71,9 @@ struct stub find_stub(const struct elf_file *file) {
     if (facts.hot_note && !stub.hot.end && file->ehdr.e_ident[EI_DATA] == ELFDATA2LSB) {
       struct hot_note note;
       memcpy(&note, facts.hot_note, sizeof note);
-      stub.hot = intersect(hot_range_of(&note, p->p_vaddr + (facts.hot_note - (const char *)notes->d_buf)), range_at(0, INT64_MAX));
+      stub.hot =
+          intersect(hot_range_of(&note, p->p_vaddr + (facts.hot_note - (const char *)notes->d_buf)),
+                    range_at(0, INT64_MAX));
       stub.hot = range_size(stub.hot) ? stub.hot : range_at(0, 0);
       facts.hot_note = NULL;
     }
@@ -141,7 +144,8 @@ const char *dynamic_string(const struct elf_file *file, int index) {
   if (!p)
     return "";
   uint64_t at = address - p->p_vaddr;
-  Elf_Data *text = read_table(file, p->p_offset + at, min_u64(p->p_filesz - at, NAME_MAX), ELF_T_BYTE);
+  Elf_Data *text =
+      read_table(file, p->p_offset + at, min_u64(p->p_filesz - at, NAME_MAX), ELF_T_BYTE);
   return text ? format("%.*s", (int)text->d_size, (const char *)text->d_buf) : "";
 }
 

@@ -15,7 +15,8 @@ static int by_address_and_name(const void *first, const void *second) {
 struct functions read_functions(const struct elf_file *file) {
   struct functions functions = {0};
   for (size_t i = 0; i < file->shdr_count; i++) {
-    Elf_Data *table = file->shdrs[i].sh_type == SHT_SYMTAB ? elf_getdata(elf_getscn(file->elf, i), NULL) : NULL;
+    Elf_Data *table =
+        file->shdrs[i].sh_type == SHT_SYMTAB ? elf_getdata(elf_getscn(file->elf, i), NULL) : NULL;
     GElf_Sym symbol;
     for (int index = 0; table && gelf_getsym(table, index, &symbol); index++) {
       const char *name = elf_strptr(file->elf, file->shdrs[i].sh_link, symbol.st_name);
@@ -23,7 +24,8 @@ struct functions read_functions(const struct elf_file *file) {
           symbol.st_size > MAX_CODE_BYTES || !is_in_code(file, symbol.st_value))
         continue;
       functions.list = with_one_more(functions.list, functions.count, sizeof *functions.list);
-      functions.list[functions.count++] = (struct function){range_at(symbol.st_value, symbol.st_size), name};
+      functions.list[functions.count++] =
+          (struct function){range_at(symbol.st_value, symbol.st_size), name};
     }
   }
   if (functions.list)
@@ -57,7 +59,8 @@ size_t end_of_aliases(const struct functions *functions, size_t index) {
 // gcc records its switches in the name that it gives itself.
 bool lacks_function_sections(const struct elf_file *file) {
   const GElf_Shdr *section = find_section(file, ".debug_str");
-  Elf_Data *strings = section ? elf_getdata(elf_getscn(file->elf, section - file->shdrs), NULL) : NULL;
+  Elf_Data *strings =
+      section ? elf_getdata(elf_getscn(file->elf, section - file->shdrs), NULL) : NULL;
   return strings && strings->d_buf && memmem(strings->d_buf, strings->d_size, "GNU C", 5) &&
          !memmem(strings->d_buf, strings->d_size, "clang version", 13) &&
          !memmem(strings->d_buf, strings->d_size, "-ffunction-sections", 19);

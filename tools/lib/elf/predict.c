@@ -73,8 +73,10 @@ static uint64_t read_only_bytes(const struct image *image, const struct window *
 }
 
 static struct prediction predict_within(const struct elf_file *file, const GElf_Ehdr *ehdr,
-                          const GElf_Phdr *phdrs, uint64_t page_size, bool widen, struct range only) {
-  struct prediction prediction = {.image = {phdrs, ehdr->e_phnum, 0, ASSUMED_BASE_PAGE, page_size, only}};
+                                        const GElf_Phdr *phdrs, uint64_t page_size, bool widen,
+                                        struct range only) {
+  struct prediction prediction = {
+      .image = {phdrs, ehdr->e_phnum, 0, ASSUMED_BASE_PAGE, page_size, only}};
   struct image *image = &prediction.image;
   // Loaders align the first segment, not address 0.
   if (ehdr->e_type == ET_DYN)
@@ -98,7 +100,8 @@ static struct prediction predict_within(const struct elf_file *file, const GElf_
 
 struct prediction predict_file(const struct elf_file *file, uint64_t page_size, bool widen) {
   struct stub stub = find_stub(file);
-  return predict_within(file, &file->ehdr, file->phdrs, page_size, widen, treated_range(&stub, stub.options));
+  return predict_within(file, &file->ehdr, file->phdrs, page_size, widen,
+                        treated_range(&stub, stub.options));
 }
 
 struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,

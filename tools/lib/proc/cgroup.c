@@ -6,58 +6,66 @@
 #include "system.h"
 
 #include <inttypes.h>
-#include <libgen.h>
 #include <string.h>
 
 // Version 1 writes "no limit" as a number just below 2^63.
 #define NO_LIMIT (UINT64_C(1) << 62)
 
+// What of the cgroup's memory cannot be reclaimed. The page cache counts too, but gives way.
+static uint64_t memory_kept_by(const char *directory) {
+  static const char *const kinds[] = {"anon ", "shmem ", "total_rss "};
+  const char *usage = read_text(format("%s/memory.stat", directory));
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    bytes += number_in(line_value(usage, kinds[i]), 0);
+  return bytes;
+}
+
+enum measure { WHOLE_LIMIT, WHAT_IS_LEFT };
+
 static void tighten(struct limit *limit, const char *mount, const char *group, const char *file,
-                    const char *unlimited) {
-  char *directory = group ? (char *)format("%s/", group) : NULL;
-  for (char *slash; directory && (slash = strrchr(directory, '/'));) {
+                    const char *unlimited, enum measure measure) {
+  char *level = group ? (char *)format("%s/", group) : NULL;
+  for (char *slash; level && (slash = strrchr(level, '/'));) {
     *slash = '\0';
-    const char *path = format("%s%s/%s", mount, strcmp(directory, "/") ? directory : "", file);
+    const char *directory = format("%s%s", mount, strcmp(level, "/") ? level : "");
+    const char *path = format("%s/%s", directory, file);
     uint64_t bytes = number_in(read_text(path), NO_LIMIT);
+    if (bytes < NO_LIMIT && measure == WHAT_IS_LEFT)
+      bytes -= min_u64(bytes, memory_kept_by(directory));
     if (bytes < limit->bytes)
       *limit = (struct limit){bytes, path, unlimited};
   }
 }
 
-static struct limit find_limit(const char *controller, const char *stem) {
+static struct limit find_limit(const char *controller, const char *stem, enum measure measure) {
   struct limit limit = {NO_LIMIT, NULL, NULL};
   const char *groups = read_text("/proc/self/cgroup");
   const char *key = format(":%s:", controller);
   const char *old_style = strstr(groups, key);
-  tighten(&limit, "/sys/fs/cgroup", line_value(groups, "0::"), format("%s.max", stem), "max");
+  tighten(&limit, "/sys/fs/cgroup", line_value(groups, "0::"), format("%s.max", stem), "max",
+          measure);
   if (old_style)
     tighten(&limit, format("/sys/fs/cgroup/%s", controller), line_value(old_style, key),
-            format("%s.limit_in_bytes", stem), "-1");
+            format("%s.limit_in_bytes", stem), "-1", measure);
   return limit;
 }
 
 struct limit memory_limit(void) {
-  return find_limit("memory", "memory");
+  return find_limit("memory", "memory", WHOLE_LIMIT);
 }
 
 struct limit hugetlb_limit(uint64_t page_size) {
   int power = unit_power(page_size);
   const char *stem = format("hugetlb.%" PRIu64 "%cB", page_size >> 10 * power, " KMG"[power]);
-  struct limit on_faults = find_limit("hugetlb", stem);
-  struct limit on_reservations = find_limit("hugetlb", format("%s.rsvd", stem));
+  struct limit on_faults = find_limit("hugetlb", stem, WHOLE_LIMIT);
+  struct limit on_reservations = find_limit("hugetlb", format("%s.rsvd", stem), WHOLE_LIMIT);
   return on_faults.bytes <= on_reservations.bytes ? on_faults : on_reservations;
 }
 
 struct limit memory_to_spare(void) {
   uint64_t in_machine =
       number_in(line_value(read_text("/proc/meminfo"), "MemAvailable:"), NO_LIMIT >> 10) << 10;
-  struct limit limit = memory_limit();
-  if (limit.path) {
-    // The page cache counts against the limit too, but gives way.
-    static const char *const kept[] = {"anon ", "shmem ", "total_rss "};
-    const char *usage = read_text(format("%s/memory.stat", dirname(copy_text(limit.path))));
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-      limit.bytes -= min_u64(limit.bytes, number_in(line_value(usage, kept[i]), 0));
-  }
+  struct limit limit = find_limit("memory", "memory", WHAT_IS_LEFT);
   return limit.bytes < in_machine ? limit : (struct limit){in_machine, NULL, NULL};
 }

@@ -7,7 +7,8 @@
 // The source of the tmpfs that hugealign-run stages files on, by which others recognise it.
 #define STAGING_SOURCE "hugealign"
 
-// Whether the mount namespace of PID has a staged file on DEVICE, which is as struct mapping has it.
+// Whether the mount namespace of PID has a staged file on DEVICE, which is as struct mapping has
+// it.
 bool has_staging_mount(int pid, uint64_t device);
 
 // From stat's form to that one.

@@ -52,7 +52,8 @@ static const char *check_load(const struct elf_file *input, size_t index) {
   if (p->p_vaddr + p->p_memsz > USER_SPACE_END || p->p_offset > USER_SPACE_END ||
       p->p_align > MAX_PAGE_SIZE)
     return format("segment %zu lies outside the addresses of a program", index);
-  if ((p->p_vaddr - p->p_offset) % ASSUMED_BASE_PAGE || (p->p_align && !is_power_of_two(p->p_align)))
+  if ((p->p_vaddr - p->p_offset) % ASSUMED_BASE_PAGE ||
+      (p->p_align && !is_power_of_two(p->p_align)))
     return format("it is damaged: no loader could map segment %zu", index);
   return NULL;
 }

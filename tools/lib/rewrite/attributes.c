@@ -32,7 +32,8 @@ const char *signature_of(const struct elf_file *input) {
 
 #define ACL "system.posix_acl_access"
 
-static const char *copy_attribute(int fd, const char *path, int from, const char *name, bool strict) {
+static const char *copy_attribute(int fd, const char *path, int from, const char *name,
+                                  bool strict) {
   ssize_t length = fgetxattr(from, name, attribute_value, sizeof attribute_value);
   if (length >= 0 && fsetxattr(fd, name, attribute_value, length, 0) == 0)
     return NULL;
@@ -50,13 +51,15 @@ static const char *copy_extended_attributes(int fd, const char *path, int from, 
     fremovexattr(fd, ACL);
   const char *error = NULL;
   ssize_t size = flistxattr(from, names, sizeof names);
-  for (const char *name = names; size > 0 && name < names + size && !error; name += strlen(name) + 1) {
+  for (const char *name = names; size > 0 && name < names + size && !error;
+       name += strlen(name) + 1) {
     // Two describe the old contents. An SELinux label belongs to the place, not to a copy.
     if (strcmp(name, ACL) != 0 && strcmp(name, "security.ima") != 0 &&
         strcmp(name, "security.evm") != 0 && (strict || strcmp(name, "security.selinux") != 0))
       error = copy_attribute(fd, path, from, name, strict);
   }
-  return error || fgetxattr(from, ACL, NULL, 0) <= 0 ? error : copy_attribute(fd, path, from, ACL, strict);
+  return error || fgetxattr(from, ACL, NULL, 0) <= 0 ? error
+                                                     : copy_attribute(fd, path, from, ACL, strict);
 }
 
 // The owner comes first, because changing it clears the setuid bit and capabilities.

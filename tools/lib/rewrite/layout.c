@@ -28,11 +28,13 @@ struct shifts {
 };
 
 // Before Linux 5.18, and in gVisor and qemu-user, a program's headers are taken to be as far from
-// their offset as its first segment is. The offset that keeps that true for P, or 0 if it has no say.
+// their offset as its first segment is. The offset that keeps that true for P, or 0 if it has no
+// say.
 static uint64_t offset_for_headers(const struct draft *draft, const GElf_Phdr *p) {
   const GElf_Phdr *first = find_segment(draft->input, PT_LOAD);
   bool has_headers = fits_in(draft->ehdr.e_phoff - p->p_offset, 1, p->p_filesz);
-  return has_headers && is_program(draft->input) ? p->p_vaddr - first->p_vaddr + first->p_offset : 0;
+  return has_headers && is_program(draft->input) ? p->p_vaddr - first->p_vaddr + first->p_offset
+                                                 : 0;
 }
 
 static uint64_t place_segment(const struct draft *draft, const GElf_Phdr *p,
@@ -52,8 +54,9 @@ static uint64_t place_segment(const struct draft *draft, const GElf_Phdr *p,
   return cursor + (p->p_vaddr - cursor) % align;
 }
 
-// libunwind 1.8 takes the last executable segment for the code. It still finds its way if that is as
-// far from its offset as the code is, which is worth a hole in the file, but not one of any size.
+// libunwind 1.8 takes the last executable segment for the code. It still finds its way if that is
+// as far from its offset as the code is, which is worth a hole in the file, but not one of any
+// size.
 static uint64_t cursor_for_stub(const GElf_Phdr *stub, uint64_t code_distance, uint64_t cursor) {
   uint64_t wanted = stub->p_vaddr - code_distance;
   return wanted - cursor <= MAX_HOLE_BEFORE_STUB ? wanted : cursor;

@@ -63,7 +63,8 @@ static void keep_crashpad_distance(struct draft *draft, struct range addresses, 
   struct note note;
   uint64_t distance;
   if (section && range_has(addresses, section->sh_addr) &&
-      find_note(draft->input, "Crashpad", CRASHPAD_INFO_NOTE, &note) && note.size == sizeof distance) {
+      find_note(draft->input, "Crashpad", CRASHPAD_INFO_NOTE, &note) &&
+      note.size == sizeof distance) {
     memcpy(&distance, note.contents, sizeof distance);
     add_number_edit(draft, note.offset, le64toh(distance) - shift);
   }

@@ -65,7 +65,8 @@ const char *refusal_to_patch(const struct elf_file *input, uint64_t page_size) {
   if (signature_of(input))
     return format("it has %s", signature_of(input));
   struct patch patch;
-  const char *refusal = prepare_patch(&(struct patch_request){.page_size = page_size}, input, &patch);
+  const char *refusal =
+      prepare_patch(&(struct patch_request){.page_size = page_size}, input, &patch);
   free_draft(&patch.draft);
   return refusal;
 }

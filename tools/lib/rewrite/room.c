@@ -42,7 +42,7 @@ static const GElf_Shdr *first_section_from(const struct elf_file *input, uint64_
 
 // A program may refer to a note of its own by address, and nothing shows that once it is stripped.
 static bool holds_only_standard_notes(const struct elf_file *input, struct range addresses) {
-  static const char *const standard[] = {".note.gnu.*", ".note.go.*", ".note.ABI-tag",
+  static const char *const standard[] = {".note.gnu.*",   ".note.go.*",   ".note.ABI-tag",
                                          ".note.package", ".note.dlopen", CRASHPAD_SECTION};
   for (size_t i = 0; i < input->shdr_count; i++) {
     const GElf_Shdr *s = &input->shdrs[i];

@@ -31,7 +31,8 @@ static struct range next_data(int fd, struct range wanted) {
 
 static bool copy_piece(const struct draft *draft, const struct piece *piece, int fd, char *buffer) {
   for (uint64_t done = 0; done < piece->size;) {
-    struct range data = next_data(draft->input->fd, range_at(piece->from + done, piece->size - done));
+    struct range data =
+        next_data(draft->input->fd, range_at(piece->from + done, piece->size - done));
     if (!range_size(data))
       break;
     done = data.start - piece->from;

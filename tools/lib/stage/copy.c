@@ -37,7 +37,8 @@ static const char *keep_attributes(const struct candidate *c, int fd) {
     mode = (mode & ~S_IXUSR) | S_IRUSR | (may_run ? S_IXUSR : 0);
   }
   // make and compiler caches go by the time.
-  if (fchmod(fd, mode) != 0 || futimens(fd, (struct timespec[]){status->st_atim, status->st_mtim}) != 0)
+  if (fchmod(fd, mode) != 0 ||
+      futimens(fd, (struct timespec[]){status->st_atim, status->st_mtim}) != 0)
     return failure_text("keep", "its mode or its time");
   return NULL;
 }
@@ -57,8 +58,9 @@ const char *write_copy(struct candidate *c, int directory_fd, const char *name) 
 static bool is_unchanged(const struct candidate *c) {
   struct stat now;
   const struct stat *then = &c->file.status;
-  return fstat(c->place_fd, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-         now.st_ctim.tv_sec == then->st_ctim.tv_sec && now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+  return fstat(c->place_fd, &now) == 0 && now.st_dev == then->st_dev &&
+         now.st_ino == then->st_ino && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
+         now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
 }
 
 // A bind mount inherits its flags from the mount that it is taken from. So that one is read-only
@@ -69,8 +71,8 @@ const char *bind_copy(const struct candidate *c, int directory_fd, const char *n
   const char *directory = format("/proc/self/fd/%d", directory_fd);
   unsigned long remount = MS_REMOUNT | MS_BIND | MS_NODEV;
   bool bound = mount(NULL, directory, NULL, remount | MS_RDONLY, NULL) == 0 &&
-               mount(format("%s/%s", directory, name), format("/proc/self/fd/%d", c->place_fd), NULL,
-                     MS_BIND, NULL) == 0;
+               mount(format("%s/%s", directory, name), format("/proc/self/fd/%d", c->place_fd),
+                     NULL, MS_BIND, NULL) == 0;
   const char *error = bound ? NULL : failure_text("mount over", "it");
   mount(NULL, directory, NULL, remount, NULL);
   return error;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 //
-// Root gets a mount namespace for the asking. Anyone else needs a user namespace around it, in which
-// the process keeps its own ids. It has all capabilities there until its next exec, and none after.
+// Root gets a mount namespace for the asking. Anyone else needs a user namespace around it, in
+// which the process keeps its own ids. It has all capabilities there until its next exec, and none
+// after.
 
 #include "namespace.h"
 #include "lib/base/text.h"

@@ -102,7 +102,7 @@ static int ask_loader(const void *argument) {
   return 1;
 }
 
-void add_libraries_of(struct file_list *list, const char *path, const struct identity *user) {
+bool add_libraries_of(struct file_list *list, const char *path, const struct identity *user) {
   struct question question = {loader_for(path, true), path, user};
   const char *listing = question.loader ? output_of_child(ask_loader, &question) : NULL;
   char *rest = listing ? copy_text(listing) : NULL;
@@ -117,4 +117,5 @@ void add_libraries_of(struct file_list *list, const char *path, const struct ide
     if (arrow || strchr(found, '/'))
       add_file(list, found);
   }
+  return listing || !question.loader;
 }

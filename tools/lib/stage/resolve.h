@@ -25,6 +25,7 @@ bool is_privileged(const struct elf_file *file);
 bool add_file(struct file_list *list, const char *path);
 
 // Adds the libraries that PATH needs, as its loader finds them for USER in this environment.
-void add_libraries_of(struct file_list *list, const char *path, const struct identity *user);
+// Returns false if the loader fails, as it does when one is missing.
+bool add_libraries_of(struct file_list *list, const char *path, const struct identity *user);
 
 #endif

@@ -7,6 +7,7 @@
 #include "stage.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
+#include "lib/elf/facts.h"
 #include "lib/proc/cgroup.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
@@ -29,7 +30,8 @@ static const char *reason_to_leave_alone(const struct elf_file *file) {
     return "it is setuid or setgid, or has capabilities";
   if (fstatvfs(file->fd, &filesystem) == 0 && filesystem.f_flag & ST_NOEXEC)
     return "its filesystem is mounted noexec";
-  return signature_of(file) ? format("it has %s, which a copy would lose", signature_of(file)) : NULL;
+  return signature_of(file) ? format("it has %s, which a copy would lose", signature_of(file))
+                            : NULL;
 }
 
 // A file that the rewriter refuses still gains where its offsets happen to suit.
@@ -38,9 +40,9 @@ static void plan_copy(struct candidate *c, bool widen) {
   const char *refusal = prepare_patch(&request, &c->file, &c->patch);
   c->is_realigned = !refusal;
   c->remark = refusal ? format("it cannot be realigned: %s", refusal) : NULL;
-  c->prediction = refusal ? predict_file(&c->file, thp_size(), widen)
-                          : predict(&c->file, &c->patch.draft.ehdr, c->patch.draft.phdrs,
-                                    thp_size(), widen);
+  c->prediction =
+      refusal ? predict_file(&c->file, thp_size(), widen)
+              : predict(&c->file, &c->patch.draft.ehdr, c->patch.draft.phdrs, thp_size(), widen);
 }
 
 static enum fate choose(struct candidate *c, bool widen) {
@@ -57,7 +59,8 @@ static enum fate choose(struct candidate *c, bool widen) {
   if ((c->remark = reason_to_leave_alone(&c->file)))
     return FATE_LEFT_ALONE;
   plan_copy(c, widen);
-  if (c->prediction.from_file_bytes)
+  // The tmpfs aligns a library by itself. The address of a program is for its headers to ask for.
+  if (c->prediction.from_file_bytes && (c->prediction.address_is_certain || !is_program(&c->file)))
     return FATE_CHOSEN;
   return c->remark ? FATE_LEFT_ALONE : FATE_TOO_SMALL;
 }
@@ -88,9 +91,10 @@ size_t count_with_fate(const struct staging *staging, enum fate fate) {
 
 // Past a cgroup's limit, writing to a tmpfs does not fail: it gets a process killed. So the copies
 // may take half of what is left, and the command has the other half.
-static struct hindrance check_memory(const struct staging *staging) {
+struct hindrance memory_against_staging(const struct staging *staging) {
   uint64_t needed = 0;
-  for (const struct candidate *c = staging->candidates; c < staging->candidates + staging->count; c++)
+  for (const struct candidate *c = staging->candidates; c < staging->candidates + staging->count;
+       c++)
     if (c->fate == FATE_CHOSEN)
       needed += align_up(c->is_realigned ? c->patch.draft.size : (uint64_t)c->file.status.st_size,
                          thp_size());
@@ -152,7 +156,7 @@ static const char *stage_all(struct staging *staging) {
 }
 
 struct hindrance stage_chosen(struct staging *staging) {
-  struct hindrance hindrance = check_memory(staging);
+  struct hindrance hindrance = memory_against_staging(staging);
   if (hindrance.cause)
     return hindrance;
   // A limit on the size of files then gives an error, and does not kill.

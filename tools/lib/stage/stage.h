@@ -42,6 +42,8 @@ void free_staging(struct staging *staging);
 
 size_t count_with_fate(const struct staging *staging, enum fate fate);
 
+struct hindrance memory_against_staging(const struct staging *staging);
+
 // Enters a namespace and stages the chosen files. A file that fails is left alone, with a remark.
 struct hindrance stage_chosen(struct staging *staging);
 
@@ -49,8 +51,9 @@ struct hindrance stage_chosen(struct staging *staging);
 const char *write_copy(struct candidate *candidate, int directory_fd, const char *name);
 const char *bind_copy(const struct candidate *candidate, int directory_fd, const char *name);
 
-// Starts the process that tells needrestart of an upgrade. It ends with the last user of the copies.
-void watch_for_upgrades(const struct staging *staging);
+// Starts the process that tells needrestart of an upgrade. It ends with the last user of the
+// copies. Returns false where there can be none.
+bool watch_for_upgrades(const struct staging *staging);
 
 // A copy is named by the index of its candidate.
 const char *copy_name(size_t index);

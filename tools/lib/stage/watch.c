@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 //
 // An upgrade renames a new file over the original, and the kernel then detaches our mount. The
-// process runs on, but its mapping is of the copy, which nobody has deleted. needrestart and its kin
-// look for "(deleted)", so a security update would go unnoticed. No code of ours is in the command
-// to mend that. So a small process stays beside it, and deletes a copy once its mount is gone.
+// process runs on, but its mapping is of the copy, which nobody has deleted. needrestart and its
+// kin look for "(deleted)", so a security update would go unnoticed. No code of ours is in the
+// command to mend that. So a small process stays beside it, and deletes a copy once its mount is
+// gone.
 
 #include "lib/base/text.h"
 #include "lib/proc/child.h"
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 #define WATCHER_NAME "hugealign-watch"
-#define PIDFD_OPEN 434     // on every architecture, from Linux 5.3
+#define PIDFD_OPEN 434      // on every architecture, from Linux 5.3
 #define POLL_PERIOD_MS 1000 // before that
 
 struct watch {
@@ -83,7 +84,8 @@ static _Noreturn void keep_watch(const struct watch *watch) {
   _exit(0);
 }
 
-// Twice removed and in a session of its own, so that the command neither waits for it nor signals it.
+// Twice removed and in a session of its own, so that the command neither waits for it nor signals
+// it.
 static int start_watcher(const void *argument) {
   const struct watch *watch = argument;
   if (fork() != 0)
@@ -97,11 +99,11 @@ static int start_watcher(const void *argument) {
   keep_watch(watch);
 }
 
-void watch_for_upgrades(const struct staging *staging) {
+bool watch_for_upgrades(const struct staging *staging) {
   // The watcher would become the command's own child.
   int adopts_orphans = 0;
   prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans, 0, 0, 0);
   struct stat status;
-  if (getpid() != 1 && !adopts_orphans && fstat(staging->directory_fd, &status) == 0)
-    output_of_child(start_watcher, &(struct watch){staging, getpid(), status.st_dev});
+  return getpid() != 1 && !adopts_orphans && fstat(staging->directory_fd, &status) == 0 &&
+         output_of_child(start_watcher, &(struct watch){staging, getpid(), status.st_dev});
 }

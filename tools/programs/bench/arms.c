@@ -2,22 +2,36 @@
 
 #include "bench.h"
 #include "lib/base/text.h"
+#include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
 #include "lib/stage/stage.h"
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-static void keep_large_files(struct bench *bench, const struct file_list *found) {
+static bool is_later(struct timespec a, struct timespec b) {
+  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+}
+
+// A file that the run has written, as a build does, could not be written again under a mount.
+static struct hindrance keep_large_files(struct bench *bench, const struct file_list *found,
+                                         struct timespec run_began) {
   struct staging staging = {0};
   choose_candidates(&staging, found);
-  for (const struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
+  for (struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
+    if (c->fate == FATE_CHOSEN && is_later(c->file.status.st_ctim, run_began)) {
+      c->fate = FATE_LEFT_ALONE;
+      c->remark = "the command writes it";
+    }
     if (c->fate == FATE_CHOSEN)
       add_file(&bench->files, c->path);
     else if (c->fate == FATE_LEFT_ALONE)
       complain("%s stays as it is in every arm: %s", c->path, c->remark);
   }
+  struct hindrance hindrance = memory_against_staging(&staging);
   free_staging(&staging);
+  return hindrance;
 }
 
 // Those that hugealign-run finds from the command alone, or from another FILE of its --with.
@@ -34,17 +48,24 @@ static void discover(struct bench *bench) {
   add_implied_files(&found, request->command ? request->command[0] : NULL);
   for (size_t i = 0; i < request->named_files.count; i++)
     add_file(&found, request->named_files.paths[i]);
+  struct timespec run_began;
+  clock_gettime(CLOCK_REALTIME, &run_began);
   observe(bench, &bench->arms[SMALL], &found);
-  keep_large_files(bench, &found);
+  if (request->in_turns && bench->arms[SMALL].seen.left_its_group)
+    die_of_misuse(
+        "--turns cannot pause this command: a process of it has a process group of its own");
+  struct hindrance hindrance = keep_large_files(bench, &found, run_began);
   free(found.paths);
 
-  struct hindrance hindrance = setting_against_staging(false);
+  if (!hindrance.cause)
+    hindrance = setting_against_staging(false);
   if (!hindrance.cause)
     hindrance = rehearse_staging(true);
   bench->can_stage = !hindrance.cause;
   if (hindrance.cause && bench->files.count)
     complain("--tmpfs cannot be measured: %s. So code is tried as a copy, against the files as the "
-             "page cache has them. Remedy: %s", hindrance.message, hindrance.remedy);
+             "page cache has them. Remedy: %s",
+             hindrance.message, hindrance.remedy);
 }
 
 // The parts that the arm claims, and smaps does not show.
@@ -64,6 +85,7 @@ static bool try_arm(struct bench *bench, struct arm wanted) {
     complain("the arm %s is left out: smaps does not show its huge pages", arm->name);
   else
     bench->arm_count++;
+  bench->has_dropped_arms |= missing_parts(arm);
   return !missing_parts(arm);
 }
 

@@ -25,6 +25,7 @@ struct estimate {
 struct observation {
   uint64_t huge_code;
   struct data_uses data;
+  bool left_its_group; // a process did, and so cannot be made to wait for its turn
 };
 
 struct arm {
@@ -55,7 +56,7 @@ enum verdict { VERDICT_GAIN, VERDICT_NONE, VERDICT_LOSS, VERDICT_NOISY };
 struct bench {
   struct request request;
   const char *launcher; // the path of hugealign-run
-  bool can_stage;
+  bool can_stage, has_dropped_arms;
   struct file_list files; // the large ones
   double staging_seconds;
   struct arm arms[MAX_ARMS];

@@ -13,16 +13,18 @@ struct link {
   pid_t child, parent;
 };
 
-// A line of stat is "PID (NAME) STATE PARENT ...", and the name may have any character.
-static pid_t parent_if_alive(pid_t pid) {
+// A line of stat is "PID (NAME) STATE PARENT ...", and the name may have any character. A zombie
+// counts, since its other threads may run on.
+static pid_t parent_of(pid_t pid) {
   struct scope scope = open_scope();
   const char *rest = strrchr(read_text(format("/proc/%d/stat", pid)), ')');
-  pid_t parent = rest && strlen(rest) > 4 && rest[2] != 'Z' ? (pid_t)number_in(rest + 3, 0) : 0;
+  pid_t parent = rest && strlen(rest) > 4 ? (pid_t)number_in(rest + 3, 0) : 0;
   close_scope(scope);
   return parent;
 }
 
-static void add_children(struct family *family, const struct link *links, size_t count, pid_t parent) {
+static void add_children(struct family *family, const struct link *links, size_t count,
+                         pid_t parent) {
   for (size_t i = 0; i < count; i++) {
     if (links[i].parent == parent) {
       family->members = with_one_more(family->members, family->count, sizeof *family->members);
@@ -40,7 +42,7 @@ struct family family_of(pid_t ancestor) {
     pid_t pid = (pid_t)number_in(entry->d_name, 0);
     if (pid && pid != ancestor) {
       links = with_one_more(links, count, sizeof *links);
-      links[count++] = (struct link){pid, parent_if_alive(pid)};
+      links[count++] = (struct link){pid, parent_of(pid)};
     }
   }
   if (processes)

@@ -17,8 +17,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GRACE_SECONDS 30       // for a server to shut down in
+#define GRACE_SECONDS 30        // for a server to shut down in
 #define HURRIED_GRACE_SECONDS 3 // after Ctrl-C or an error
+#define KILL_SECONDS 10
 #define SHOWN_OUTPUT 2000
 
 static volatile pid_t keepers[64];
@@ -28,7 +29,8 @@ static bool stage_files(const struct job *job) {
   struct staging staging = {.huge = job->huge};
   choose_candidates(&staging, job->files);
   const char *error = stage_chosen(&staging).message;
-  for (const struct candidate *c = staging.candidates; !error && c < staging.candidates + staging.count; c++) {
+  for (const struct candidate *c = staging.candidates;
+       !error && c < staging.candidates + staging.count; c++) {
     if (c->fate != FATE_STAGED)
       error = format("%s cannot be staged: %s", c->path, c->remark ? c->remark : "it has changed");
     else if (job->huge && c->huge_bytes < c->prediction.from_file_bytes)
@@ -56,6 +58,8 @@ static void end_family(double grace_seconds, const sigset_t *awaited) {
   signal_family(getpid(), SIGTERM);
   signal_family(getpid(), SIGCONT);
   for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+    if (monotonic_ns() >= deadline + KILL_SECONDS * UINT64_C(1000000000))
+      return; // it runs as another user
     if (monotonic_ns() >= deadline)
       signal_family(getpid(), SIGKILL);
     if (!ended && sigtimedwait(awaited, NULL, &(struct timespec){0, 100000000}) == SIGINT)
@@ -146,7 +150,8 @@ void hold(const struct kept *kept) {
 void give_up_on(const struct kept *kept, const char *title) {
   char tail[SHOWN_OUTPUT + 1] = "", *rest = tail;
   off_t size = lseek(kept->output_fd, 0, SEEK_END);
-  bool has_output = pread(kept->output_fd, tail, SHOWN_OUTPUT, size > SHOWN_OUTPUT ? size - SHOWN_OUTPUT : 0) > 0;
+  bool has_output =
+      pread(kept->output_fd, tail, SHOWN_OUTPUT, size > SHOWN_OUTPUT ? size - SHOWN_OUTPUT : 0) > 0;
   complain("%s%s", title, has_output ? ". It wrote:" : "");
   for (const char *line; (line = strsep(&rest, "\n"));)
     if (*line)

@@ -35,16 +35,11 @@ static const struct program program = {
 enum { SERVER = 256, READY, LOAD, ROUNDS, TURNS, TIMEOUT, WITH, ARM, FORMAT };
 
 static const struct option options[] = {
-    {"server", required_argument, NULL, SERVER},
-    {"ready", required_argument, NULL, READY},
-    {"load", required_argument, NULL, LOAD},
-    {"rounds", required_argument, NULL, ROUNDS},
-    {"turns", no_argument, NULL, TURNS},
-    {"timeout", required_argument, NULL, TIMEOUT},
-    {"with", required_argument, NULL, WITH},
-    {"arm", required_argument, NULL, ARM},
-    {"format", required_argument, NULL, FORMAT},
-    COMMON_OPTIONS,
+    {"server", required_argument, NULL, SERVER}, {"ready", required_argument, NULL, READY},
+    {"load", required_argument, NULL, LOAD},     {"rounds", required_argument, NULL, ROUNDS},
+    {"turns", no_argument, NULL, TURNS},         {"timeout", required_argument, NULL, TIMEOUT},
+    {"with", required_argument, NULL, WITH},     {"arm", required_argument, NULL, ARM},
+    {"format", required_argument, NULL, FORMAT}, COMMON_OPTIONS,
 };
 
 static void add_arm(struct request *request, char *text) {

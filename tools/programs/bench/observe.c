@@ -10,6 +10,7 @@
 #include "runs.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SHORTEST_SLICE_SECONDS 0.0005
 #define SLICE_SHARE 0.04
@@ -19,20 +20,24 @@ static void keep_larger(struct data_use *kept, struct data_use seen) {
 }
 
 // A JIT compiler's code may be huge in any arm.
-static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm, const struct mapping *m) {
+static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm,
+                             const struct mapping *m) {
   if (m->backing != BACKING_FILE)
-    return m->backing == BACKING_OUR_MEMFD || arm->prefix || (arm->parts & PART_CODE && !bench->can_stage);
+    return m->backing == BACKING_OUR_MEMFD || arm->prefix ||
+           (arm->parts & PART_CODE && !bench->can_stage);
   for (size_t i = 0; i < bench->files.count; i++)
     if (strcmp(bench->files.paths[i], m->path) == 0)
       return true;
   return arm->prefix;
 }
 
-static void look_at(const struct bench *bench, struct arm *arm, pid_t pid, struct file_list *found) {
+static void look_at(const struct bench *bench, struct arm *arm, pid_t pid,
+                    struct file_list *found) {
   struct process process;
   open_process(pid, &process);
   uint64_t huge_code = 0;
-  for (const struct mapping *m = process.mappings; m < process.mappings + process.mapping_count; m++) {
+  for (const struct mapping *m = process.mappings; m < process.mappings + process.mapping_count;
+       m++) {
     if (m->access & PF_X && m->huge && is_ours_to_treat(bench, arm, m))
       huge_code += m->huge;
     if (found && m->access & PF_X && m->backing == BACKING_FILE)
@@ -51,8 +56,11 @@ void observe(const struct bench *bench, struct arm *arm, struct file_list *found
   for (bool goes_on = true; goes_on;) {
     goes_on = advance(&run, SHORTEST_SLICE_SECONDS + run.seconds * SLICE_SHARE);
     struct family family = family_of(treated_family(&run));
-    for (size_t i = 0; i < family.count; i++)
+    for (size_t i = 0; i < family.count; i++) {
       look_at(bench, arm, family.members[i], found);
+      pid_t group = getpgid(family.members[i]);
+      arm->seen.left_its_group |= !bench->request.server && group > 0 && group != run.timed.group;
+    }
     free(family.members);
   }
   finish_run(&run);

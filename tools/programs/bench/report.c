@@ -20,7 +20,8 @@ static int column_of(struct scale scale, double ratio) {
 static const char *bar_of(struct scale scale, struct estimate e) {
   char cells[CHART_WIDTH + 1] = "";
   memset(cells, ' ', CHART_WIDTH);
-  memset(cells + column_of(scale, e.low), '-', column_of(scale, e.high) - column_of(scale, e.low) + 1);
+  memset(cells + column_of(scale, e.low), '-',
+         column_of(scale, e.high) - column_of(scale, e.low) + 1);
   cells[column_of(scale, 1)] = '|';
   cells[column_of(scale, e.speed)] = 'o';
   return copy_text(cells);
@@ -44,14 +45,18 @@ static void print_chart(const struct bench *bench) {
            bar_of(scale, arm->estimate), arm == bench->best ? "confirmed" : "");
 }
 
-static void print_cautions(const struct bench *bench) {
-  const struct arm *best = bench->best;
+// A command that is launched for each run pays for staging each time.
+static const char *staging_proviso(const struct bench *bench) {
+  double saved = bench->arms[SMALL].median_seconds - bench->best->median_seconds;
+  if (!(bench->best->parts & PART_CODE) || bench->request.server ||
+      bench->staging_seconds <= saved / 2)
+    return "";
+  return format(" if one launcher serves many runs, since staging takes %.2f s",
+                bench->staging_seconds);
+}
+
+static void print_caution(const struct bench *bench) {
   double baseline = bench->arms[SMALL].median_seconds;
-  if (bench->verdict == VERDICT_GAIN && best->parts & PART_CODE && bench->request.command &&
-      bench->staging_seconds > (baseline - best->median_seconds) / 2)
-    printf("Staging takes %.2f s, which these times leave out. Start the launcher once, around the "
-           "build or script that runs this many times, with --with for the program.\n",
-           bench->staging_seconds);
   if (bench->request.server && baseline > 1 && baseline - (double)(long)baseline < 0.03 &&
       bench->verdict == VERDICT_NONE)
     puts("If the load runs for a fixed time, as pgbench -T does, give it a fixed amount of work.");
@@ -59,14 +64,18 @@ static void print_cautions(const struct bench *bench) {
 
 static const char *conclusion(const struct bench *bench) {
   const struct arm *best = bench->best;
+  if (!best && bench->has_dropped_arms)
+    return "It could not be measured: no arm got its huge pages, and hugealign-doctor says why.";
   if (!best)
     return "It does not pay here: there is no code, heap or shared memory to put on huge pages.";
   const char *figure = estimate_text(best->estimate);
   switch (bench->verdict) {
   case VERDICT_GAIN:
-    return format("It pays: %s times the speed, with: %s", figure, command_line_for(bench, best));
+    return format("It pays: %s times the speed%s, with: %s", figure, staging_proviso(bench),
+                  command_line_for(bench, best));
   case VERDICT_NONE:
-    return format("It does not pay here: the best arm, %s, has %s times the speed.", best->name, figure);
+    return format("It does not pay here: the best arm, %s, has %s times the speed.", best->name,
+                  figure);
   case VERDICT_LOSS:
     return format("It does not pay here: even the best arm, %s, loses, with %s times the speed.",
                   best->name, figure);
@@ -80,17 +89,19 @@ static const char *conclusion(const struct bench *bench) {
 
 static json_t *arm_as_json(const struct bench *bench, const struct arm *arm) {
   const struct estimate *e = &arm->estimate;
-  return json_pack("{s:o, s:f, s:f, s:f, s:o, s:b, s:f, s:o, s:o, s:o}", "name", json_text(arm->name),
-                   "speed", e->speed, "low", e->low, "high", e->high, "rounds", json_count(e->rounds),
-                   "confirmed", arm == bench->best, "seconds", arm->median_seconds,
-                   "huge_code_bytes", json_count(arm->seen.huge_code), "huge_heap_bytes",
-                   json_count(arm->seen.data.heap.huge), "huge_shared_bytes",
+  return json_pack("{s:o, s:f, s:f, s:f, s:o, s:b, s:f, s:o, s:o, s:o}", "name",
+                   json_text(arm->name), "speed", e->speed, "low", e->low, "high", e->high,
+                   "rounds", json_count(e->rounds), "confirmed", arm == bench->best, "seconds",
+                   arm->median_seconds, "huge_code_bytes", json_count(arm->seen.huge_code),
+                   "huge_heap_bytes", json_count(arm->seen.data.heap.huge), "huge_shared_bytes",
                    json_count(arm->seen.data.shared.huge));
 }
 
 static void print_as_json(const struct bench *bench) {
-  static const char *const names[] = {[VERDICT_GAIN] = "gain", [VERDICT_NONE] = "none",
-                                      [VERDICT_LOSS] = "loss", [VERDICT_NOISY] = "noisy"};
+  static const char *const names[] = {[VERDICT_GAIN] = "gain",
+                                      [VERDICT_NONE] = "none",
+                                      [VERDICT_LOSS] = "loss",
+                                      [VERDICT_NOISY] = "noisy"};
   json_t *arms = json_array(), *files = json_array();
   for (size_t i = 0; i < bench->arm_count; i++)
     json_array_append_new(arms, arm_as_json(bench, &bench->arms[i]));
@@ -100,8 +111,8 @@ static void print_as_json(const struct bench *bench) {
   print_json(json_pack("{s:s, s:o, s:o, s:o, s:b, s:f, s:o, s:o}", "verdict", names[bench->verdict],
                        "command", json_text(pays ? command_line_for(bench, bench->best) : NULL),
                        "message", json_text(conclusion(bench)), "more_rounds",
-                       json_count(bench->more_rounds), "staged", bench->can_stage, "staging_seconds",
-                       bench->staging_seconds, "files", files, "arms", arms));
+                       json_count(bench->more_rounds), "staged", bench->can_stage,
+                       "staging_seconds", bench->staging_seconds, "files", files, "arms", arms));
 }
 
 void print_result(const struct bench *bench) {
@@ -111,6 +122,6 @@ void print_result(const struct bench *bench) {
   }
   if (bench->arms[CONTROL].estimate.rounds)
     print_chart(bench);
-  print_cautions(bench);
+  print_caution(bench);
   puts(printable(conclusion(bench)));
 }

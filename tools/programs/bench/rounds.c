@@ -25,7 +25,8 @@ struct progress {
   size_t runs_done, runs_in_all;
 };
 
-static void show_progress(struct progress *progress, const char *phase, size_t round, size_t rounds) {
+static void show_progress(struct progress *progress, const char *phase, size_t round,
+                          size_t rounds) {
   uint64_t now = monotonic_ns();
   bool on_terminal = isatty(STDERR_FILENO);
   if (!on_terminal && round > 1 && now - progress->shown_ns < UINT64_C(15000000000))
@@ -33,8 +34,9 @@ static void show_progress(struct progress *progress, const char *phase, size_t r
   progress->shown_ns = now;
   double left = share(now - progress->started_ns, progress->runs_done) / 1e9 *
                 (double)(progress->runs_in_all - progress->runs_done);
-  fprintf(stderr, on_terminal ? "\r%s: round %zu of %zu, %d:%02d left\033[K"
-                              : "%s: round %zu of %zu, %d:%02d left\n",
+  fprintf(stderr,
+          on_terminal ? "\r%s: round %zu of %zu, %d:%02d left\033[K"
+                      : "%s: round %zu of %zu, %d:%02d left\n",
           phase, round, rounds, (int)left / 60, (int)left % 60);
 }
 
@@ -94,7 +96,8 @@ static void run_phase(const struct bench *bench, struct arm **arms, size_t count
 // User and system time of the whole machine, which covers a server as well as its load.
 static double busy_seconds(void) {
   unsigned long long user = 0, nice = 0, system = 0;
-  sscanf(read_text("/proc/stat"), "cpu %llu %llu %llu", &user, &nice, &system); // NOLINT(cert-err34-c)
+  sscanf(read_text("/proc/stat"), "cpu %llu %llu %llu", &user, &nice,
+         &system); // NOLINT(cert-err34-c)
   return (double)(user + nice + system) / (double)sysconf(_SC_CLK_TCK);
 }
 
@@ -108,8 +111,8 @@ static void pin_unless_parallel(const struct bench *bench) {
   cpu_set_t one;
   CPU_ZERO(&one);
   CPU_SET(sched_getcpu(), &one);
-  if (!is_parallel)
-    sched_setaffinity(0, sizeof one, &one);
+  if (!is_parallel && sched_setaffinity(0, sizeof one, &one) == 0)
+    complain("the work keeps one CPU busy at most, so all runs stay on one, for less noise");
 }
 
 static void time_staging(struct bench *bench) {
@@ -141,7 +144,8 @@ void measure(struct bench *bench) {
     time_staging(bench);
 
   struct progress progress = {.started_ns = monotonic_ns(),
-                              .runs_in_all = rounds * (count + CONFIRMING_FACTOR * CONFIRMING_ARMS)};
+                              .runs_in_all =
+                                  rounds * (count + CONFIRMING_FACTOR * CONFIRMING_ARMS)};
   run_phase(bench, arms, count, rounds, "all arms", &progress);
   if ((bench->best = fastest_treatment(bench))) {
     arms[FIRST_TREATED] = bench->best;

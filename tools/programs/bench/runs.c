@@ -31,7 +31,8 @@ static void add_script(struct words *words, const char *script) {
 // a stub that the command has of its own. Without staging, only a copy leaves other arms small.
 static void add_launcher(struct words *words, const struct bench *bench, const struct arm *arm) {
   add_word(words, bench->launcher);
-  add_word(words, arm->parts & PART_CODE && !bench->can_stage ? "--options=copy,budget=0" : "--options=off");
+  add_word(words, arm->parts & PART_CODE && !bench->can_stage ? "--options=copy,budget=0"
+                                                              : "--options=off");
   if (arm->parts & PART_HEAP)
     add_word(words, "--heap");
   if (arm->parts & PART_SHARED)
@@ -72,10 +73,11 @@ static struct kept start_client(const struct run *run, const char *script) {
 static void check_status(const struct run *run, const struct kept *kept, const char *role) {
   int status = kept->status;
   if (kept->has_ended && status != 0)
-    give_up_on(kept, format("%s %s, in the arm %s", role,
-                            WIFEXITED(status) ? format("exited with status %d", WEXITSTATUS(status))
-                                              : format("was killed: %s", strsignal(WTERMSIG(status))),
-                            run->arm->name));
+    give_up_on(kept,
+               format("%s %s, in the arm %s", role,
+                      WIFEXITED(status) ? format("exited with status %d", WEXITSTATUS(status))
+                                        : format("was killed: %s", strsignal(WTERMSIG(status))),
+                      run->arm->name));
 }
 
 static const char *too_long(const struct run *run, const char *what) {

@@ -24,7 +24,8 @@ double median_of(double *values, size_t count) {
 
 struct estimate estimate_speed(const double *baseline, const double *seconds, size_t rounds) {
   struct scope scope = open_scope();
-  double *ratios = scoped(calloc(rounds, sizeof *ratios)), *drawn = scoped(calloc(rounds, sizeof *drawn));
+  double *ratios = scoped(calloc(rounds, sizeof *ratios)),
+         *drawn = scoped(calloc(rounds, sizeof *drawn));
   double medians[RESAMPLES];
   for (size_t i = 0; i < rounds; i++)
     ratios[i] = baseline[i] / seconds[i];
@@ -44,7 +45,8 @@ static double distance_from_one(double ratio) {
   return ratio > 1 ? ratio - 1 : 1 - ratio;
 }
 
-// An interval shrinks with the square root of the rounds, and has to get clear of 1 or of WORTHWHILE.
+// An interval shrinks with the square root of the rounds, and has to get clear of 1 or of
+// WORTHWHILE.
 static size_t rounds_to_decide(struct estimate e) {
   double half_width = (e.high - e.low) / 2, wanted = distance_from_one(e.speed) - MARGIN;
   wanted = wanted > WORTHWHILE / 2 ? wanted : WORTHWHILE / 2;

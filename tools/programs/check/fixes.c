@@ -2,7 +2,8 @@
 //
 // The remedy for each rule, for the linker that made the file. What follows the last ": " can be
 // pasted as it is. Plain arguments go into any build system. A command between backquotes goes into
-// a shell or a Makefile, where $(...) would mean something else; meson and CMake then get their own.
+// a shell or a Makefile, where $(...) would mean something else; meson and CMake then get their
+// own.
 
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
@@ -42,7 +43,9 @@ static enum form wanted_form(const struct verdict *v) {
 static const char *use_hugealign(const struct verdict *v, const char *linker) {
   enum form form = wanted_form(v);
   const char *size = page_size_words(v->policy->page_size);
-  const char *meson = format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=file", forms[form].dependency);
+  const char *meson =
+      format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=file",
+             forms[form].dependency);
   const char *cmake = forms[form].cmake_words, *compiler = is_fixed(v) ? " -no-pie" : "";
   if (linker) {
     meson = format("%s -Dhugealign:linker=%s", meson, linker);

@@ -46,5 +46,6 @@ void print_map(struct image whole, struct range hot) {
            count > 1 ? format(" x %" PRIu64, count) : "");
   }
   if (hot.end)
-    printf("  hot range: 0x%" PRIx64 "-0x%" PRIx64 ", %s\n", hot.start, hot.end, size_text(range_size(hot)));
+    printf("  hot range: 0x%" PRIx64 "-0x%" PRIx64 ", %s\n", hot.start, hot.end,
+           size_text(range_size(hot)));
 }

@@ -96,7 +96,8 @@ static void find_tightest(const struct body *bodies, size_t count, struct order_
     for (; end < count && inside.listed_bytes * 100 < all_listed * PERCENT_TOGETHER; end++)
       inside = (struct body){inside.listed_bytes + bodies[end].listed_bytes,
                              inside.other_bytes + bodies[end].other_bytes};
-    if (inside.listed_bytes * 100 >= all_listed * PERCENT_TOGETHER && inside.other_bytes < facts->other_bytes) {
+    if (inside.listed_bytes * 100 >= all_listed * PERCENT_TOGETHER &&
+        inside.other_bytes < facts->other_bytes) {
       facts->listed_bytes = inside.listed_bytes;
       facts->other_bytes = inside.other_bytes;
     }

@@ -27,8 +27,8 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
   for (size_t i = 0; i < verdict->finding_count; i++) {
     const struct finding *f = &verdict->findings[i];
     json_array_append_new(findings, json_pack("{s:s, s:s, s:s, s:o}", "rule", rule_names[f->rule],
-                                              "severity", severity_name(f), "message",
-                                              f->message, "fix", json_text(f->fix)));
+                                              "severity", severity_name(f), "message", f->message,
+                                              "fix", json_text(f->fix)));
   }
   const struct prediction *p = &verdict->prediction;
   json_t *file = json_pack(

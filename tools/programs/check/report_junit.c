@@ -37,14 +37,15 @@ static void junit_verdict(const struct verdict *verdict, const struct presentati
   if (verdict->ok)
     fprintf(cases, "      <system-out>%s%s</system-out>\n", summary_text(verdict), details);
   else
-    fprintf(cases, "      <failure message=\"%s\">%s%s</failure>\n", broken_rules_text(verdict), summary_text(verdict),
-            details);
+    fprintf(cases, "      <failure message=\"%s\">%s%s</failure>\n", broken_rules_text(verdict),
+            summary_text(verdict), details);
   fputs("    </testcase>\n", cases);
 }
 
 static void junit_unreadable(const char *path, const char *message) {
   open_case(path);
-  fprintf(cases, "      <error message=\"%s\">%s: %s</error>\n    </testcase>\n", xml(message), xml(path), xml(message));
+  fprintf(cases, "      <error message=\"%s\">%s: %s</error>\n    </testcase>\n", xml(message),
+          xml(path), xml(message));
 }
 
 static void junit_end(const struct totals *totals, const struct presentation *presentation) {

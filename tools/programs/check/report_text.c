@@ -14,7 +14,8 @@ static const char *coverage_text(const struct verdict *verdict) {
   const char *worst = eligible_text(&p->worst);
   const char *aligned = eligible_text(&p->aligned);
   uint64_t code_bytes = p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY];
-  return format("%s of %s of %scode can be on huge pages%s%s%s%s", worst, size_text(code_bytes), p->image.only.end ? "hot " : "",
+  return format("%s of %s of %scode can be on huge pages%s%s%s%s", worst, size_text(code_bytes),
+                p->image.only.end ? "hot " : "",
                 p->address_is_certain && share_by_file(p) < eligible_share(&p->worst)
                     ? format(", %s without a copy", text_by_file(p))
                     : "",
@@ -27,7 +28,8 @@ static const char *coverage_text(const struct verdict *verdict) {
 const char *broken_rules_text(const struct verdict *verdict) {
   const char *names = "";
   for (size_t i = 0; i < verdict->finding_count; i++)
-    if (verdict->findings[i].severity == ERROR && !strstr(names, rule_names[verdict->findings[i].rule]))
+    if (verdict->findings[i].severity == ERROR &&
+        !strstr(names, rule_names[verdict->findings[i].rule]))
       names = joined(names, ", ", rule_names[verdict->findings[i].rule]);
   return names;
 }

@@ -185,7 +185,8 @@ static void check_stub(struct verdict *v) {
   bool form_has_stub = (form == FORM_STUB || form == FORM_MANUAL) && stub_exists_for(v->file);
   if (v->stub.shift)
     add(v, RULE_STALE_STUB,
-        format("another tool has moved the stub by " HEX " since it was embedded, so it does nothing",
+        format("another tool has moved the stub by " HEX
+               " since it was embedded, so it does nothing",
                v->stub.shift));
   else if ((v->policy->require_stub || form_has_stub) && !v->stub.present)
     add(v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
@@ -212,7 +213,8 @@ static void check_order(struct verdict *v) {
                size_text(facts.listed_bytes), size_text(facts.other_bytes)));
   if (facts.names_found < list->count - list->count / 4)
     add(v, RULE_STALE_ORDER,
-        format("%zu of the %zu listed functions are gone", list->count - facts.names_found, list->count));
+        format("%zu of the %zu listed functions are gone", list->count - facts.names_found,
+               list->count));
 }
 
 static void check_code_size(struct verdict *v) {

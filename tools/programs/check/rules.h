@@ -23,11 +23,11 @@ enum rule_scope { LARGE_FILES, ANY_SIZE };
   X(RULE_ENTRY, "entry", ERROR, ANY_SIZE)                                                          \
   X(RULE_TEXTREL, "textrel", ERROR, LARGE_FILES)                                                   \
   X(RULE_NO_STUB, "no-stub", ERROR, LARGE_FILES)                                                   \
-  X(RULE_STALE_STUB, "stale-stub", ERROR, ANY_SIZE) \
+  X(RULE_STALE_STUB, "stale-stub", ERROR, ANY_SIZE)                                                \
   X(RULE_WRONG_FORM, "wrong-form", ERROR, LARGE_FILES)                                             \
   X(RULE_BAD_OPTIONS, "bad-options", ERROR, LARGE_FILES)                                           \
-  X(RULE_ORDER, "order", ERROR, LARGE_FILES) \
-  X(RULE_STALE_ORDER, "stale-order", WARNING, LARGE_FILES) \
+  X(RULE_ORDER, "order", ERROR, LARGE_FILES)                                                       \
+  X(RULE_STALE_ORDER, "stale-order", WARNING, LARGE_FILES)                                         \
   X(RULE_MIXED_ALIGN, "mixed-align", WARNING, LARGE_FILES)                                         \
   X(RULE_SMALL_TEXT, "small-text", WARNING, ANY_SIZE)
 

@@ -8,9 +8,9 @@
 
 // What the file method is tried on: the user's file, or else a scratch file.
 struct subject {
-  const char *path;     // the user's file, or null
-  struct elf_file file; // open if PATH is set
-  int fd;               // negative if there is nothing to try it on
+  const char *path;         // the user's file, or null
+  struct elf_file file;     // open if PATH is set
+  int fd;                   // negative if there is nothing to try it on
   const char *scratch_path; // to be removed after the trial, in which the stub opens it by name
   uint64_t offset;
   const char *place; // for messages

@@ -81,13 +81,16 @@ static void print_as_json(const struct examination *e) {
     json_array_append_new(
         pools, json_pack("{s:o, s:o, s:o}", "page_size", json_count(e->pools[i].page_size), "total",
                          json_count(e->pools[i].total), "free", json_count(e->pools[i].available)));
-  print_json(json_pack("{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:b, s:o}, s:{s:f, s:f, s:f}, s:o}", "kernel",
-                       json_text(kernel_release()), "path", json_text(e->subject.path),
-                       "filesystem", e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size",
-                       json_count(e->thp_size), "pools", pools, "page_size",
-                       json_count(e->hugetlb_size), "pages_needed", json_count(e->pages_needed),
-                       "copy_bytes", json_count(e->copy_bytes), "methods", methods, "tmpfs", "works", e->staging_works, "causes", diagnoses_as_json(e, STAGING), "speeds", "huge_data", e->speeds.huge_data, "packed_data", e->speeds.packed_data, "huge_code_after_call", e->speeds.huge_code_after_call, "warnings",
-                       diagnoses_as_json(e, GENERAL)));
+  print_json(json_pack(
+      "{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:b, s:o}, s:{s:f, s:f, s:f}, s:o}",
+      "kernel", json_text(kernel_release()), "path", json_text(e->subject.path), "filesystem",
+      e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size", json_count(e->thp_size),
+      "pools", pools, "page_size", json_count(e->hugetlb_size), "pages_needed",
+      json_count(e->pages_needed), "copy_bytes", json_count(e->copy_bytes), "methods", methods,
+      "tmpfs", "works", e->staging_works, "causes", diagnoses_as_json(e, STAGING), "speeds",
+      "huge_data", e->speeds.huge_data, "packed_data", e->speeds.packed_data,
+      "huge_code_after_call", e->speeds.huge_code_after_call, "warnings",
+      diagnoses_as_json(e, GENERAL)));
 }
 
 void print_examination(const struct examination *e, bool json) {

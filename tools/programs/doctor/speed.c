@@ -2,8 +2,8 @@
 //
 // Two ways in which a virtual machine takes away what huge pages give, found by timing.
 //
-// A TLB entry covers the smaller of the guest's page and the host's. So if loads that are spread over
-// one huge page are as slow as over small pages, the host's pages are small. And on some such
+// A TLB entry covers the smaller of the guest's page and the host's. So if loads that are spread
+// over one huge page are as slow as over small pages, the host's pages are small. And on some such
 // machines, code on a huge page is slower than on small ones to come back to after a system call.
 
 #include "doctor.h"
@@ -43,7 +43,8 @@ static char *stop_in(char *window, size_t stride, size_t index, size_t count) {
 
 static void *lay_ring(char *window, size_t stride) {
   for (size_t i = 0; i < DATA_STOPS; i++)
-    *(void **)stop_in(window, stride, i, DATA_STOPS) = stop_in(window, stride, i * 77 + 1, DATA_STOPS);
+    *(void **)stop_in(window, stride, i, DATA_STOPS) =
+        stop_in(window, stride, i * 77 + 1, DATA_STOPS);
   return window;
 }
 
@@ -117,6 +118,7 @@ void probe_speed(struct examination *e) {
   if (speeds->huge_code_after_call && speeds->huge_code_after_call < 0.9)
     diagnose(e, GENERAL, "slow-after-syscall",
              format("between system calls, huge code has %.2f of the speed of small pages here, so "
-                    "a server may lose", speeds->huge_code_after_call),
+                    "a server may lose",
+                    speeds->huge_code_after_call),
              remedy, "hugealign-bench -- COMMAND");
 }

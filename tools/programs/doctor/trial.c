@@ -23,8 +23,12 @@ static struct trial try_method(enum method method, int fd, uint64_t offset, uint
 
   Elf64_Phdr code = {PT_LOAD, PF_R | PF_X, offset, 0, 0, page_size, page_size, page_size};
   struct object object = {
-      .image = {&code, 1, window.range.start, base_page,
-                min_u64(page_size, thp_size_for(base_page)), {0, 0}},
+      .image = {&code,
+                1,
+                window.range.start,
+                base_page,
+                min_u64(page_size, thp_size_for(base_page)),
+                {0, 0}},
       .options = {.methods = {method},
                   .method_count = 1,
                   .hugetlb_size = method == METHOD_HUGETLB ? page_size : 0},

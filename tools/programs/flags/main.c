@@ -151,7 +151,8 @@ int main(int argc, char **argv) {
   if (request.kind == CFLAGS) {
     const char *header =
         find_own_file("tools/runtime/include/hugealign.h", INCLUDEDIR_FROM_BINDIR "/hugealign.h");
-    printf("%s%s\n", shell_word(format("-I%s", dirname((char *)header))), request.order ? " " FUNCTION_SECTIONS : "");
+    printf("%s%s\n", shell_word(format("-I%s", dirname((char *)header))),
+           request.order ? " " FUNCTION_SECTIONS : "");
     return finish_program(EXIT_GOOD);
   }
 

@@ -31,9 +31,12 @@ const char *order_arguments(const char *path, const struct recipe *recipe) {
     complain("%s cannot order functions, so the link goes on unordered", recipe->linker);
     return "";
   }
-  const char *script = find_own_file("linker-scripts/order.sh", LIBDIR_FROM_BINDIR "/hugealign/order.sh");
-  const char *output = format("%s/%s", (char *)scoped(getcwd(NULL, 0)), output_name(path, recipe->linker));
-  if (!output_of_child(run_shell, (const char *[]){"sh", script, recipe->linker, path, output, NULL}))
+  const char *script =
+      find_own_file("linker-scripts/order.sh", LIBDIR_FROM_BINDIR "/hugealign/order.sh");
+  const char *output =
+      format("%s/%s", (char *)scoped(getcwd(NULL, 0)), output_name(path, recipe->linker));
+  if (!output_of_child(run_shell,
+                       (const char *[]){"sh", script, recipe->linker, path, output, NULL}))
     die("--order: cannot turn %s into %s", path, output);
   return format(FUNCTION_SECTIONS " " PULL_HOT_RANGE " %s", order_flags(recipe, output));
 }

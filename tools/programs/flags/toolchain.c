@@ -86,8 +86,8 @@ static bool defines(const char *macros, const char *name) {
 }
 
 const char *target_mismatch(char *const *command) {
-  const char *macros =
-      ask(command, STDOUT_FILENO, (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
+  const char *macros = ask(command, STDOUT_FILENO,
+                           (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
   if (!defines(macros, "__linux__"))
     return "the target is not Linux";
   if (!defines(macros, "__LP64__"))

@@ -45,14 +45,17 @@ static void open_profile(const char *path, struct profile *profile) {
     die("%s: %s. The binary comes first, and then the recordings", path, error);
   profile->functions = read_functions(&profile->file);
   if (!profile->functions.count)
-    die("%s is stripped. Name the file as it was before strip: a recording of the stripped one will do", path);
+    die("%s is stripped. Name the file as it was before strip: a recording of the stripped one "
+        "will do",
+        path);
   profile->is_hot = scoped(calloc(profile->functions.count + 1, sizeof(bool)));
   struct patch_request request = {.page_size = thp_size(), .no_stub = true};
   if (prepare_patch(&request, &profile->file, &profile->realigned))
     renew_build_id(&request, &profile->realigned);
   if (lacks_function_sections(&profile->file))
     complain("warning: %s was compiled without -ffunction-sections, and no linker can order such "
-             "code. Make sure that the build which takes the list has it", path);
+             "code. Make sure that the build which takes the list has it",
+             path);
 }
 
 // A mistyped command must not cost the binary or a recording.
@@ -75,8 +78,8 @@ struct totals {
   uint64_t hot_count, hot_bytes, count, bytes;
 };
 
-// In the order that they have. Sorted by heat, callers would be parted from their callees. A function
-// gets all of its names, since its section may have any one of them.
+// In the order that they have. Sorted by heat, callers would be parted from their callees. A
+// function gets all of its names, since its section may have any one of them.
 static struct totals print_list(FILE *list, const struct profile *profile) {
   const struct functions *functions = &profile->functions;
   struct totals totals = {0};
@@ -134,16 +137,18 @@ int main(int argc, char **argv) {
     add_recording(&profile, argv[i]);
   if (profile.samples < FEWEST_SAMPLES)
     die("only %" PRIu64 " samples are in %s, and a list takes at least %d. Record for longer, or "
-        "faster, with perf record -F 20000", profile.samples, profile.path, FEWEST_SAMPLES);
-  complete_profile(&profile);
+        "faster, with perf record -F 20000",
+        profile.samples, profile.path, FEWEST_SAMPLES);
 
   struct totals t = write_list(output, &profile);
   if (json)
     print_json(json_pack("{s:o, s:o, s:o, s:o, s:o}", "samples", json_count(profile.samples),
-                         "hot_functions", json_count(t.hot_count), "hot_bytes", json_count(t.hot_bytes),
-                         "functions", json_count(t.count), "code_bytes", json_count(t.bytes)));
+                         "hot_functions", json_count(t.hot_count), "hot_bytes",
+                         json_count(t.hot_bytes), "functions", json_count(t.count), "code_bytes",
+                         json_count(t.bytes)));
   else
     printf("%s: %" PRIu64 " of %" PRIu64 " functions are hot, %s of %s, from %" PRIu64 " samples\n",
-           printable(output), t.hot_count, t.count, size_text(t.hot_bytes), size_text(t.bytes), profile.samples);
+           printable(output), t.hot_count, t.count, size_text(t.hot_bytes), size_text(t.bytes),
+           profile.samples);
   return finish_program(EXIT_GOOD);
 }

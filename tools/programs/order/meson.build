@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-program_sources += {'hugealign-order': files('choose.c', 'main.c', 'recording.c')}
+program_sources += {'hugealign-order': files('main.c', 'recording.c')}
 program_libraries += {'hugealign-order': rewriter}

@@ -18,7 +18,4 @@ struct profile {
 // Exits with a message unless the recording at PATH is of this very build.
 void add_recording(struct profile *profile, const char *path);
 
-// Adds the functions that the samples are likely to have missed.
-void complete_profile(struct profile *profile);
-
 #endif

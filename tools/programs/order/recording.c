@@ -54,7 +54,8 @@ static bool is_our_id(const struct profile *profile, const char *id) {
 // A line is "ID PATH", with blanks for an id that is not known.
 static const char *find_paths(const struct profile *profile, const char *recording) {
   const char *paths = "\n", *other_build = NULL;
-  char *rest = ask_perf(recording, (const char *[]){"perf", "buildid-list", "-H", "-i", recording, NULL});
+  char *rest =
+      ask_perf(recording, (const char *[]){"perf", "buildid-list", "-H", "-i", recording, NULL});
   for (const char *line; (line = strsep(&rest, "\n"));) {
     const char *path = strchr(line, '/');
     bool has_our_name = path && strcmp(basename(path), basename(profile->path)) == 0;
@@ -64,9 +65,11 @@ static const char *find_paths(const struct profile *profile, const char *recordi
       other_build = line;
   }
   if (!paths[1] && other_build)
-    die("%s is a recording of another build (%s). Name that file, or record this one", recording, other_build);
+    die("%s is a recording of another build (%s). Name that file, or record this one", recording,
+        other_build);
   if (!paths[1])
-    die("%s has no samples in %s. Record it with: perf record -e cpu-clock -- COMMAND", recording, profile->path);
+    die("%s has no samples in %s. Record it with: perf record -e cpu-clock -- COMMAND", recording,
+        profile->path);
   return paths;
 }
 
@@ -111,7 +114,8 @@ static void take_mapping(struct reading *reading, const char *text) {
   uint64_t start, size, offset;
   const char *path = strstr(text, "]: ");
   if (path && (path = strchr(path, '/')) && is_our_path(reading, path, strlen(path)) &&
-      sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &start, &size, &offset) == 4)
+      sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &start, &size,
+             &offset) == 4)
     add_placement(reading, (struct placement){pid, range_at(start, size),
                                               start - address_of_offset(reading->profile, offset)});
 }
@@ -122,7 +126,8 @@ static void take_fork(struct reading *reading, const char *text) {
     return;
   for (size_t i = 0, count = reading->count; i < count; i++)
     if (reading->placements[i].pid == parent)
-      add_placement(reading, (struct placement){child, reading->placements[i].range, reading->placements[i].bias});
+      add_placement(reading, (struct placement){child, reading->placements[i].range,
+                                                reading->placements[i].bias});
 }
 
 // NOLINTEND(cert-err34-c)
@@ -131,7 +136,8 @@ static void take_fork(struct reading *reading, const char *text) {
 static void take_sample(struct reading *reading, int pid, const char *text) {
   char *path;
   uint64_t address = strtoull(text, &path, 16);
-  if (strlen(path) < 4 || (!is_our_path(reading, path + 2, strlen(path) - 3) && !strstr(path, "(/memfd:hugealign:")))
+  if (strlen(path) < 4 ||
+      (!is_our_path(reading, path + 2, strlen(path) - 3) && !strstr(path, "(/memfd:hugealign:")))
     return;
   struct profile *profile = reading->profile;
   for (size_t i = reading->count; i--;) {
@@ -149,8 +155,9 @@ void add_recording(struct profile *profile, const char *path) {
     die("%s", failure_text("read", path));
   struct scope scope = open_scope();
   struct reading reading = {profile, find_paths(profile, path), NULL, 0};
-  char *rest = ask_perf(path, (const char *[]){"perf", "script", "-i", path, "-F", "pid,ip,dso", "--hide-call-graph",
-                                               "--show-mmap-events", "--show-task-events", NULL});
+  char *rest = ask_perf(path, (const char *[]){"perf", "script", "-i", path, "-F", "pid,ip,dso",
+                                               "--hide-call-graph", "--show-mmap-events",
+                                               "--show-task-events", NULL});
   for (char *line; (line = strsep(&rest, "\n"));) {
     int pid = (int)strtol(line, &line, 10);
     line += strspn(line, " ");

@@ -38,7 +38,17 @@ static const struct program program = {
             "Exit status: 0 on success, 2 on misuse or if FILE is refused.\n",
 };
 
-enum { IN_PLACE = 256, BACKUP, OPTIONS, WIDEN, NO_STUB, KEEP_BUILD_ID, PAGE_SIZE_OPTION, FORCE, FORMAT };
+enum {
+  IN_PLACE = 256,
+  BACKUP,
+  OPTIONS,
+  WIDEN,
+  NO_STUB,
+  KEEP_BUILD_ID,
+  PAGE_SIZE_OPTION,
+  FORCE,
+  FORMAT
+};
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
@@ -129,7 +139,8 @@ static const char *write_output(const struct command *command, const struct patc
   if (!error)
     error = write_patch(patch, replacement.fd);
   // A second name keeps everything about the original, and never replaces an earlier backup.
-  bool backed_up = !error && command->backup_path && link(replacement.target, command->backup_path) == 0;
+  bool backed_up =
+      !error && command->backup_path && link(replacement.target, command->backup_path) == 0;
   if (!error && command->backup_path && !backed_up)
     error = failure_text("keep the original as", command->backup_path);
   if (!error)
@@ -152,10 +163,12 @@ static const char *way_round(const struct command *command, const struct elf_fil
   free_draft(&patch.draft);
   if (can_realign)
     return format("--no-stub only realigns. To get huge pages without a stub, use: "
-                  "hugealign-run --tmpfs --with %s COMMAND", path);
+                  "hugealign-run --tmpfs --with %s COMMAND",
+                  path);
   return format("To get huge pages with the file as it is, use: hugealign-run %s",
-                is_program(input) && interpreter_of(input) ? path
-                                                           : format("--tmpfs --with %s COMMAND", path));
+                is_program(input) && interpreter_of(input)
+                    ? path
+                    : format("--tmpfs --with %s COMMAND", path));
 }
 
 static const char *patch_file(const struct command *command, const struct elf_file *input) {

@@ -95,7 +95,8 @@ static void print_text(const struct command *command, const struct patch *patch,
   if (*dropped_options(patch))
     printf("  the new options take away: %s%s\n", dropped_options(patch),
            eligible_share(&s->after.worst) < eligible_share(&s->before.worst)
-               ? ", so coverage falls. Add --widen to keep it" : "");
+               ? ", so coverage falls. Add --widen to keep it"
+               : "");
   print_cautions(command, patch);
   if (s->widens && s->after.exposed_bytes)
     printf("  widen makes %s of read-only data executable\n", size_text(s->after.exposed_bytes));
@@ -117,8 +118,9 @@ static void print_text(const struct command *command, const struct patch *patch,
 static void print_as_json(const struct command *command, const struct patch *patch,
                           const struct summary *s) {
   print_json(json_pack(
-      "{s:o, s:o, s:b, s:f, s:f, s:f, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:f, s:f, s:s, s:o, s:b, s:o}", "input",
-      json_text(command->input_path), "output", json_text(command->output_path), "dry_run",
+      "{s:o, s:o, s:b, s:f, s:f, s:f, s:o, s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:f, s:f, s:s, s:o, "
+      "s:b, s:o}",
+      "input", json_text(command->input_path), "output", json_text(command->output_path), "dry_run",
       command->dry_run, "coverage_before", eligible_share(&s->before.worst), "coverage_after",
       eligible_share(&s->after.worst), "widen_coverage", eligible_share(&s->widened.worst),
       "widen_exposed_bytes", json_count(s->widened.exposed_bytes), "size_before",

@@ -37,9 +37,9 @@ static bool runs_privileged(const char *path) {
 
 static struct hindrance find_hindrance(const char *program, const struct options *options) {
   if (needs_user_namespace() && runs_privileged(program))
-    return (struct hindrance){
-        "privileged", format("%s would lose its privileges in a user namespace", program),
-        "start it as root"};
+    return (struct hindrance){"privileged",
+                              format("%s would lose its privileges in a user namespace", program),
+                              "start it as root"};
   return setting_against_staging(options->force);
 }
 
@@ -79,8 +79,8 @@ static struct hindrance stage(struct staging *staging, const char *program,
   struct hindrance hindrance = find_hindrance(program, options);
   if (!hindrance.cause)
     hindrance = stage_chosen(staging);
-  if (count_with_fate(staging, FATE_STAGED))
-    watch_for_upgrades(staging);
+  if (count_with_fate(staging, FATE_STAGED) && !watch_for_upgrades(staging) && options->log)
+    complain("nothing watches for upgrades, so needrestart will not flag this process");
   return hindrance;
 }
 
@@ -94,7 +94,10 @@ bool stage_command(const char *command, const struct tmpfs_request *request,
   const char *program = program_behind(find_in_path(command));
   add_file(&files, program);
   for (size_t i = 0, roots = files.count; i < roots; i++)
-    add_libraries_of(&files, files.paths[i], &request->user);
+    if (!add_libraries_of(&files, files.paths[i], &request->user))
+      complain(
+          "the libraries of %s are not staged: its loader cannot list them. Name them with --with",
+          files.paths[i]);
 
   struct staging staging = {.huge = true, .widen = options->widen};
   choose_candidates(&staging, &files);

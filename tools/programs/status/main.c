@@ -7,7 +7,6 @@
 #include "pids.h"
 #include "status.h"
 
-
 static const struct program program = {
     .name = "hugealign-status",
     .help = "Usage: hugealign-status [OPTION]... (PID... | --all | --cgroup PATH)\n"
@@ -54,7 +53,8 @@ struct results {
 };
 
 static void read_request(int argc, char **argv, struct request *request) {
-  static const char *const formats[] = {[TEXT] = "text", [JSON] = "json", [PROMETHEUS] = "prometheus"};
+  static const char *const formats[] = {
+      [TEXT] = "text", [JSON] = "json", [PROMETHEUS] = "prometheus"};
   bool searches = false;
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;) {
     searches |= option == ALL || option == CGROUP;
@@ -97,7 +97,8 @@ static bool passes(const struct request *request, const struct survey *survey) {
   bool enough = true;
   for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
     if (request->min_coverage >= 0 && is_judged(request, o) &&
-        !reaches_percent(o->huge_bytes + o->untouched_bytes, o->counted_bytes, request->min_coverage)) {
+        !reaches_percent(o->huge_bytes + o->untouched_bytes, o->counted_bytes,
+                         request->min_coverage)) {
       complain("%d: %s: %s of the code is on huge pages, which is below %g%%", pid, o->path,
                percent_text(o->huge_bytes, o->counted_bytes), request->min_coverage);
       enough = false;
@@ -155,7 +156,8 @@ int main(int argc, char **argv) {
   if (results.closed)
     complain("%zu process%s left out: permission denied", results.closed,
              results.closed == 1 ? " is" : "es are");
-  if (!results.shown && results.status == EXIT_GOOD && (request.glob || request.min_coverage >= 0)) {
+  if (!results.shown && results.status == EXIT_GOOD &&
+      (request.glob || request.min_coverage >= 0)) {
     complain("found no process to judge");
     results.status = EXIT_FINDING;
   }

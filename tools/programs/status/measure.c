@@ -61,14 +61,15 @@ static void measure_mapping(const struct process *process, struct object *object
       credit(object, &object->windows[i], m);
 }
 
-// After fork, and in a staged program, a window is mapped only once it runs. Such windows would make
-// a worker's coverage rise and fall with its age. They are set apart where huge pages were asked
-// for, and every window that could be huge and is in use is.
+// After fork, and in a staged program, a window is mapped only once it runs. Such windows would
+// make a worker's coverage rise and fall with its age. They are set apart where huge pages were
+// asked for, and every window that could be huge and is in use is.
 static uint64_t untouched_bytes_of(const struct process *process, const struct object *object) {
-  if (!object->huge_bytes && !object->is_staged)
+  if (!object->huge_bytes && !object->is_staged && !object->stub.present)
     return 0;
   uint64_t bytes = 0;
-  for (const struct window_state *s = object->windows; s < object->windows + object->window_count; s++) {
+  for (const struct window_state *s = object->windows; s < object->windows + object->window_count;
+       s++) {
     if (s->huge != NO || !is_eligible(&s->window, options_from(object->stub.options).widen))
       continue;
     struct page_counts pages = count_pages(process, window_range(&object->image, &s->window));

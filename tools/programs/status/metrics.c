@@ -28,7 +28,8 @@ struct metric {
   size_t size;
 };
 
-#define AS_VARIABLE(word, help) static struct metric word = {"hugealign_" #word, help, NULL, NULL, 0};
+#define AS_VARIABLE(word, help)                                                                    \
+  static struct metric word = {"hugealign_" #word, help, NULL, NULL, 0};
 FOR_EACH_METRIC(AS_VARIABLE)
 
 static void add_sample(struct metric *metric, const char *labels, uint64_t value) {
@@ -67,7 +68,8 @@ void collect_metrics(const struct survey *survey, const char *glob) {
     add_sample(&code_small_bytes, labels, small_bytes_of(o));
   }
   struct object total = total_of(survey, glob);
-  struct data_use heap = data_uses_of(&survey->process).heap, shared = data_uses_of(&survey->process).shared;
+  struct data_use heap = data_uses_of(&survey->process).heap,
+                  shared = data_uses_of(&survey->process).shared;
   add_sample(&process_code_bytes, process, total.counted_bytes);
   add_sample(&process_code_huge_bytes, process, total.huge_bytes);
   add_sample(&process_code_small_bytes, process, small_bytes_of(&total));
@@ -81,7 +83,8 @@ static void print_metric(struct metric *metric) {
   if (!metric->samples)
     return;
   fclose(metric->samples);
-  printf("# HELP %s %s\n# TYPE %s gauge\n%s", metric->name, metric->help, metric->name, metric->text);
+  printf("# HELP %s %s\n# TYPE %s gauge\n%s", metric->name, metric->help, metric->name,
+         metric->text);
   free(metric->text);
 }
 

@@ -46,7 +46,8 @@ static void add_subtree(struct pids *pids, const char *path) {
     add_pid(pids, number_in(line, 0), false);
   DIR *directory = opendir(path);
   for (const struct dirent *entry; directory && (entry = readdir(directory));)
-    if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+    if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+        strcmp(entry->d_name, "..") != 0)
       add_subtree(pids, format("%s/%s", path, entry->d_name));
   if (directory)
     closedir(directory);

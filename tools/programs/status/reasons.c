@@ -58,8 +58,8 @@ static const char *request_reason(const struct circumstances *c, const struct ob
     if (c->program->stub.is_embedded && object->has_moved_headers)
       return "libs skips it: an embedded stub cannot find program headers that were moved. Patch "
              "the library itself";
-    if (!object->huge_bytes && is_worth_a_huge_page(&object->image) && !options.off && !c->thp_never &&
-        !c->thp_disabled)
+    if (!object->huge_bytes && is_worth_a_huge_page(&object->image) && !options.off &&
+        !c->thp_never && !c->thp_disabled)
       return "libs covers only what is loaded when the stub runs: this library came later, or "
              "no method worked for it. HUGEALIGN=log tells which";
   }

@@ -81,9 +81,11 @@ static void print_object(const struct object *object) {
     print_reasons(object);
   if (object->stub.hot.end)
     printf("      0x%" PRIx64 ": the hot range, %s%s\n", hot_range_in_memory(object).start,
-           size_text(range_size(object->stub.hot)), object->image.only.end ? "; only its windows count" : "");
+           size_text(range_size(object->stub.hot)),
+           object->image.only.end ? "; only its windows count" : "");
   if (range_size(object->second_mapping))
-    printf("      0x%" PRIx64 ": the program has mapped %s of this file again, which is not counted\n",
+    printf("      0x%" PRIx64
+           ": the program has mapped %s of this file again, which is not counted\n",
            object->second_mapping.start, size_text(range_size(object->second_mapping)));
 }
 
@@ -96,7 +98,8 @@ static void print_totals(const struct survey *survey, const char *glob) {
   struct data_use shared = data_uses_of(&survey->process).shared;
   printf("  total: code %s%s, heap %s%s\n",
          use_text((struct data_use){total.counted_bytes, total.huge_bytes}),
-         total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes)) : "",
+         total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes))
+                               : "",
          use_text(data_uses_of(&survey->process).heap),
          shared.resident ? format(", shared memory %s", use_text(shared)) : "");
 }
@@ -135,11 +138,14 @@ static json_t *object_as_json(const struct object *object) {
                   s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES), "method",
                   s->huge == YES ? method_name(s->method) : NULL, "reason", s->reason));
   }
-  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o, s:o}", "path", json_text(object->path),
-                   "main", object->is_program, "code_bytes", json_count(object->code_bytes),
-                   "huge_bytes", json_count(object->huge_bytes), "coverage",
-                   share(object->huge_bytes, object->counted_bytes), "method", methods_of(object),
-                   "shared", is_shared(object), "staged", object->is_staged, "untouched_bytes", json_count(object->untouched_bytes), "second_mapping_bytes", json_count(range_size(object->second_mapping)), "hot_range", json_range(hot_range_in_memory(object)), "windows", windows);
+  return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o, s:o}", "path",
+                   json_text(object->path), "main", object->is_program, "code_bytes",
+                   json_count(object->code_bytes), "huge_bytes", json_count(object->huge_bytes),
+                   "coverage", share(object->huge_bytes, object->counted_bytes), "method",
+                   methods_of(object), "shared", is_shared(object), "staged", object->is_staged,
+                   "untouched_bytes", json_count(object->untouched_bytes), "second_mapping_bytes",
+                   json_count(range_size(object->second_mapping)), "hot_range",
+                   json_range(hot_range_in_memory(object)), "windows", windows);
 }
 
 json_t *survey_as_json(const struct survey *survey, const char *glob) {

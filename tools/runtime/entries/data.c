@@ -5,7 +5,8 @@
 // There are two other routes:
 //
 //   as it is touched  The mapping is made of a nameless file on a tmpfs with huge=always, which the
-//                     launcher has handed down. The kernel implements an anonymous one the same way.
+//                     launcher has handed down. The kernel implements an anonymous one the same
+//                     way.
 //   at once           Where there is no such tmpfs, and for System V segments, MADV_COLLAPSE
 //                     overrides the setting. It needs the memory to be there.
 //
@@ -45,7 +46,8 @@ static const char *program_name(void) {
 static void log_route(uint64_t size, const char *route) {
   char message[160];
   append(&TEXT_IN(message), "%u KiB of shared memory: %s", size >> 10, route);
-  if (settings[DATA_LOG])
+  // Without a tmpfs, the launcher has said that memory will be committed.
+  if (settings[DATA_LOG] || (settings[DATA_FD] && after_prefix(route, "committed")))
     say(program_name(), "", message);
 }
 
@@ -56,7 +58,8 @@ static bool is_worth_treating(uint64_t size) {
 
 // An address at which SIZE bytes are free for now, and aligned. Null if there is none.
 static void *aligned_room(uint64_t size) {
-  struct sys_result room = sys_mmap(range_at(0, size + page_size), PROT_NONE, PRIVATE_ANONYMOUS, NO_FILE, 0);
+  struct sys_result room =
+      sys_mmap(range_at(0, size + page_size), PROT_NONE, PRIVATE_ANONYMOUS, NO_FILE, 0);
   if (room.error)
     return NULL;
   sys_munmap(range_at(room.value, size + page_size));
@@ -70,8 +73,8 @@ static void *map_from_tmpfs(size_t size, int prot, int flags) {
   if (!directory || fstat(directory, &status) != 0 || status.st_dev != settings[DATA_DEVICE] ||
       !may_grow_a_file_to(whole_pages))
     return MAP_FAILED;
-  struct descriptor file = as_descriptor(
-      sys_call(SYS_openat, directory, (uintptr_t) ".", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
+  struct descriptor file = as_descriptor(sys_call(SYS_openat, directory, (uintptr_t) ".",
+                                                  O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
   void *start = MAP_FAILED;
   if (!file.error && !sys_call(SYS_ftruncate, file.fd, whole_pages, 0, 0).error)
     start = plain_mmap(NULL, size, prot, flags & ~MAP_ANONYMOUS, file.fd, 0);
@@ -179,7 +182,8 @@ static struct data_uses measure_data(void) {
 }
 
 static void describe(struct text *text, const char *name, struct data_use use) {
-  append(text, "%s %t%% of %u KiB", name, use.huge * 1000 / max_u64(use.resident, 1), use.resident >> 10);
+  append(text, "%s %t%% of %u KiB", name, use.huge * 1000 / max_u64(use.resident, 1),
+         use.resident >> 10);
 }
 
 // Only at its end has a program touched its memory. Forked workers and small helpers keep quiet.

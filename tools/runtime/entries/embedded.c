@@ -56,22 +56,26 @@ static void run(struct object *own, const uint64_t *auxv, struct variable variab
     treat_other_objects(own, auxv);
 }
 
+static void run_in_environment(struct object *own, struct initial_stack stack,
+                               char *const *environment) {
+  const char *value = variable_in(environment);
+  run(own, stack.auxv, value ? (struct variable){value, false} : initial_variable(stack));
+}
+
 // Returns where the program really starts.
 uint64_t enter_program(const uint64_t *stack_pointer) {
   struct initial_stack stack = find_initial_stack(*stack_pointer, (char *const *)stack_pointer + 1);
   struct object own = {.image.bias = own_bias(), .is_program = true};
   own.name = (const char *)tagged_value(stack.auxv, AT_EXECFN, 0);
   use_program_headers(&own.image, stack.auxv);
-  const char *value = variable_in(stack.environment);
-  run(&own, stack.auxv, value ? (struct variable){value, false} : initial_variable(stack));
+  run_in_environment(&own, stack, stack.environment);
   return own_bias() + embedding.next_address;
 }
 
 static void run_under_glibc(struct object *own, int argc, char **argv, char **environment) {
   struct initial_stack stack = find_initial_stack(argc, argv);
-  const char *value = variable_in(environment);
   own->name = own_library_name(stack.auxv);
-  run(own, stack.auxv, value ? (struct variable){value, false} : initial_variable(stack));
+  run_in_environment(own, stack, environment);
 }
 
 // musl passes DT_INIT no arguments, so all has to come from /proc.

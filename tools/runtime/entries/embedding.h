@@ -11,7 +11,7 @@ struct embedding {
   uint64_t own_address;
   uint64_t options_address;
   uint64_t header_address;
-  uint64_t next_address; // the original entry point or DT_INIT; 0 if there was none
+  uint64_t next_address;   // the original entry point or DT_INIT; 0 if there was none
   uint64_t table_distance; // from here to program headers that do not follow the ELF header, or 0
   struct range hot;        // empty unless the file was linked in order
 };

@@ -55,7 +55,8 @@ static bool apply(struct walk *walk, const char *argument, struct hugealign_resu
   struct option_sources sources = gather_sources(argument);
   configure(&walk->own, &sources);
   if (walk->own.options.hot && &hugealign_hot)
-    walk->own.image.only = hot_range_of(&hugealign_hot, (uintptr_t)&hugealign_hot - walk->own.image.bias);
+    walk->own.image.only =
+        hot_range_of(&hugealign_hot, (uintptr_t)&hugealign_hot - walk->own.image.bias);
   complain_about_words(&walk->own, &sources);
   bool met = run_for(&walk->own, result, if_unmet);
   own_object = walk->own;

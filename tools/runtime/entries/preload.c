@@ -59,7 +59,8 @@ static int collect_if_new(struct dl_phdr_info *info, size_t size, void *data) {
   struct option_sources sources = sources_with(stub.options);
   configure(&object, &sources);
   if (object.options.hot && stub.hot_note)
-    object.image.only = hot_range_of((const struct hot_note *)stub.hot_note, (uintptr_t)stub.hot_note - object.image.bias);
+    object.image.only = hot_range_of((const struct hot_note *)stub.hot_note,
+                                     (uintptr_t)stub.hot_note - object.image.bias);
   object.guard = object.is_program ? NULL : walk->guard;
   if (object.is_program && walk->program_is_required)
     walk->program = object;
@@ -124,8 +125,10 @@ OWN_FRAME static void advise_if_much_was_copied(void) {
       copied += range_size(maps.current.range);
   close_maps(&maps);
   char message[128];
-  append(&TEXT_IN(message), "%u MiB of code are copied at every start. hugealign-run --tmpfs "
-                            "shares one copy, and keeps tools working", copied >> 20);
+  append(&TEXT_IN(message),
+         "%u MiB of code are copied at every start. hugealign-run --tmpfs "
+         "shares one copy, and keeps tools working",
+         copied >> 20);
   if (copied >= NOTABLE_COPY)
     say((const char *)getauxval(AT_EXECFN), "", message);
 }
@@ -134,8 +137,8 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
   int saved_errno = errno;
   keep_variable(&variable, argc, argv, true);
   check_variable();
-  treat_new_objects(
-      &(struct walk){.guard = under_loader_lock, .program_is_required = take_flag(REQUIRE_VARIABLE)});
+  treat_new_objects(&(struct walk){.guard = under_loader_lock,
+                                   .program_is_required = take_flag(REQUIRE_VARIABLE)});
   if (take_flag(ADVICE_VARIABLE))
     advise_if_much_was_copied();
   errno = saved_errno;

@@ -49,7 +49,8 @@ OWN_FRAME static void keep_variable(struct kept_variable *kept, int argc, char *
 
 static struct object object_from(const struct dl_phdr_info *info, bool is_first) {
   struct object object = {
-      .image = {info->dlpi_phdr, info->dlpi_phnum, info->dlpi_addr, getauxval(AT_PAGESZ), 0, {0, 0}},
+      .image =
+          {info->dlpi_phdr, info->dlpi_phnum, info->dlpi_addr, getauxval(AT_PAGESZ), 0, {0, 0}},
       .name = info->dlpi_name,
       .unloads_seen = info->dlpi_subs,
   };

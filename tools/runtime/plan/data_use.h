@@ -27,7 +27,8 @@ static inline void parse_resident(const char *line, struct mapping *m) {
 
 static inline void count_data(struct data_uses *uses, const struct mapping *m) {
   bool is_shared = m->access & ACCESS_SHARED;
-  if (!(m->access & PF_W) || (!is_shared && (m->backing == BACKING_FILE || is_word(m->path, "[stack]"))))
+  if (!(m->access & PF_W) ||
+      (!is_shared && (m->backing == BACKING_FILE || is_word(m->path, "[stack]"))))
     return;
   struct data_use *use = is_shared ? &uses->shared : &uses->heap;
   use->resident += max_u64(m->resident, m->huge); // Rss leaves hugetlb out

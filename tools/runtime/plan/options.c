@@ -15,7 +15,7 @@ struct option_word {
   const char *value; // null if there is no "="
 };
 
-static struct option_word split_word(char *text) {
+OUT_OF_LINE static struct option_word split_word(char *text) {
   const char *cleared_name = after_prefix(text, "no-");
   struct option_word word = {cleared_name != NULL, cleared_name ? cleared_name : text, NULL};
   while (*text && *text != '=')

@@ -46,8 +46,9 @@ static inline bool enters_outside_code(const struct image *image, const Elf64_Eh
 static inline bool is_stranded_code(const struct image *image, const Elf64_Shdr *section) {
   uint64_t kind = section->sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_WRITE);
   return kind == (SHF_ALLOC | SHF_EXECINSTR) && section->sh_type == SHT_PROGBITS &&
-         section->sh_size && !(is_executable_at(image, section->sh_addr) &&
-                               is_executable_at(image, section->sh_addr + section->sh_size - 1));
+         section->sh_size &&
+         !(is_executable_at(image, section->sh_addr) &&
+           is_executable_at(image, section->sh_addr + section->sh_size - 1));
 }
 
 #endif

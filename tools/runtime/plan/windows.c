@@ -112,7 +112,8 @@ bool next_window(const struct image *image, struct window *window) {
   uint64_t from = window->code_bytes ? window->start + image->window_size : 0;
   struct range wanted = {from, UINT64_MAX};
   if (image->only.end)
-    wanted = (struct range){max_u64(from, image->bias + image->only.start), image->bias + image->only.end};
+    wanted = (struct range){max_u64(from, image->bias + image->only.start),
+                            image->bias + image->only.end};
   for (size_t i = 0; i < image->phdr_count; i++) {
     const Elf64_Phdr *p = &image->phdrs[i];
     struct range rest = intersect(segment_bytes(image, p), wanted);

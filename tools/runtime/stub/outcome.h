@@ -22,7 +22,7 @@ enum cause_reach { ONE_WINDOW, ALL_WINDOWS };
   X(CAUSE_NO_HUGE_PAGE, ALL_WINDOWS, "no huge page")                                               \
   X(CAUSE_CANNOT_MAP, ALL_WINDOWS, "cannot map")                                                   \
   X(CAUSE_VARIABLE_LOST, ALL_WINDOWS, "environment overwritten")                                   \
-  X(CAUSE_UNLOADED, ALL_WINDOWS, "a library was closed meanwhile")
+  X(CAUSE_UNLOADED, ALL_WINDOWS, "a library was closed")
 
 enum cause {
 #define AS_CONSTANT(constant, reach, text) constant,
@@ -32,7 +32,7 @@ enum cause {
 
 static inline enum cause_reach reach_of(enum cause cause) {
 #define AS_ROW(constant, reach, text) reach,
-  static const enum cause_reach reaches[] = {FOR_EACH_CAUSE(AS_ROW)};
+  static const uint8_t reaches[] = {FOR_EACH_CAUSE(AS_ROW)};
 #undef AS_ROW
   return reaches[cause];
 }

@@ -68,7 +68,7 @@ OUT_OF_LINE INTERNAL void sys_munmap(struct range range) {
 
 // These return an error number, or 0.
 
-INTERNAL int sys_mprotect(struct range range, int prot) {
+OUT_OF_LINE INTERNAL int sys_mprotect(struct range range, int prot) {
   return sys_call(SYS_mprotect, range.start, range_size(range), prot, 0).error;
 }
 

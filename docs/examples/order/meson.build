@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: 0BSD
+project('server', 'c')
+
+hugealign = dependency('hugealign', fallback: 'hugealign',
+                       default_options: ['options=file,hot', 'order=hot.txt'])
+exe = executable('server', 'server.c', dependencies: hugealign)
+check = find_program('hugealign-check')
+test('layout', check, args: ['--form=stub', '--order', files('hot.txt'), exe.full_path()],
+     depends: [exe, check])

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: 0BSD */
+/* Stands in for a large server whose hot code is scattered: of 1,344 functions, a page apart, it
+   calls every eighth, as many times as its argument says. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* clang-format off */
+#define TIMES_8(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
+#define TIMES_64(f, n) TIMES_8(f, n##0) TIMES_8(f, n##1) TIMES_8(f, n##2) TIMES_8(f, n##3) \
+                       TIMES_8(f, n##4) TIMES_8(f, n##5) TIMES_8(f, n##6) TIMES_8(f, n##7)
+#define TIMES_448(f, n) TIMES_64(f, n##0) TIMES_64(f, n##1) TIMES_64(f, n##2) TIMES_64(f, n##3) \
+                        TIMES_64(f, n##4) TIMES_64(f, n##5) TIMES_64(f, n##6)
+#define EACH_STEP(f) TIMES_448(f, 1) TIMES_448(f, 2) TIMES_448(f, 3)
+/* clang-format on */
+
+#define DEFINE(n)                                                                                  \
+  __attribute__((aligned(4096))) static unsigned step##n(unsigned x) {                             \
+    return x * 31 + (n);                                                                           \
+  }
+#define NAME(n) step##n,
+
+EACH_STEP(DEFINE)
+static unsigned (*const volatile steps[])(unsigned) = {EACH_STEP(NAME)};
+
+int main(int argc, char **argv) {
+  unsigned sum = 0;
+  for (long laps = argc > 1 ? strtol(argv[1], NULL, 10) : 1; laps > 0; laps--)
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i += 8)
+      sum = steps[i](sum);
+  printf("checksum %u\n", sum);
+  fflush(stdout);
+  while (getchar() != EOF)
+    continue;
+  return 0;
+}

@@ -1,0 +1,90 @@
+"""hugealign-order, on recordings by the real perf."""
+
+import pytest
+
+from support.commands import TOP, need, run, tool, tool_json
+from support.machine import need_staging
+from support.programs import use_linker
+
+pytestmark = pytest.mark.tools
+SOURCE = r"""
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#define SPIN(name) __attribute__((noipa)) void name(void) { \
+  for (clock_t end = clock() + CLOCKS_PER_SEC / 5; clock() < end;) \
+    for (volatile int i = 0; i < 1000000; i++) continue; }
+#define FILL(name) __asm__(".text\n" #name ": .fill 3 << 20, 1, 0");
+FILL(before) SPIN(in_parent) SPIN(never) FILL(between) SPIN(in_worker) SPIN(on_request)
+int main(int argc, char **argv) {
+  if (argc > 1) return on_request(), 0;
+  if (fork() == 0) return in_worker(), 0;
+  in_parent();
+  wait(NULL);
+  return 0;
+}
+"""
+
+
+def build(directory, *flags, name="server"):
+    command = "gcc", "-xc", "-", "-fno-toplevel-reorder", *use_linker("lld"), "-Wl,--build-id"
+    run(*command, *flags, "-o", directory / name, input=SOURCE)
+    return directory / name
+
+
+def record(directory, *command, name="perf.data", frequency=4000):
+    need("perf")
+    options = "-e", "cpu-clock:u", "-F", frequency, "-o", directory / name
+    run("perf", "record", *options, "--", *command, env={"HOME": directory})
+    return directory / name
+
+
+def hot_functions(binary, *recordings):
+    output = binary.with_name("hot.txt")
+    report = tool_json("order", binary, *recordings, "-o", output)
+    names = [line for line in output.read_text().splitlines() if not line.startswith("#")]
+    assert report["hot_functions"] == len(names) and report["hot_bytes"] > 0
+    return [name for name in names if name.startswith(("in_", "on_", "never"))]
+
+
+@pytest.mark.parametrize("launcher", [[], ["--tmpfs"], ["--options=copy"]], ids=str)
+def test_forking_server(tmp_path, launcher):
+    """lld's code is at other offsets in a staged copy."""
+    need_staging()
+    server = build(tmp_path)
+    through = [tool("run"), *launcher] if launcher else []
+    assert hot_functions(server, record(tmp_path, *through, server)) == ["in_parent", "in_worker"]
+
+
+def test_library_and_several_recordings_of_its_stripped_copy(tmp_path):
+    library = build(tmp_path, "-shared", "-fPIC", name="full.so")
+    run("strip", library, "-o", tmp_path / "libserver.so")
+    run("gcc", tmp_path / "libserver.so", "-o", tmp_path / "p")
+    first = record(tmp_path, tmp_path / "p", "request", name="first")
+    second = record(tmp_path, tmp_path / "p", name="second")
+    assert hot_functions(library, first, second) == ["in_parent", "in_worker", "on_request"]
+    text = (tmp_path / "hot.txt").read_text()
+    hot_functions(library, second, first)
+    assert (tmp_path / "hot.txt").read_text() == text
+
+
+def test_each_failure_names_its_cause_and_keeps_the_old_list(tmp_path):
+    server, output = build(tmp_path, "-g"), tmp_path / "hot.txt"
+    data = record(tmp_path, server)
+    assert "without -ffunction-sections" in run(tool("order"), server, data, "-o", output).stderr
+    before = output.read_text()
+    few = record(tmp_path, server, name="few", frequency=100)
+    run("strip", server, "-o", tmp_path / "stripped")
+    (tmp_path / "other").mkdir()
+    for arguments, words in (
+        ([tmp_path / "stripped", data], "is stripped"),
+        ([build(tmp_path / "other", "-O1"), data], "another build"),
+        ([build(tmp_path, "-O2", name="unseen"), data], "has no samples in"),
+        ([server, few], "Record for longer"),
+        ([server, TOP / "README.md"], "perf buildid-list cannot read it"),
+        ([data, server], "The binary comes first"),
+        ([server, data, "-o", server], "not a list"),
+    ):
+        assert words in run(tool("order"), "-o", output, *arguments, status=2).stderr
+    assert output.read_text() == before
