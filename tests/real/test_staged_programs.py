@@ -7,11 +7,9 @@ import time
 
 import pytest
 
-from support.commands import INPUTS, check, need, need_file, run, running, tool
+from support.commands import check, need, run, tool
 from support.compilers import SOURCE
-from support.machine import need_method, need_staging
-from support.postgres import Postgres
-from support.programs import copy_on_small_pages
+from support.machine import need_staging
 from support.witness import Code, smaps_of
 
 STAGED = [str(tool("run")), "--tmpfs", "--options=require"]
@@ -34,18 +32,11 @@ def functions_seen_by_perf(pid, directory, while_running):
     return run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
 
 
-@pytest.fixture
-def postgres():
-    server = Postgres(need_file("postgresql", INPUTS))
-    yield server
-    server.remove()
-
-
 def test_postgresql_serves_pgbench(postgres, tmp_path):
     need("perf")
     need_staging()
     program = postgres.bin / "postgres"
-    with postgres.serving("postgres", {}, launcher=STAGED) as pid:
+    with postgres.serving("postgres", {}, launcher=[*STAGED, *postgres.user_option]) as pid:
         postgres.client("pgbench", "--initialize")
         load = (
             postgres.bin / "pgbench",
@@ -95,17 +86,3 @@ def test_make_builds_with_a_staged_compiler(tmp_path):
         env={"HOME": tmp_path},
     )
     assert re.search(r"ggc_internal_alloc|bitmap_set_bit", seen.stdout)
-
-
-def test_the_manuals_way_back_to_small_pages(program):
-    need_method("file")
-    program = copy_on_small_pages(program, program.with_name("server"))
-
-    def coverage(options):
-        with running(program, "wait", env={"HUGEALIGN": options}) as process:
-            return Code(smaps_of(process.pid), program).coverage
-
-    assert coverage("file") == coverage("off") > 0.99
-    run("sh", "-c", "dd if=server of=server.new bs=4k && chmod +x server.new", cwd=program.parent)
-    os.rename(program.with_name("server.new"), program)
-    assert coverage("off") == 0

@@ -18,6 +18,7 @@ class Postgres:
         # Not in pytest's directory, which the unprivileged server could not enter.
         self.home = Path(tempfile.mkdtemp(prefix="hugealign-pg-"))
         self.user = NOBODY if os.geteuid() == 0 else None
+        self.user_option = [f"--user={self.user}"] if self.user else []
         for part in ("usr/lib/postgresql", "usr/share/postgresql"):
             shutil.copytree(
                 package / part,
@@ -52,9 +53,8 @@ class Postgres:
     ) -> Iterator[int]:
         """Runs PROGRAM of the bin directory as the server, and yields its process id."""
         command = [str(self.bin / program), "-k", str(self.home), "-h", "", "-F", *settings]
-        user = self.user
-        if launcher:  # which an unprivileged user may be unable to reach
-            command, user = [*launcher, *([f"--user={user}"] if user else []), *command], None
+        # A launcher changes the user itself, since an unprivileged one may be unable to reach it.
+        command, user = [*launcher, *command], None if launcher else self.user
         with open(self.home / "log", "w") as log, subprocess.Popen(
             command, env=self.env | env, user=user, cwd=self.home, stderr=log
         ) as server:
