@@ -64,9 +64,15 @@ if unsupported == ''
   endif
 endif
 
-if missing_libraries != '' and add_languages('c', native: true, required: false)
-  warning('hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:',
-          missing_libraries)
+replaced = 'hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:'
+needs_small_gate = missing_libraries != ''
+if needs_small_gate
+  warning(replaced, missing_libraries)
+elif tools_feature.disabled() and not find_program('hugealign-check', native: true, required: false).found()
+  message(replaced, 'the option hugealign:tools is disabled, itself or by auto_features')
+  needs_small_gate = true
+endif
+if needs_small_gate and add_languages('c', native: true, required: false)
   programs += {
     'hugealign-check': executable(
       'hugealign-gate',

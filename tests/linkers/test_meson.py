@@ -7,6 +7,7 @@ import pytest
 
 from support.commands import FIXTURES, HUGE, MIB, check, need, run
 from support.consumers import (
+    TOOLS_ON_PATH,
     add_subproject,
     build_tool,
     each_version,
@@ -267,6 +268,19 @@ def test_default_methods_are_mentioned(tmp_path, options, told):
     project = without_check(consumer(tmp_path))
     done = run("meson", "setup", "b", NO_TOOLS, f"-Dhugealign:options={options}", cwd=project)
     assert done.stdout.count("may copy") == told
+
+
+@each_version
+@pytest.mark.parametrize("installed", [False, True])
+def test_gate_stays_when_automatic_features_are_disabled(tmp_path, current, installed):
+    meson, project = build_tool("meson", current), consumer(tmp_path)
+    options = {"cwd": project, "env": TOOLS_ON_PATH if installed else {}}
+    if installed:
+        script = project / "meson.build"
+        script.write_text(script.read_text().replace("[exe, check]", "exe"))
+    said = run(meson, "setup", "b", "--auto-features=disabled", **options).stdout
+    assert ("smaller gate" in said) != installed
+    assert "server: ok" in run(meson, "test", "-vCb", **options).stdout
 
 
 def test_patching_example(tmp_path):

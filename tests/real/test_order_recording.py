@@ -1,8 +1,12 @@
 """hugealign-order, on recordings by the real perf."""
 
+import re
+import shutil
+
 import pytest
 
 from support.commands import TOP, need, run, tool, tool_json
+from support.consumers import TOOLS_ON_PATH
 from support.machine import need_staging
 from support.programs import use_linker
 
@@ -88,3 +92,31 @@ def test_each_failure_names_its_cause_and_keeps_the_old_list(tmp_path):
     ):
         assert words in run(tool("order"), "-o", output, *arguments, status=2).stderr
     assert output.read_text() == before
+
+
+def test_the_manuals_steps(tmp_path):
+    need("perf")
+    need_staging()
+    manual, example = (TOP / "docs/ordering.md").read_text(), TOP / "docs/examples/order"
+    recording, listing, proving = re.findall(r"```sh\n(.*?)```", manual, re.S)
+
+    def shell(script):
+        return run("sh", "-ec", script, cwd=tmp_path, env=TOOLS_ON_PATH | {"HOME": tmp_path}).stdout
+
+    def build_example(name, flags=""):
+        flags = f"-ffunction-sections `hugealign-flags --options file {flags} -- gcc`"
+        shell(f"mkdir {name}; gcc -O2 server.c {flags} -o {name}/server")
+
+    shutil.copy(example / "server.c", tmp_path)
+    build_example("build")
+    shell(recording + listing)
+    written, committed = (
+        set(re.findall(r"step\d+", (place / "hot.txt").read_text()))
+        for place in (tmp_path, example)
+    )
+    assert written <= committed and len(written) > len(committed) / 2
+
+    build_example("plain")
+    build_example("ordered", "--order hot.txt")
+    shell("hugealign-check --order hot.txt ordered/server")
+    assert re.search(r"^ *ordered ", shell(proving.replace("--with", "--rounds=1 --with")), re.M)
