@@ -5,7 +5,7 @@ import argparse
 import os
 from pathlib import Path
 
-WORKLOADS = "chain syscalls pgbench pgwarm clang cc1plus startup order costs".split()
+WORKLOADS = "chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs".split()
 ON_REQUEST = {"pgwarm"}  # it takes 16 GiB of memory
 
 

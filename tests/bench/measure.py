@@ -19,13 +19,14 @@ from chart import as_svg
 from compilers import cc1plus, clang, startup
 from costs import print_costs
 from database import pgbench, pgwarm
-from order import order
+from order import order, rocksdb
 from results import LEGEND, Row, as_text
 from support.commands import MIB, tool
 from workload import Bench, output_of
 
 PREPARE = {
-    f.__name__: f for f in (chain, syscalls, pgbench, pgwarm, clang, cc1plus, startup, order)
+    prepare.__name__: prepare
+    for prepare in (chain, syscalls, pgbench, pgwarm, clang, cc1plus, startup, order, rocksdb)
 }
 
 
