@@ -2,14 +2,15 @@
 #
 # Adds the option "order" to hugealign_link_args and compile_args.
 
-order_list = files(meson.global_source_root() / get_option('order'))
+# A string, since files() may not leave a subproject.
+order_list = meson.global_source_root() / get_option('order')
 if hugealign_recipes[hugealign_linker]['order'].length() == 0
   message(hugealign_linker, 'cannot order functions, so the link goes on unordered')
   subdir_done()
 endif
 
 # Meson configures again when the list changes, and the new name makes it link again.
-order_file = meson.current_build_dir() / fs.hash(order_list[0], 'md5') + '.' + hugealign_linker
+order_file = meson.current_build_dir() / fs.hash(order_list, 'md5') + '.' + hugealign_linker
 converted = run_command('sh', files('../../linker-scripts/order.sh'), hugealign_linker, order_list, order_file,
                         check: false)
 assert(converted.returncode() == 0, converted.stderr())

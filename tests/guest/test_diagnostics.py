@@ -175,7 +175,8 @@ def test_loader_that_ignores_alignment(guest):
 @on_kernels("x86_64-6.12")
 def test_warnings(guest):
     def warnings(setup):
-        return {cause for method, cause in consult(guest, setup)[0] if not method}
+        timed = {"host-small-pages", "slow-after-syscall"}  # these depend on the emulator
+        return {cause for method, cause in consult(guest, setup)[0] if not method} - timed
 
     tidy = "echo 3 >/proc/sys/vm/drop_caches; echo 1 >/proc/sys/vm/compact_memory"
     assert warnings(on("ext4") + tidy) == set()

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from support.commands import FIXTURES, HUGE, MIB, check, need, run, tool
+from support.commands import FIXTURES, HUGE, check, need, run, tool
 from support.machine import need_method
-from support.patching import assert_as_predicted, patch
+from support.patching import assert_as_predicted, assert_grew_little, patch
 from support.programs import (
     ARM_CC,
     LINKERS,
@@ -33,7 +33,7 @@ def plain(tmp_path, *extra, **options):
 
 def assert_works(source, *, library=False, options=("--widen",)):
     output, report = patch(source, *options)
-    assert output.stat().st_size <= source.stat().st_size + 4 * MIB
+    assert_grew_little(source, output)
     assert report["coverage_after"] > 0.6
     need_method("copy")
     small = copy_on_small_pages(output, output.with_name("small"))

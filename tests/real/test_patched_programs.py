@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import INPUTS, MIB, NO_BUDGET, TOP, need, need_file, run, running
+from support.commands import INPUTS, NO_BUDGET, TOP, need, need_file, run, running
 from support.compilers import SOURCE, compile_from_pipe, libllvm
 from support.machine import need_method
-from support.patching import assert_as_predicted, patch
+from support.patching import assert_as_predicted, assert_grew_little, patch
 from support.postgres import Postgres
 from support.programs import copy_on_small_pages
 from support.witness import Code, smaps_of
@@ -20,7 +20,7 @@ both_ways = pytest.mark.parametrize("widen", [[], ["--widen"]], ids=["narrow", "
 def patched_copy(source, target, widen):
     need_method("copy")
     output, report = patch(source, *widen, output=target.with_name("written"))
-    assert output.stat().st_size <= source.stat().st_size + 4 * MIB
+    assert_grew_little(source, output)
     return copy_on_small_pages(output, target), report
 
 

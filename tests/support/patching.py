@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from .commands import need, run, tool_json
+from .commands import MIB, need, run, tool_json
 from .witness import sections, segments
 
 MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str|amic)|\.gnu\.version.*")
@@ -13,7 +13,15 @@ MOVABLE = re.compile(r"\.interp|\.note\..*|\.(gnu\.)?hash|\.dyn(sym|str|amic)|\.
 def lint(path):
     """eu-elflint's complaints, less the numbers that patching changes."""
     done = run("eu-elflint", "--gnu-ld", "--quiet", path, status=None)
-    return {re.sub(r" *(0x\w+|\d+)", "", line) for line in done.stdout.splitlines()}
+    # For a note that it cannot read, it gives whichever error libelf had last.
+    varying = r" *(0x\w+|\d+)|(?<=content of note section).*"
+    return {re.sub(varying, "", line) for line in done.stdout.splitlines()}
+
+
+def assert_grew_little(source, output):
+    """Nearly all of the growth is a hole, in front of the stub."""
+    assert output.stat().st_size <= source.stat().st_size + 6 * MIB
+    assert output.stat().st_blocks * 512 <= source.stat().st_size + 2 * MIB
 
 
 def patch(source, *options, output=None):

@@ -266,8 +266,10 @@ function(hugealign_target target)
     endif()
     _hugealign_find_gate(gate ${target})
     set(list "$<TARGET_PROPERTY:${target},HUGEALIGN_ORDER>")
+    # Joined to the argument before it, since newer CMakes pass an empty one on.
+    set(order "$<$<BOOL:${list}>:$<SEMICOLON>--order=${list}>")
     add_test(NAME ${target}-layout COMMAND_EXPAND_LISTS
-             COMMAND "${gate}" --form ${form} --page-size ${page} "$<$<BOOL:${list}>:--order=${list}>"
+             COMMAND "${gate}" --form ${form} --page-size "${page}${order}"
                      ${arg_CHECK_ARGS} "$<TARGET_FILE:${target}>")
   endif()
 endfunction()
