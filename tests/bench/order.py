@@ -46,7 +46,7 @@ def cc1(directory: Path) -> Program:
     output_of("g++", "-O1", "-c", f"-I{LLVM}/include", SOURCES / "cc1.cpp", "-o", main)
     training.write_text(TRAINING_SOURCE)
     archives = sorted([*LLVM.glob("lib/libclang[A-Z]*.a"), *LLVM.glob("lib/libLLVM[A-Za-z]*.a")])
-    grouped = "-Wl,--start-group", *archives, "-Wl,--end-group"
+    grouped: list[str | Path] = ["-Wl,--start-group", *archives, "-Wl,--end-group"]
     libraries = "-lz", "-ltinfo", "-lz3", "-lxml2", "-lffi"
     return Program(directory, [main, *grouped, *libraries], cc1_arguments(training))
 

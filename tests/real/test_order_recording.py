@@ -73,6 +73,28 @@ def test_library_and_several_recordings_of_its_stripped_copy(tmp_path):
     assert (tmp_path / "hot.txt").read_text() == text
 
 
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_the_stub_is_never_listed(tmp_path, linker):
+    """The program runs the stub again and again."""
+    source = """#include <hugealign.h>
+        #include <stddef.h>
+        __attribute__((noipa)) static void ask(void) { hugealign_apply("file", NULL); }
+        __attribute__((noipa, visibility("hidden"))) void work(void) {
+          for (volatile int i = 0; i < 10000; i++) continue;
+          ask();
+        }
+        int main(void) {
+          for (int i = 0; i < 30000; i++) work();
+        }"""
+    driver, program = ["gcc", *use_linker(linker)], tmp_path / "p"
+    flags = run(tool("flags"), "--options=file", "--", *driver).stdout.split()
+    include = f"-I{TOP}/tools/runtime/include"
+    run(*driver, include, "-xc", "-", "-xnone", *flags, "-o", program, input=source)
+    hot_functions(program, record(tmp_path, program, frequency=20000))
+    listed = set((tmp_path / "hot.txt").read_text().splitlines()[1:])
+    assert {"work"} <= listed <= {"main", "work", "ask", "_start"}
+
+
 def test_each_failure_names_its_cause_and_keeps_the_old_list(tmp_path):
     server, output = build(tmp_path, "-g"), tmp_path / "hot.txt"
     data = record(tmp_path, server)

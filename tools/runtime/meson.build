@@ -66,7 +66,7 @@ endforeach
 
 archive_sources = padding_sources
 if stub_arch != ''
-  archive_sources += files('entries/constructor.c', 'entries/linked.c', 'entries/default_note.c')
+  archive_sources += files('entries/constructor.c', 'entries/hugealign_linked.c', 'entries/default_note.c')
   native_stub_args += '-I' + runtime_dir / 'arch' / stub_arch
 endif
 archive = static_library(

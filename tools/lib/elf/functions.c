@@ -12,20 +12,35 @@ static int by_address_and_name(const void *first, const void *second) {
   return strcmp(a->name, b->name);
 }
 
+static bool has_our_name(const char *name) {
+  return strncmp(name, "hugealign", strlen("hugealign")) == 0;
+}
+
+// The stub's global functions have our name, and so has the source file of its local ones. A
+// linker lists a file's local symbols behind its name, and hidden symbols behind all files.
+static bool is_ours(const GElf_Sym *symbol, const char *name, const char *source_file) {
+  bool is_static = GELF_ST_BIND(symbol->st_info) == STB_LOCAL &&
+                   GELF_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
+  return has_our_name(name) || (is_static && has_our_name(source_file));
+}
+
 struct functions read_functions(const struct elf_file *file) {
   struct functions functions = {0};
   for (size_t i = 0; i < file->shdr_count; i++) {
     Elf_Data *table =
         file->shdrs[i].sh_type == SHT_SYMTAB ? elf_getdata(elf_getscn(file->elf, i), NULL) : NULL;
     GElf_Sym symbol;
+    const char *source_file = "";
     for (int index = 0; table && gelf_getsym(table, index, &symbol); index++) {
       const char *name = elf_strptr(file->elf, file->shdrs[i].sh_link, symbol.st_name);
+      if (GELF_ST_TYPE(symbol.st_info) == STT_FILE && name)
+        source_file = name;
       if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size || !name ||
           symbol.st_size > MAX_CODE_BYTES || !is_in_code(file, symbol.st_value))
         continue;
       functions.list = with_one_more(functions.list, functions.count, sizeof *functions.list);
-      functions.list[functions.count++] =
-          (struct function){range_at(symbol.st_value, symbol.st_size), name};
+      functions.list[functions.count++] = (struct function){
+          range_at(symbol.st_value, symbol.st_size), name, is_ours(&symbol, name, source_file)};
     }
   }
   if (functions.list)

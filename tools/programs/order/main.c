@@ -89,7 +89,8 @@ static struct totals print_list(FILE *list, const struct profile *profile) {
     uint64_t size = range_size(functions->list[i].range);
     totals.count++;
     totals.bytes += size;
-    if (!profile->is_hot[i])
+    // The stub runs once, so that a sample in it is chance, and no linker can move its functions.
+    if (!profile->is_hot[i] || functions->list[i].is_ours)
       continue;
     totals.hot_count++;
     totals.hot_bytes += size;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: 0BSD
 //
-// The way in for a stub that is linked into a program or library.
+// The way in for a stub that is linked into a program or library. hugealign-order knows the stub's
+// functions by the start of this file's name.
 
 #include "with_libc.h"
 
