@@ -140,7 +140,7 @@ static void print_flags(const struct request *request, const struct recipe *reci
 // Only to a person: a build that treats any message as a failure must not begin to fail.
 static void mention_the_default(const struct request *request) {
   bool chosen = request->options ? chooses_methods(request->options) : OPTIONS_CHOOSE_METHODS;
-  if (!request->kind && *PULL_STUB && !chosen && isatty(STDERR_FILENO))
+  if (!request->kind && *PULL_STUB != 0 && !chosen && isatty(STDERR_FILENO))
     complain("by default the stub may copy the code at each start. Choose with --options file, "
              "or --options file,copy");
 }
