@@ -6,7 +6,9 @@
 // planner, and fails a file that cannot start, has the wrong form, or has code that cannot be huge
 // from the file. It takes only 64-bit files of this machine's byte order, and gives no fixes.
 
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #define INTERNAL static __attribute__((unused))
 
 // NOLINTBEGIN(bugprone-suspicious-include)

@@ -9,6 +9,7 @@
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
 #include "runs.h"
+#include <assert.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,7 @@ static void run_round(const struct bench *bench, struct arm **arms, size_t count
 // ARMS starts with the baseline.
 static void run_phase(const struct bench *bench, struct arm **arms, size_t count, size_t rounds,
                       const char *name, struct progress *progress) {
+  assert(rounds > 0);
   for (size_t i = 0; i < count; i++)
     arms[i]->seconds = scoped(calloc(rounds, sizeof(double)));
   for (size_t round = 0; round < rounds; round++) {
@@ -96,8 +98,8 @@ static void run_phase(const struct bench *bench, struct arm **arms, size_t count
 // User and system time of the whole machine, which covers a server as well as its load.
 static double busy_seconds(void) {
   unsigned long long user = 0, nice = 0, system = 0;
-  sscanf(read_text("/proc/stat"), "cpu %llu %llu %llu", &user, &nice,
-         &system); // NOLINT(cert-err34-c)
+  // NOLINTNEXTLINE(cert-err34-c): the kernel's counters fit
+  sscanf(read_text("/proc/stat"), "cpu %llu %llu %llu", &user, &nice, &system);
   return (double)(user + nice + system) / (double)sysconf(_SC_CLK_TCK);
 }
 

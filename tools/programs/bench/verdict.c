@@ -2,6 +2,7 @@
 
 #include "bench.h"
 #include "lib/base/scope.h"
+#include <assert.h>
 #include <stdlib.h>
 
 #define RESAMPLES 2000
@@ -23,6 +24,7 @@ double median_of(double *values, size_t count) {
 }
 
 struct estimate estimate_speed(const double *baseline, const double *seconds, size_t rounds) {
+  assert(rounds > 0);
   struct scope scope = open_scope();
   double *ratios = scoped(calloc(rounds, sizeof *ratios)),
          *drawn = scoped(calloc(rounds, sizeof *drawn));

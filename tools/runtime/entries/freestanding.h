@@ -40,6 +40,7 @@ OUT_OF_LINE static void use_headers_at(struct image *image, uint64_t address) {
 // The link address of the segment of TYPE, or 0.
 OUT_OF_LINE static uint64_t segment_address(const struct image *image, uint32_t type) {
   for (size_t i = 0; i < image->phdr_count; i++)
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no AT_PHNUM comes without AT_PHDR
     if (image->phdrs[i].p_type == type)
       return image->phdrs[i].p_vaddr;
   return 0;

@@ -47,6 +47,7 @@ void add_to_batch(struct batch *batch, const struct object *object) {
   if (object->options.off || !make_room_for_one_more(batch))
     return;
   struct batch_entry *entry = &((struct batch_memory *)batch->memory.start)->entries[batch->count];
+  // NOLINTBEGIN(clang-analyzer-core.NullDereference): the kernel maps nothing at address 0
   size_t load_count = 0;
   for (size_t i = 0; i < object->image.phdr_count; i++) {
     if (!is_load(&object->image.phdrs[i]))
@@ -56,6 +57,7 @@ void add_to_batch(struct batch *batch, const struct object *object) {
     entry->loads[load_count++] = object->image.phdrs[i];
   }
   entry->object = *object;
+  // NOLINTEND(clang-analyzer-core.NullDereference)
   entry->object.image.phdr_count = load_count;
   copy_string(entry->name, sizeof entry->name, object->name);
   batch->count++;

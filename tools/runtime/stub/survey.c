@@ -20,7 +20,9 @@ static bool holds_code(const struct treatment *t, const struct mapping *m) {
 static void remember_source(struct survey *survey, const struct maps *maps) {
   survey->source = maps->current;
   survey->source.path = survey->path;
-  survey->code_prot = PROT_READ | PROT_EXEC | (maps->guarded ? ARCH_GUARD_PROT : 0);
+  survey->code_prot = PROT_READ | PROT_EXEC;
+  if (maps->guarded)
+    survey->code_prot |= ARCH_GUARD_PROT;
   copy_string(survey->path, sizeof survey->path, maps->current.path);
 }
 
