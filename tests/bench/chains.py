@@ -7,6 +7,7 @@ from support.programs import assembly_file
 from workload import COPY, SOURCES, Bench, Workload, output_of
 
 PAGES = 4000
+PADDING = 2 << 20
 
 
 def assembly(stops: int) -> str:
@@ -15,10 +16,11 @@ def assembly(stops: int) -> str:
     order = [0, *rng.sample(range(1, stops), stops - 1)]
     jump = "jmp" if platform.machine() == "x86_64" else "b"
     steps = {page: f"{jump} .L{after}" for page, after in zip(order, order[1:])}
-    lines = [".globl chain, chain_end", ".balign 4096", "chain:"]
+    # Behind padding, since the first window of an untouched program stays small.
+    lines = [".globl chain, chain_end", f".zero {PADDING}", ".balign 4096", "chain:"]
     for page in range(PAGES):
         lines += [
-            f".org {page * 4096 + (page and rng.randrange(64) * 64)}",
+            f".org chain + {page * 4096 + (page and rng.randrange(64) * 64)}",
             f".L{page}: {steps.get(page, 'ret')}",
         ]
     return "\n".join([*lines, "chain_end:", ".section .rodata", ".zero 2 << 20"])

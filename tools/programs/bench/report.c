@@ -65,7 +65,9 @@ static void print_caution(const struct bench *bench) {
 static const char *conclusion(const struct bench *bench) {
   const struct arm *best = bench->best;
   if (!best && bench->has_dropped_arms)
-    return "It could not be measured: no arm got its huge pages, and hugealign-doctor says why.";
+    return "It could not be measured: no arm got its huge pages. Either the code that runs is in "
+           "no "
+           "whole window, or hugealign-doctor says why.";
   if (!best)
     return "It does not pay here: there is no code, heap or shared memory to put on huge pages.";
   const char *figure = estimate_text(best->estimate);

@@ -138,7 +138,7 @@ static struct arm *fastest_treatment(struct bench *bench) {
 void measure(struct bench *bench) {
   size_t rounds = bench->request.rounds, count = bench->arm_count;
   struct arm *arms[MAX_ARMS];
-  for (size_t i = 0; i < count; i++)
+  for (size_t i = 0; i < MAX_ARMS; i++)
     arms[i] = &bench->arms[i];
   srandom((unsigned)monotonic_ns());
   pin_unless_parallel(bench);
