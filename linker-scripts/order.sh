@@ -19,6 +19,10 @@ fffe | feff)
   exit 2
   ;;
 esac
+if ! tr -d '\000' <"$list" | cmp -s - "$list"; then
+  echo "hugealign: $list: it is not text. Give the list that hugealign-order writes" >&2
+  exit 2
+fi
 
 tr '\r' '\n' <"$list" | LC_ALL=C awk -v linker="$linker" '
 function emit(name, plain) {

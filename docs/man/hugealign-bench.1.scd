@@ -15,7 +15,7 @@ hugealign-bench - measure whether huge pages pay, and with which command
 Times a command that exits, or a load on a server, on small pages and with code,
 heap and shared memory on huge pages. It ends with one sentence: the gain and
 the *hugealign-run*(1) command that gives it, or that it does not pay, or how
-many more rounds it needs.
+many more rounds it needs. An _arm_ is one way to run the program.
 
 The command, or the server, is started about 200 times, so it must be safe to
 repeat. It gets no input, and its output is discarded. Whatever it leaves
@@ -52,7 +52,8 @@ running gets SIGTERM, and later SIGKILL. A server is stopped that way too.
 
 *--arm* _NAME_=_WORDS_
 	Also time the command on small pages behind these shell words, such as
-	*env LD\_PRELOAD=...*. Such an arm is shown, and never recommended.
+	*env LD\_PRELOAD=...*. It runs behind *hugealign-run --options off*, so
+	*HUGEALIGN=copy* is an arm too. Such an arm is shown, and never recommended.
 
 *--format* _FORMAT_
 	*text* or *json*.

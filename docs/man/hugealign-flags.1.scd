@@ -26,7 +26,7 @@ add several megabytes to any file.
 *--order* _FILE_
 	Put the functions in this list, from *hugealign-order*(1), together. It writes
 	the linker's form of the list into the current directory, as
-	_FILE_.hugealign-_LINKER_. With *--cflags* it adds *-ffunction-sections*.
+	_FILE_.hugealign-_LINKER_, with underscores for unusual characters. With *--cflags* it adds *-ffunction-sections*.
 
 *--no-stub*
 	Only align and pad the code.

@@ -87,7 +87,7 @@ def comparison(plain: Path, ordered: Path, arguments: list[str]) -> Workload:
         {
             "ordered, file": f"shift; {FILE} {on_disk}",
             "ordered, file, heap": f"shift; {FILE} {HEAP} {on_disk}",
-            "ordered, copy,hot": f"shift; HUGEALIGN=copy,hot,budget=0 {ordered}",
+            "ordered, copy,hot": f"shift; env -u LD_PRELOAD HUGEALIGN=copy,hot,budget=0 {ordered}",
         },
         {"ordered, small": f"shift; {ordered}"},
     )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 SOURCES = Path(__file__).parent
-# No budget, since it would run on while an arm waits for its turn.
-FILE = "HUGEALIGN=file,budget=0"
+# No budget, since it would run on while an arm waits for its turn. An arm has the launcher's
+# preloaded stub, which treats every library, unless it unsets that and relies on a stub of its own.
+FILE = "env -u LD_PRELOAD HUGEALIGN=file,budget=0"
 COPY = "HUGEALIGN=copy,budget=0"
 HEAP = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 

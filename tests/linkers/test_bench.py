@@ -135,6 +135,10 @@ def test_no_process_is_left(tmp_path, number):
     assert bench.returncode == -number
 
 
+def test_with_takes_a_program_in_the_path():
+    assert "--with" not in run(BENCH, "--rounds=1", "--with=sh", "true").stderr
+
+
 def test_doctor_warns_as_its_probes_say():
     report = tool_json("doctor")
     speeds, causes = report["speeds"], {w["cause"]: w for w in report["warnings"]}

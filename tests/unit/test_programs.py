@@ -1,4 +1,4 @@
-"""What all six programs have in common."""
+"""What all programs have in common."""
 
 import re
 
@@ -33,6 +33,11 @@ def test_help_and_man_page_list_the_same_options(name):
 def test_unknown_option(name, argument):
     done = run(tool(name), argument, status=trouble(name))
     assert done.stdout == "" and done.stderr.startswith(f"hugealign-{name}: {argument}: unknown")
+
+
+def test_long_option_with_one_dash(name):
+    done = run(tool(name), "-help", status=trouble(name))
+    assert done.stdout == "" and "-help: a long option takes two dashes" in done.stderr
 
 
 def test_failed_write_fails_the_run(name):

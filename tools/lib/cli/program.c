@@ -24,9 +24,28 @@ void start_program(const struct program *program) {
   setlocale(LC_CTYPE, "C.UTF-8");
 }
 
+// getopt would read -heap as -h, and -o=FILE as a file whose name starts with =.
+static void refuse_near_miss(const char *word, const struct option *options) {
+  if (word[0] != '-' || !word[1])
+    return;
+  size_t length = strcspn(word + 1, "=");
+  for (const struct option *known = options; known->name; known++) {
+    if (strlen(known->name) == length && strncmp(known->name, word + 1, length) == 0)
+      die_of_misuse("%s: a long option takes two dashes", word);
+    if (known->val == word[1] && known->has_arg && word[2] == '=')
+      die_of_misuse("%s: write a space in place of the =", word);
+  }
+}
+
 int next_option(int argc, char **argv, const char *short_options, const struct option *options) {
   opterr = 0;
   int before = optind;
+  // getopt passes over operands, unless it is to stop at the first.
+  int next = optind;
+  while (*short_options != '+' && next < argc && argv[next][0] != '-')
+    next++;
+  if (next < argc)
+    refuse_near_miss(argv[next], options);
   int option = getopt_long(argc, argv, short_options, options, NULL);
   if (option == 'h' || option == 'V') {
     fputs(option == 'h' ? help : format("%s " VERSION "\n", trouble_style.program_name), stdout);

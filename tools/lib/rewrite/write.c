@@ -29,20 +29,23 @@ static struct range next_data(int fd, struct range wanted) {
   return intersect(wanted, (struct range){start, lseek(fd, start, SEEK_HOLE)});
 }
 
-static bool copy_piece(const struct draft *draft, const struct piece *piece, int fd, char *buffer) {
-  for (uint64_t done = 0; done < piece->size;) {
-    struct range data =
-        next_data(draft->input->fd, range_at(piece->from + done, piece->size - done));
-    if (!range_size(data))
-      break;
-    done = data.start - piece->from;
-    uint64_t wanted = min_u64(range_size(data), CHUNK_SIZE - (piece->to + done) % CHUNK_SIZE);
+static bool copy_data(int from_fd, struct range data, int to_fd, uint64_t to, char *buffer) {
+  for (ssize_t count; range_size(data); data.start += count, to += count) {
+    uint64_t wanted = min_u64(range_size(data), CHUNK_SIZE - to % CHUNK_SIZE);
     errno = ENODATA; // if the input has shrunk
-    ssize_t count = pread(draft->input->fd, buffer, wanted, (off_t)(piece->from + done));
-    if (count <= 0 || !write_all(fd, buffer, count, piece->to + done))
+    count = pread(from_fd, buffer, wanted, (off_t)data.start);
+    if (count <= 0 || !write_all(to_fd, buffer, count, to))
       return false;
-    done += count;
   }
+  return true;
+}
+
+// Looks for each hole once, since the search may walk every page up to it.
+static bool copy_piece(const struct draft *draft, const struct piece *piece, int fd, char *buffer) {
+  struct range rest = range_at(piece->from, piece->size), data;
+  for (; range_size(data = next_data(draft->input->fd, rest)); rest.start = data.end)
+    if (!copy_data(draft->input->fd, data, fd, piece->to + (data.start - piece->from), buffer))
+      return false;
   return true;
 }
 

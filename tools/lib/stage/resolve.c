@@ -9,6 +9,7 @@
 #include "lib/base/text.h"
 #include "lib/elf/facts.h"
 #include "lib/proc/child.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -63,16 +64,37 @@ bool is_privileged(const struct elf_file *file) {
          fgetxattr(file->fd, "security.capability", NULL, 0) > 0;
 }
 
+bool has_file(const struct file_list *list, const char *resolved) {
+  for (size_t i = 0; i < list->count; i++)
+    if (strcmp(list->paths[i], resolved) == 0)
+      return true;
+  return false;
+}
+
 bool add_file(struct file_list *list, const char *path) {
   char resolved[PATH_MAX];
   if (!realpath(path, resolved))
     return false;
-  for (size_t i = 0; i < list->count; i++)
-    if (strcmp(list->paths[i], resolved) == 0)
-      return true;
+  if (has_file(list, resolved))
+    return true;
   list->paths = with_one_more(list->paths, list->count, sizeof *list->paths);
   list->paths[list->count++] = copy_text(resolved);
   return true;
+}
+
+bool add_named_file(struct file_list *list, const char *name) {
+  const char *in_path = access(name, F_OK) == 0 ? NULL : find_in_path(name);
+  return add_file(list, in_path ? in_path : name);
+}
+
+const char *why_not_found(const char *command) {
+  if (find_in_path(command) && access(find_in_path(command), F_OK) == 0)
+    return "its interpreter or loader is missing. A script with CRLF line ends does that";
+  if (strchr(command, ' '))
+    return "there is no such program. Give its words separately, or behind sh -c";
+  if (strchr(command, '='))
+    return "there is no such program. Set variables in front of the whole line, or with env";
+  return strerror(ENOENT);
 }
 
 // A library names no loader, and is taken to share ours. Null if PATH needs no library.

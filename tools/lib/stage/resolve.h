@@ -21,8 +21,16 @@ const char *program_behind(const char *path);
 // Whether running FILE changes the process's user, group or capabilities.
 bool is_privileged(const struct elf_file *file);
 
+// Why execvp finds no COMMAND to run.
+const char *why_not_found(const char *command);
+
+bool has_file(const struct file_list *list, const char *resolved);
+
 // Adds PATH unless it is there. Returns false, with errno set, if it does not exist.
 bool add_file(struct file_list *list, const char *path);
+
+// The same for what a user typed, which may also be a program in PATH.
+bool add_named_file(struct file_list *list, const char *name);
 
 // Adds the libraries that PATH needs, as its loader finds them for USER in this environment.
 // Returns false if the loader fails, as it does when one is missing.

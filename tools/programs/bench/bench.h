@@ -71,6 +71,10 @@ void observe(const struct bench *bench, struct arm *arm, struct file_list *found
 
 void find_arms(struct bench *bench);
 
+// Adds those files that hugealign-run finds from the command alone, or from another FILE of its
+// --with.
+void add_implied_files(struct file_list *list, const char *command);
+
 // The command line that gives a user what ARM had.
 const char *command_line_for(const struct bench *bench, const struct arm *arm);
 

@@ -73,7 +73,7 @@ static void take_option(struct request *request, int option) {
     request->timeout_seconds = (double)count_argument("--timeout", optarg, 1000000);
     break;
   case WITH:
-    if (!add_file(&request->named_files, optarg))
+    if (!add_named_file(&request->named_files, optarg))
       die("--with %s: %s", optarg, strerror(errno));
     break;
   case ARM:
@@ -85,13 +85,8 @@ static void take_option(struct request *request, int option) {
 }
 
 static void check_command(const char *name) {
-  if (find_in_path(name) && !strchr(name, ' '))
-    return;
-  if (strchr(name, ' ') && access(name, F_OK) != 0)
-    die_of_misuse("'%s' is no program. Give its words separately, or behind sh -c", name);
-  if (!find_in_path(name))
-    die("%s: there is no such program%s", name,
-        strchr(name, '=') ? ". Set variables in front of hugealign-bench, or with env" : "");
+  if (!find_in_path(name) || access(find_in_path(name), F_OK) != 0)
+    die("%s: %s", name, why_not_found(name));
 }
 
 static void read_request(int argc, char **argv, struct request *request) {

@@ -63,7 +63,8 @@ static const char *ask(char *const *command, int wanted, const char *const *extr
   posix_spawn_file_actions_destroy(&actions);
   free(arguments);
   if (error)
-    die("cannot run %s: %s", command[0], strerror(error));
+    die("cannot run %s: %s%s", command[0], strerror(error),
+        strchr(command[0], ' ') ? ". Give its words separately" : "");
 
   int status;
   bool succeeded = waitpid(child, &status, 0) == child && status == 0;

@@ -153,6 +153,6 @@ int main(int argc, char **argv) {
 
   execvp(argv[optind], argv + optind);
   int error = errno;
-  complain("%s: %s", argv[optind], strerror(error));
+  complain("%s: %s", argv[optind], error == ENOENT ? why_not_found(argv[optind]) : strerror(error));
   return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

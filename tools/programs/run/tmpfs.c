@@ -18,8 +18,7 @@ static bool add_named_files(struct file_list *files, const struct tmpfs_request 
   bool all_exist = true;
   for (size_t i = 0; i < request->with_count; i++) {
     const char *name = request->with[i];
-    const char *in_path = access(name, F_OK) == 0 ? NULL : find_in_path(name);
-    if (!add_file(files, in_path ? in_path : name)) {
+    if (!add_named_file(files, name)) {
       complain("--with %s: %s", name, strerror(errno));
       all_exist = false;
     }

@@ -90,8 +90,9 @@ static bool passes(const struct request *request, const struct survey *survey) {
   int pid = survey->process.pid;
   if (!has_judged_object(request, survey) && (request->glob || request->min_coverage >= 0)) {
     complain("%d: %s", pid,
-             request->glob ? format("no object matches '%s'", request->glob)
-                           : "cannot tell the main program. Name it with --object");
+             request->glob
+                 ? format("no object matches '%s'. A glob must match a whole name", request->glob)
+                 : "cannot tell the main program. Name it with --object");
     return false;
   }
   bool enough = true;

@@ -62,5 +62,7 @@ void add_pids_of_cgroup(struct pids *pids, const char *path) {
       return;
     }
   }
-  die("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup", path);
+  die("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup. For a service, "
+      "give what systemctl show -P ControlGroup NAME prints",
+      path);
 }
