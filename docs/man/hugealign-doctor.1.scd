@@ -32,7 +32,7 @@ setting is changed.
 # EXIT STATUS
 
 0 if a method works, 1 if none does, and 2 on misuse or unreadable input.
-*--tmpfs* does not count as a method.
+The route by tmpfs does not count as a method.
 
 # SEE ALSO
 
