@@ -10,6 +10,7 @@
 #include "runs.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SHORTEST_SLICE_SECONDS 0.0005
@@ -31,8 +32,16 @@ static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm,
   return arm->prefix;
 }
 
+static bool runs_program(pid_t pid, const char *path) {
+  struct stat running, program;
+  return stat(format("/proc/%d/exe", pid), &running) == 0 && stat(path, &program) == 0 &&
+         running.st_dev == program.st_dev && running.st_ino == program.st_ino;
+}
+
 static void look_at(const struct bench *bench, struct arm *arm, pid_t pid,
                     struct file_list *found) {
+  if (runs_program(pid, bench->launcher) || runs_program(pid, "/proc/self/exe"))
+    return; // it has yet to become the command
   struct process process;
   open_process(pid, &process);
   uint64_t huge_code = 0;
