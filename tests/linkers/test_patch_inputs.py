@@ -112,6 +112,13 @@ def test_free_space_behind_the_code_is_padded(tmp_path):
     assert probe(output, "file").code.coverage > 0.99
 
 
+def test_library_whose_dt_init_is_not_in_code(tmp_path):
+    source, output = tmp_path / "l.so", tmp_path / "out.so"
+    run("gcc", "-shared", "-xc", "-", "-Wl,-init=data", "-o", source, input="int data = 1;")
+    done = run(tool("patch"), source, "-o", output, status=None)
+    assert "DT_INIT is not in code" in done.stderr and done.returncode and not output.exists()
+
+
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 def test_library_without_dt_init(tmp_path, linker):
     source = link_library(

@@ -100,6 +100,8 @@ static const char *hook_library(struct draft *draft, uint64_t entry, uint64_t *n
   struct dynamic_table dynamic = read_dynamic(draft->input);
   uint64_t unused;
   int index = find_dynamic(&dynamic, DT_INIT, next);
+  if (index >= 0 && *next && !is_in_code(draft->input, *next))
+    return "it is damaged: its DT_INIT is not in code";
   if (index < 0 && dynamic.count + 2 <= dynamic.capacity) {
     index = (int)dynamic.count;
     add_number_edit(draft, dynamic.offset + (index + 1) * sizeof(Elf64_Dyn), DT_NULL);
