@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,6 +37,8 @@ static bool copy_data(int from_fd, struct range data, int to_fd, uint64_t to, ch
     count = pread(from_fd, buffer, wanted, (off_t)data.start);
     if (count <= 0 || !write_all(to_fd, buffer, count, to))
       return false;
+    // The disk can work while we copy and verify. Any error comes back with the final fsync.
+    sync_file_range(to_fd, (off_t)to, count, SYNC_FILE_RANGE_WRITE);
   }
   return true;
 }
