@@ -9,9 +9,10 @@ from .commands import INPUTS, need_file, need_root, run
 
 @contextmanager
 def watched_directory():
-    """needrestart ignores files in /tmp."""
+    """needrestart ignores files in temporary directories, where the source tree may be."""
     need_root()
-    with tempfile.TemporaryDirectory(dir=INPUTS.parent) as name:
+    is_ignored = any(map(INPUTS.parent.resolve().is_relative_to, ("/tmp", "/var/tmp", "/run")))
+    with tempfile.TemporaryDirectory(dir="/var/cache" if is_ignored else INPUTS.parent) as name:
         yield Path(name).resolve()
 
 

@@ -24,7 +24,7 @@ target_compile_definitions(hugealign_runtime PRIVATE HUGEALIGN_PAGE_SIZE=${page}
 file(STRINGS "${tools}/runtime/compile_flags.list" stub_flags REGEX "^-")
 target_compile_options(hugealign_runtime PRIVATE ${stub_flags} -w)
 if(EXISTS "${arch}/arch.h")
-  foreach(member constructor linked default_note)
+  foreach(member constructor hugealign_linked default_note)
     target_sources(hugealign_runtime PRIVATE "${tools}/runtime/entries/${member}.c")
   endforeach()
   target_include_directories(hugealign_runtime PRIVATE "${arch}")
