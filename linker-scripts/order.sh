@@ -19,7 +19,7 @@ fffe | feff)
   exit 2
   ;;
 esac
-if ! tr -d '\000' <"$list" | cmp -s - "$list"; then
+if [ "$(tr -cd '\000' <"$list" | wc -c)" -gt 0 ]; then
   echo "hugealign: $list: it is not text. Give the list that hugealign-order writes" >&2
   exit 2
 fi
