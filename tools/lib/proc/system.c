@@ -54,6 +54,12 @@ const char *chosen_word(const char *text) {
   return text ? format("%.*s", (int)strcspn(text + 1, "]"), text + 1) : "";
 }
 
+bool is_same_inode(const char *path, const struct stat *other) {
+  struct stat status;
+  return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+         status.st_ino == other->st_ino;
+}
+
 uint64_t monotonic_ns(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);

@@ -6,6 +6,7 @@
 
 #include "runtime/plan/thp_setting.h"
 #include <stdio.h>
+#include <sys/stat.h>
 
 // A file's contents, with newlines for NULs, or "" if it cannot be read.
 const char *read_text(const char *path);
@@ -25,6 +26,8 @@ const char *chosen_word(const char *text);
 static inline const char *choice_in(const char *path) {
   return chosen_word(read_text(path));
 }
+
+bool is_same_inode(const char *path, const struct stat *other);
 
 uint64_t monotonic_ns(void);
 uint64_t base_page_size(void);

@@ -87,8 +87,13 @@ bool add_named_file(struct file_list *list, const char *name) {
   return add_file(list, in_path ? in_path : name);
 }
 
+bool command_exists(const char *command) {
+  const char *path = find_in_path(command);
+  return path && access(path, F_OK) == 0;
+}
+
 const char *why_not_found(const char *command) {
-  if (find_in_path(command) && access(find_in_path(command), F_OK) == 0)
+  if (command_exists(command))
     return "its interpreter or loader is missing. A script with CRLF line ends does that";
   if (strchr(command, ' '))
     return "there is no such program. Give its words separately, or behind sh -c";

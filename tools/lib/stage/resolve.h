@@ -21,6 +21,8 @@ const char *program_behind(const char *path);
 // Whether running FILE changes the process's user, group or capabilities.
 bool is_privileged(const struct elf_file *file);
 
+bool command_exists(const char *command);
+
 // Why execvp finds no COMMAND to run.
 const char *why_not_found(const char *command);
 

@@ -85,7 +85,7 @@ static void take_option(struct request *request, int option) {
 }
 
 static void check_command(const char *name) {
-  if (!find_in_path(name) || access(find_in_path(name), F_OK) != 0)
+  if (!command_exists(name))
     die("%s: %s", name, why_not_found(name));
 }
 

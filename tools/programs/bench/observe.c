@@ -7,6 +7,7 @@
 #include "family.h"
 #include "lib/base/text.h"
 #include "lib/proc/process.h"
+#include "lib/proc/system.h"
 #include "runs.h"
 #include <stdlib.h>
 #include <string.h>
@@ -32,16 +33,17 @@ static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm,
   return arm->prefix;
 }
 
-static bool runs_program(pid_t pid, const char *path) {
-  struct stat running, program;
-  return stat(format("/proc/%d/exe", pid), &running) == 0 && stat(path, &program) == 0 &&
-         running.st_dev == program.st_dev && running.st_ino == program.st_ino;
+// Until its last exec, a process runs our program or the launcher.
+static bool has_yet_to_become_the_command(const struct bench *bench, pid_t pid) {
+  struct stat running;
+  return stat(format("/proc/%d/exe", pid), &running) == 0 &&
+         (is_same_inode(bench->launcher, &running) || is_same_inode("/proc/self/exe", &running));
 }
 
 static void look_at(const struct bench *bench, struct arm *arm, pid_t pid,
                     struct file_list *found) {
-  if (runs_program(pid, bench->launcher) || runs_program(pid, "/proc/self/exe"))
-    return; // it has yet to become the command
+  if (has_yet_to_become_the_command(bench, pid))
+    return;
   struct process process;
   open_process(pid, &process);
   uint64_t huge_code = 0;

@@ -66,8 +66,7 @@ static const char *conclusion(const struct bench *bench) {
   const struct arm *best = bench->best;
   if (!best && bench->has_dropped_arms)
     return "It could not be measured: no arm got its huge pages. Either the code that runs is in "
-           "no "
-           "whole window, or hugealign-doctor says why.";
+           "no whole window, or hugealign-doctor says why.";
   if (!best)
     return "It does not pay here: there is no code, heap or shared memory to put on huge pages.";
   const char *figure = estimate_text(best->estimate);

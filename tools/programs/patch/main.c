@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
+#include "lib/proc/system.h"
 #include "lib/rewrite/attributes.h"
 #include "lib/rewrite/replace.h"
 
@@ -123,12 +124,6 @@ static struct command read_command(int argc, char **argv) {
   if (command.backup && realpath(command.input_path, resolved))
     command.backup_path = format("%s" BACKUP_SUFFIX, resolved);
   return command;
-}
-
-static bool is_same_inode(const char *path, const struct stat *other) {
-  struct stat status;
-  return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-         status.st_ino == other->st_ino;
 }
 
 static const char *write_output(const struct command *command, const struct patch *patch) {
