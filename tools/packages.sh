@@ -3,7 +3,7 @@
 # Installs missing Debian packages for tools/demo, tests/run and .ci/run, which source this file.
 
 # shellcheck disable=SC2034
-build_packages=(gcc libc6-dev meson ninja-build pkgconf libelf-dev libjansson-dev scdoc)
+build_packages=(gcc libc6-dev meson ninja-build pkgconf libelf-dev libjansson-dev libdw-dev libcap-ng-dev scdoc)
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
