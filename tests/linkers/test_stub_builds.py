@@ -18,7 +18,7 @@ from support.programs import (
 )
 from support.witness import sections, segments
 
-SIZE_LIMIT = 24 * 1024
+SIZE_LIMIT = 32 * 1024
 ARM_CLANG = "clang --target=aarch64-linux-gnu"
 
 

@@ -83,8 +83,18 @@ if standalone
   subdir('include')
   fs.copyfile('entries/settings.S', install: true, install_dir: private_libdir)
 endif
-if standalone and stub_arch != ''
-  foreach name, source : {'hugealign-run': 'entries/preload.c', 'hugealign-data': 'entries/data.c'}
+if stub_arch == ''
+  subdir_done()
+endif
+
+preload_sources = {'hugealign-run': 'entries/preload.c'}
+if fs.exists('data/meson.build')
+  subdir('data')
+else
+  preload_sources += {'hugealign-data': 'entries/data.c'}
+endif
+if standalone
+  foreach name, source : preload_sources
     shared_module(
       name,
       source,

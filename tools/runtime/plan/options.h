@@ -5,7 +5,7 @@
 #include "methods.h"
 
 // The option words that are just on or off. Each is also a member of struct options.
-#define FOR_EACH_SWITCH(X) X(off) X(require) X(force) X(widen) X(libs) X(hot) X(log)
+#define FOR_EACH_SWITCH(X) X(off) X(require) X(force) X(widen) X(libs) X(hot) X(heap) X(log)
 
 struct options {
   enum method methods[METHOD_COUNT]; // in the order to try
