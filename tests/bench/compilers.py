@@ -24,9 +24,9 @@ def cc1plus_path() -> str:
     return output_of("g++", "-print-prog-name=cc1plus").strip()
 
 
-def cxx_file(bench: Bench) -> str:
-    (bench.directory / "a.cpp").write_text(CXX_SOURCE)
-    return str(bench.directory / "a.cpp")
+def cxx_file(directory: Path) -> str:
+    (directory / "a.cpp").write_text(CXX_SOURCE)
+    return str(directory / "a.cpp")
 
 
 def large_libraries_of_clang() -> list[Path]:
@@ -38,14 +38,14 @@ def clang(bench: Bench) -> Workload:
     for library in large_libraries_of_clang():
         output_of(tool("patch"), library, "-o", bench.directory / library.name)
     return Workload(
-        ["--turns", "clang++", "-O2", "-c", cxx_file(bench), "-o", "/dev/null"],
+        ["--turns", "clang++", "-O2", "-c", cxx_file(bench.directory), "-o", "/dev/null"],
         {"file": f"{FILE} LD_LIBRARY_PATH={bench.directory}", "copy": COPY},
     )
 
 
 def cc1plus(bench: Bench) -> Workload:
     source = str(bench.directory / "a.ii")
-    output_of("g++", "-E", cxx_file(bench), "-o", source)
+    output_of("g++", "-E", cxx_file(bench.directory), "-o", source)
     command = [cc1plus_path(), "-quiet", "-O2", "-fpreprocessed", source, "-o", "-"]
     return Workload(["--turns", *command], {"copy": COPY})
 

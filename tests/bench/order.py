@@ -97,7 +97,7 @@ def order(bench: Bench) -> Workload:
     program = cc1(bench.directory)
     plain, ordered = build_both(program)
     check_order(program, ordered)
-    return comparison(plain, ordered, cc1_arguments(cxx_file(bench)))
+    return comparison(plain, ordered, cc1_arguments(cxx_file(bench.directory)))
 
 
 def rocksdb(bench: Bench) -> Workload:
