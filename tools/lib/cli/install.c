@@ -11,13 +11,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *own_directory(void) {
+  char self[PATH_MAX];
+  return realpath("/proc/self/exe", self) ? dirname(copy_text(self)) : NULL;
+}
+
+static const char *installed_path(const char *bindir, const char *from_bindir) {
+  return *from_bindir == '/' ? from_bindir : format("%s/%s", bindir, from_bindir);
+}
+
+const char *look_for_own_file(const char *in_build, const char *from_bindir) {
+  const char *bindir = own_directory();
+  if (!bindir)
+    return NULL;
+  const char *places[] = {format("%s/%s", bindir, basename(copy_text(from_bindir))),
+                          format("%s/../%s", bindir, in_build),
+                          installed_path(bindir, from_bindir)};
+  char found[PATH_MAX];
+  for (size_t i = 0; i < COUNT_OF(places); i++)
+    if (realpath(places[i], found))
+      return copy_text(found);
+  return NULL;
+}
+
 const char *find_own_file(const char *in_build, const char *from_bindir) {
-  char self[PATH_MAX], found[PATH_MAX];
-  if (!realpath("/proc/self/exe", self))
+  const char *bindir = own_directory();
+  if (!bindir)
     die("cannot find this program's own directory: /proc/self/exe: %s", strerror(errno));
-  const char *bindir = dirname(self);
-  const char *installed = *from_bindir == '/' ? from_bindir : format("%s/%s", bindir, from_bindir);
-  if (!realpath(format("%s/../%s", bindir, in_build), found) && !realpath(installed, found))
-    die("%s: %s. Install hugealign again", installed, strerror(errno));
-  return copy_text(found);
+  const char *found = look_for_own_file(in_build, from_bindir);
+  if (!found)
+    die("%s: %s. Install hugealign again", installed_path(bindir, from_bindir), strerror(errno));
+  return found;
 }
