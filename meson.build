@@ -17,6 +17,9 @@ subdir('linker-scripts')
 subdir('tools')
 subdir('./meson-module') # without ./, meson takes the name for one of its own
 if standalone
+  if 'hugealign-run' in programs
+    subdir('tools/packaging')
+  endif
   subdir('docs')
   subdir('tests')
 endif

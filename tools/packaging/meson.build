@@ -1,0 +1,40 @@
+# The files of the folder that a container image copies in. Only make-packages asks for them.
+folder_programs = ['hugealign', 'hugealign-bench', 'hugealign-check', 'hugealign-doctor',
+                   'hugealign-patch', 'hugealign-run', 'hugealign-status']
+folder_files = []
+
+static_libraries = []
+foreach name : ['libdw', 'libelf', 'jansson', 'libcap-ng']
+  static_libraries += dependency(name, static: true, required: false)
+endforeach
+foreach name, program : programs
+  if name in folder_programs
+    folder_files += executable(
+      name,
+      'local_users.c',
+      objects: program.extract_all_objects(recursive: false),
+      link_with: [program_libraries.get(name, []), common],
+      link_args: '-static',
+      dependencies: static_libraries,
+      build_by_default: false,
+    )
+  endif
+endforeach
+
+# Linked against no C library, these name no symbol version, and so load beside an older one than
+# this machine's. Before glibc 2.34, dlsym is in libdl.
+folder_sources = preload_sources + {'hugealign-run': runtime_dir / 'entries/preload.c'}
+if not fs.exists('../runtime/data/meson.build')
+  folder_sources += {'hugealign-data': runtime_dir / 'entries/data.c'}
+endif
+foreach name, sources : folder_sources
+  folder_files += shared_module(
+    name,
+    sources,
+    c_args: native_stub_args,
+    link_args: ['-nostdlib', '-Wl,--no-as-needed', '-l:libdl.so.2', '-lgcc'],
+    kwargs: stub_settings + {'build_by_default': false},
+  )
+endforeach
+
+alias_target('container-folder', folder_files)
