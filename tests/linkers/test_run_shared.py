@@ -44,8 +44,20 @@ def test_committed_at_once_and_said_so(launch, kind, condition):
     assert ("is committed when it is mapped" in log) == bool(condition)
 
 
-def test_committing_is_said_without_log():
-    assert "committed at once" in mapping_of(*SHARED[:2], helper("sharer"), "sysv", 64)[1]
+def test_nothing_is_written_without_log():
+    found, log = mapping_of(*SHARED[:2], helper("sharer"), "sysv", 64)
+    assert found.huge and log == ""
+
+
+@pytest.mark.parametrize("words", ["off", "off,log"])
+def test_data_file_that_has_become_descriptor_2(tmp_path, words):
+    script = (
+        "import mmap, os; os.closerange(2, 1024); assert os.open('data', os.O_RDWR) == 2;"
+        "mmap.mmap(-1, 8 << 20)"
+    )
+    (tmp_path / "data").write_text("rows")
+    run(*SHARED[:2], "--options", words, "/usr/bin/python3", "-c", script, cwd=tmp_path)
+    assert (tmp_path / "data").read_text() == "rows"
 
 
 def test_sparse_reservation_is_left_alone():

@@ -7,8 +7,9 @@
 #include "lib/proc/cgroup.h"
 #include "lib/proc/system.h"
 #include "lib/stage/namespace.h"
-#include "runtime/entries/variables.h"
+#include "runtime/data/settings.h"
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 // With strict accounting, a tmpfs is charged as it is touched, and a shortage is then a SIGBUS. An
@@ -17,37 +18,34 @@ static bool accounts_strictly(void) {
   return number_in(read_text("/proc/sys/vm/overcommit_memory"), 0) == 2;
 }
 
-static void prepare_shared_memory(bool force, uint64_t *settings) {
+// Returns the words for the library, or none.
+static const char *prepare_shared_memory(bool force) {
   struct hindrance hindrance = setting_against_staging(force);
   if (hindrance.cause) {
     complain("--shared has no effect: %s. Remedy: %s", hindrance.message, hindrance.remedy);
-    return;
+    return "";
   }
-  settings[DATA_SPARE] = memory_to_spare().bytes;
+  uint64_t spare = memory_to_spare().bytes;
+  const char *words = format(",shared,spare=%" PRIu64, spare);
   struct stat status;
   int fd = accounts_strictly() ? -1 : open_huge_tmpfs();
-  if (fd >= 0 && fstat(fd, &status) == 0) {
-    settings[DATA_FD] = fd;
-    settings[DATA_DEVICE] = status.st_dev;
-  } else {
-    complain("--shared cannot have a tmpfs of its own here, so shared memory is committed when it "
-             "is mapped, up to %s in each process",
-             size_text(settings[DATA_SPARE] / 2));
-  }
+  if (fd >= 0 && fstat(fd, &status) == 0)
+    return format("%s,tmpfs=%d:%" PRIu64, words, fd, (uint64_t)status.st_dev);
+  complain("--shared cannot have a tmpfs of its own here, so shared memory is committed when it "
+           "is mapped, up to %s in each process",
+           size_text(spare / 2));
+  return words;
 }
 
 void prepare_data(bool heap, bool shared, struct options options) {
   if (heap)
     add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", "glibc.malloc.hugetlb=");
-  if (!shared && !(heap && options.log))
+  if (!heap && !shared)
     return;
-  uint64_t settings[DATA_SETTING_COUNT] = {
-      [DATA_BUDGET_MS] = options.budget_ms, [DATA_LOG] = options.log};
-  if (shared)
-    prepare_shared_memory(options.force, settings);
-  const char *numbers = "";
-  for (size_t i = 0; i < DATA_SETTING_COUNT; i++)
-    numbers = joined(numbers, ",", format("%" PRIu64, settings[i]));
-  set_variable(DATA_VARIABLE, numbers);
-  preload("libhugealign-data.so");
+  const char *words = format("budget=%" PRIu64 "%s%s%s%s", options.budget_ms, heap ? ",heap" : "",
+                             options.log ? ",log" : "", options.force ? ",force" : "",
+                             shared ? prepare_shared_memory(options.force) : "");
+  const char *inherited = getenv(DATA_VARIABLE);
+  set_variable(DATA_VARIABLE, joined(inherited ? inherited : "", ",", words));
+  preload(DATA_LIBRARY);
 }

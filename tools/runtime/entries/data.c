@@ -14,9 +14,9 @@
 
 #include "../core.h"
 
+#include "../data/settings.c" // NOLINT(bugprone-suspicious-include)
 #include "../plan/data_use.h"
 #include "../plan/thp_setting.h"
-#include "variables.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -26,7 +26,9 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-static uint64_t settings[DATA_SETTING_COUNT], committed_bytes, page_size;
+static struct data_settings settings;
+static struct stat first_stderr;
+static uint64_t committed_bytes, page_size;
 static pid_t first_process;
 
 // A sanitizer may have its own. Until our constructor has run, there is only the kernel's: looking
@@ -43,17 +45,23 @@ static const char *program_name(void) {
   return (const char *)getauxval(AT_EXECFN);
 }
 
+// A daemon closes its descriptors, and the next file that it opens may be number 2.
+static bool may_log(void) {
+  struct stat now;
+  return settings.log && fstat(2, &now) == 0 && now.st_dev == first_stderr.st_dev &&
+         now.st_ino == first_stderr.st_ino;
+}
+
 static void log_route(uint64_t size, const char *route) {
   char message[160];
   append(&TEXT_IN(message), "%u KiB of shared memory: %s", size >> 10, route);
-  // Without a tmpfs, the launcher has said that memory will be committed.
-  if (settings[DATA_LOG] || (settings[DATA_FD] && after_prefix(route, "committed")))
+  if (may_log())
     say(program_name(), "", message);
 }
 
 // A reservation that memory could not hold is meant to stay sparse.
 static bool is_worth_treating(uint64_t size) {
-  return page_size && size >= page_size && size <= settings[DATA_SPARE];
+  return page_size && size >= page_size && size <= settings.spare;
 }
 
 // An address at which SIZE bytes are free for now, and aligned. Null if there is none.
@@ -68,9 +76,9 @@ static void *aligned_room(uint64_t size) {
 
 static void *map_from_tmpfs(size_t size, int prot, int flags) {
   struct stat status;
-  int directory = (int)settings[DATA_FD];
+  int directory = (int)settings.tmpfs_fd;
   uint64_t whole_pages = align_up(size, getauxval(AT_PAGESZ));
-  if (!directory || fstat(directory, &status) != 0 || status.st_dev != settings[DATA_DEVICE] ||
+  if (!directory || fstat(directory, &status) != 0 || status.st_dev != settings.tmpfs_device ||
       !may_grow_a_file_to(whole_pages))
     return MAP_FAILED;
   struct descriptor file = as_descriptor(sys_call(SYS_openat, directory, (uintptr_t) ".",
@@ -93,13 +101,13 @@ static const char *make_huge_in_place(uint64_t start, uint64_t size) {
   if (administrator_gives_huge_pages() && !sys_madvise(range_at(start, size), MADV_HUGEPAGE))
     return "huge pages are asked for as it is touched";
   // The other half of what there is to spare is for the program's other memory.
-  if (__atomic_add_fetch(&committed_bytes, size, __ATOMIC_RELAXED) > settings[DATA_SPARE] / 2) {
+  if (__atomic_add_fetch(&committed_bytes, size, __ATOMIC_RELAXED) > settings.spare / 2) {
     __atomic_sub_fetch(&committed_bytes, size, __ATOMIC_RELAXED);
     return "left small, since committing it would take over half of the memory to spare";
   }
   uint64_t started_ns = now_ns();
   for (uint64_t at = align_up(start, page_size); at + page_size <= start + size; at += page_size) {
-    if (settings[DATA_BUDGET_MS] && (now_ns() - started_ns) / 1000000 >= settings[DATA_BUDGET_MS])
+    if (settings.budget_ms && (now_ns() - started_ns) / 1000000 >= settings.budget_ms)
       return "committed in part, until the budget was spent";
     touch(at);
     if (collapse(range_at(at, page_size)) != 0)
@@ -141,7 +149,7 @@ EXPORTED void *shmat(int id, const void *address, int flags) {
   int saved_errno = errno;
   struct shmid_ds segment;
   void *start = (void *)-1;
-  if (!address && !flags && settings[DATA_SPARE] && shmctl(id, IPC_STAT, &segment) == 0 &&
+  if (!address && !flags && settings.spare && shmctl(id, IPC_STAT, &segment) == 0 &&
       is_worth_treating(segment.shm_segsz))
     start = (void *)syscall(SYS_shmat, (long)id, aligned_room(segment.shm_segsz), 0L);
   if (start != (void *)-1)
@@ -153,11 +161,13 @@ EXPORTED void *shmat(int id, const void *address, int flags) {
 __attribute__((constructor)) static void start(void) {
   int saved_errno = errno;
   next_mmap = (__typeof__(next_mmap))dlsym(RTLD_NEXT, "mmap");
-  const char *text = getauxval(AT_SECURE) ? NULL : getenv(DATA_VARIABLE);
-  for (size_t i = 0; i < DATA_SETTING_COUNT && text; i++)
-    text = parse_digits(text + (*text == ','), 10, &settings[i]);
+  settings = DEFAULT_DATA_SETTINGS;
+  parse_data_settings(&settings, getauxval(AT_SECURE) ? NULL : getenv(DATA_VARIABLE));
+  if (!settings.shared)
+    settings.spare = 0;
+  fstat(2, &first_stderr);
   page_size = thp_size_for(getauxval(AT_PAGESZ));
-  first_process = settings[DATA_LOG] ? getpid() : 0;
+  first_process = settings.log ? getpid() : 0;
   errno = saved_errno;
 }
 
@@ -188,7 +198,7 @@ static void describe(struct text *text, const char *name, struct data_use use) {
 
 // Only at its end has a program touched its memory. Forked workers and small helpers keep quiet.
 __attribute__((destructor)) static void log_at_exit(void) {
-  if (!first_process || first_process != getpid())
+  if (!first_process || first_process != getpid() || !may_log())
     return;
   struct data_uses uses = measure_data();
   char message[160];
