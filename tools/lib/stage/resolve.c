@@ -20,20 +20,6 @@
 
 #define MAX_SCRIPT_DEPTH 5 // the kernel's limit
 
-const char *find_in_path(const char *command) {
-  if (strchr(command, '/'))
-    return command;
-  const char *path = getenv("PATH");
-  char *rest = copy_text(path ? path : "/bin:/usr/bin");
-  for (const char *directory; (directory = strsep(&rest, ":"));) {
-    const char *candidate = format("%s/%s", *directory ? directory : ".", command);
-    struct stat status;
-    if (stat(candidate, &status) == 0 && S_ISREG(status.st_mode) && access(candidate, X_OK) == 0)
-      return candidate;
-  }
-  return NULL;
-}
-
 // Null unless PATH starts with "#!".
 static const char *interpreter_of_script(const char *path) {
   char line[256] = "", *rest;
@@ -83,23 +69,7 @@ bool add_file(struct file_list *list, const char *path) {
 }
 
 bool add_named_file(struct file_list *list, const char *name) {
-  const char *in_path = access(name, F_OK) == 0 ? NULL : find_in_path(name);
-  return add_file(list, in_path ? in_path : name);
-}
-
-bool command_exists(const char *command) {
-  const char *path = find_in_path(command);
-  return path && access(path, F_OK) == 0;
-}
-
-const char *why_not_found(const char *command) {
-  if (command_exists(command))
-    return "its interpreter or loader is missing. A script with CRLF line ends does that";
-  if (strchr(command, ' '))
-    return "there is no such program. Give its words separately, or behind sh -c";
-  if (strchr(command, '='))
-    return "there is no such program. Set variables in front of the whole line, or with env";
-  return strerror(ENOENT);
+  return add_file(list, named_file(name));
 }
 
 // A library names no loader, and is taken to share ours. Null if PATH needs no library.

@@ -6,25 +6,18 @@
 
 #include "identity.h"
 #include "lib/elf/file.h"
+#include "lib/proc/path.h"
 
 struct file_list {
   const char **paths; // resolved, each once; the caller frees the array
   size_t count;
 };
 
-// The file that execvp will run, or null.
-const char *find_in_path(const char *command);
-
 // PATH itself, or if it is a script, the program that runs it. Looks through env.
 const char *program_behind(const char *path);
 
 // Whether running FILE changes the process's user, group or capabilities.
 bool is_privileged(const struct elf_file *file);
-
-bool command_exists(const char *command);
-
-// Why execvp finds no COMMAND to run.
-const char *why_not_found(const char *command);
 
 bool has_file(const struct file_list *list, const char *resolved);
 
