@@ -1,4 +1,4 @@
-"""What was made with, or written against, the released commit works with today's build."""
+"""What was made with, or written against, a released commit works with today's build."""
 
 import json
 import re
@@ -23,22 +23,25 @@ from support.programs import (
 )
 from support.release import installed_environment, prefix
 
-RELEASED = "dbcedb0"
+RELEASES = {"0.1": "dbcedb0", "0.2": "c5a7b82"}
+LATER_WORDS = {"0.1": ["hot", "heap"], "0.2": ["heap"]}
 pytestmark = pytest.mark.xdist_group("installed")
 
 
-@pytest.fixture(scope="module")
-def released():
-    """Its installation prefix, with its sources in src/."""
+@pytest.fixture(scope="module", params=RELEASES)
+def released(request):
+    """Its installation prefix, named as its version, with its sources in src/."""
     need("git")
-    if run("git", "-C", TOP, "cat-file", "-e", f"{RELEASED}^{{commit}}", status=None).returncode:
-        pytest.skip(f"the commit {RELEASED} is not here, as in a tarball")
-    home = CACHE / "released"
-    run("git", "-C", TOP, "archive", "--prefix=src/", "-o", CACHE / "released.tar", RELEASED)
-    shutil.unpack_archive(CACHE / "released.tar", home)
-    options = f"--prefix={home}", "--libdir=lib", "--buildtype=plain"
-    run("meson", "setup", CACHE / "released-build", home / "src", *options)
-    run("meson", "install", "-C", CACHE / "released-build")
+    commit = RELEASES[request.param]
+    if run("git", "-C", TOP, "cat-file", "-e", f"{commit}^{{commit}}", status=None).returncode:
+        pytest.skip(f"the commit {commit} is not here, as in a tarball")
+    home, build = CACHE / request.param, CACHE / f"build-{commit}"
+    if not home.exists():
+        run("git", "-C", TOP, "archive", "--prefix=src/", "-o", CACHE / "released.tar", commit)
+        shutil.unpack_archive(CACHE / "released.tar", home)
+        options = f"--prefix={home}", "--libdir=lib", "--buildtype=plain"
+        run("meson", "setup", build, home / "src", *options)
+        run("meson", "install", "-C", build)
     return home
 
 
@@ -74,6 +77,26 @@ def test_its_binaries(released, tmp_path, kind):
     assert copied.coverage >= 0.99 and copied.backings == {"memfd"}
 
 
+@pytest.mark.parametrize("kind", ["linked", "patched", "patched library"])
+def test_the_patcher_knows_which_words_its_stub_takes(released, tmp_path, kind):
+    path = made_by_the_release(released, tmp_path / "old", kind)
+    command = [helper("probe"), f"open={path}"] if "library" in kind else [path]
+    for word in ("libs", "hot", "heap"):
+        is_later = word in LATER_WORDS[released.name]
+        said = run(*command, env={"HUGEALIGN": f"no-{word}"}).stderr
+        assert ("unknown option" in said) == is_later
+        options = f"--options=file, NO-{word.upper()}"
+        done = run(tool("patch"), "--dry-run", options, path, status=2 * is_later)
+        assert (f"does not know the option no-{word}." in done.stderr) == is_later
+
+
+def test_the_gate_knows_which_words_its_stub_takes(released, tmp_path):
+    path = made_by_the_release(released, tmp_path / "old", "patched")
+    path.write_bytes(path.read_bytes().replace(b"widen" + bytes(250), b"no-heap" + bytes(248)))
+    assert "unknown option" in run(path).stderr
+    assert check(path, "--min-coverage=0")["rules"] == {"bad-options"}
+
+
 def test_its_programs_read_todays_binaries(released, program):
     run(released / "bin/hugealign-patch", "--in-place", "--options=file,log", program)
     run(released / "bin/hugealign-check", "--require-stub", program)
@@ -100,11 +123,13 @@ def test_its_installed_paths(released):
     assert len(kept) > 25 and [path for path in kept if not (prefix() / path).exists()] == []
 
 
-@pytest.mark.parametrize("name", ["check", "doctor", "flags", "patch", "run", "status"])
-def test_its_flags_and_rule_names(released, name):
-    old, new = (run(p, "--help").stdout for p in (released / f"bin/hugealign-{name}", tool(name)))
-    for pattern in (r"(?<![\w-])--?[a-z][\w-]*", r"(?<![\w-])[a-z]+-[a-z]+(?=[,.])"):
-        assert set(re.findall(pattern, old)) <= set(re.findall(pattern, new))
+def test_its_flags_and_rule_names(released):
+    programs = sorted(released.glob("bin/*"))
+    assert len(programs) >= 6
+    for program in programs:
+        old, new = (run(p, "--help").stdout for p in (program, BUILD / "tools" / program.name))
+        for pattern in (r"(?<![\w-])--?[a-z][\w-]*", r"(?<![\w-])[a-z]+-[a-z]+(?=[,.])"):
+            assert set(re.findall(pattern, old)) <= set(re.findall(pattern, new)), program.name
 
 
 def keys_and_types(value, path=""):

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 
 import pytest
 
@@ -22,7 +23,7 @@ from support.consumers import TOOLS_ON_PATH
 from support.machine import need_method
 from support.patching import assert_as_predicted, patch
 from support.programs import CACHE, assembly_file, compiled, helper, link, link_library, probe
-from support.witness import build_id, segments
+from support.witness import build_id, sections, segments
 
 pytestmark = pytest.mark.tools
 OWN_NOTE = '.section .note.own,"a",%note\n.balign 4\n.long 4, 0, 1\n.asciz "own"'
@@ -119,18 +120,34 @@ def test_allocated_note_outside_every_segment(tmp_path, options):
     assert "own" in run("readelf", "-x.note.own", output).stdout.splitlines()[2] and run(output)
 
 
-@pytest.mark.parametrize("library", [False, True], ids=["program", "library"])
-def test_stub_that_another_rewriter_has_shifted(tmp_path, library):
+def shifted_by_lief(patched):
     python = need_file("lief/bin/python3", INPUTS)
-    patched, _ = patch(plain(tmp_path / "p", build=link_library if library else link), "--widen")
     script = (
         "import lief, sys; elf = lief.parse(sys.argv[1]); new = lief.ELF.Segment();"
         "new.type = lief.ELF.Segment.TYPE.LOAD; new.content = [1];"
         "elf.add(new); elf.write(sys.argv[2])"
     )
-    shifted = tmp_path / "shifted"
+    shifted = patched.with_name("shifted")
     run(python, "-c", script, patched, shifted)
     shifted.chmod(0o755)
+    return shifted
+
+
+def test_hot_range_of_a_shifted_stub(tmp_path):
+    (tmp_path / "hot.txt").write_text("step7\n")
+    flags = run(tool("flags"), "--no-stub", "--order=hot.txt", "--", "gcc", cwd=tmp_path).stdout
+    source = link(tmp_path / "p", *flags.split(), aligned=False, cflags=("-ffunction-sections",))
+    shifted = shifted_by_lief(patch(source)[0])
+    run(tool("patch"), "--in-place", shifted)
+    markers = re.findall(r"(\w+) \w hugealign_hot_(?:start|end)$", run("nm", shifted).stdout, re.M)
+    head = shifted.read_bytes()[sections(shifted)[".hugealign.stub"].sh_offset :]
+    assert list(struct.unpack_from("<48xQQ", head)) == sorted(int(at, 16) for at in markers)
+
+
+@pytest.mark.parametrize("library", [False, True], ids=["program", "library"])
+def test_stub_that_another_rewriter_has_shifted(tmp_path, library):
+    patched, _ = patch(plain(tmp_path / "p", build=link_library if library else link), "--widen")
+    shifted = shifted_by_lief(patched)
     entry = check(shifted, "--min-coverage=0")
     assert not entry["stub"] and "stale-stub" in entry["rules"]
     (fix,) = [f["fix"] for f in entry["findings"] if f["rule"] == "stale-stub"]

@@ -44,6 +44,8 @@ stub_args = []
 foreach line : fs.read('compile_flags.list').split('\n')
   stub_args += line.startswith('-') ? line : []
 endforeach
+# The heap's code runs inside malloc and mmap, so it must be fast, and unwinders must get through it.
+heap_args = ['-O2', '-fasynchronous-unwind-tables']
 # A program is marked for CET or BTI only if every object in it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
 
@@ -81,28 +83,28 @@ archive = static_library(
 )
 if standalone
   subdir('include')
-  fs.copyfile('entries/settings.S', install: true, install_dir: private_libdir)
-endif
-if stub_arch == ''
-  subdir_done()
+  custom_target(
+    input: 'entries/settings.S',
+    output: 'settings.S',
+    depfile: 'settings.d',
+    command: [find_program('../integrations/dropin/amalgamate.py'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
+    install: true,
+    install_dir: private_libdir,
+  )
 endif
 
-preload_sources = {'hugealign-run': 'entries/preload.c'}
-if fs.exists('data/meson.build')
-  subdir('data')
-else
-  preload_sources += {'hugealign-data': 'entries/data.c'}
-endif
-if standalone
-  foreach name, source : preload_sources
-    shared_module(
-      name,
-      source,
-      c_args: native_stub_args,
-      dependencies: dependency('dl'),
-      install: true,
-      install_dir: private_libdir,
-      kwargs: stub_settings,
-    )
-  endforeach
-endif
+preload_sources = {'hugealign-run': files('entries/preload.c'), 'hugealign-data': files('entries/data.c')}
+preload_settings = {
+  'hugealign-run': {'c_args': native_stub_args, 'dependencies': dependency('dl')},
+  'hugealign-data': {'c_args': native_stub_args + heap_args, 'dependencies': dependency('dl'),
+                     'link_args': '-Wl,-z,now'},
+}
+foreach name, source : standalone and stub_arch != '' ? preload_sources : {}
+  shared_module(
+    name,
+    source,
+    install: true,
+    install_dir: private_libdir,
+    kwargs: stub_settings + preload_settings[name],
+  )
+endforeach

@@ -4,6 +4,7 @@
 
 #include "lib/base/text.h"
 #include "runtime/plan/note.h"
+#include "runtime/plan/words.h"
 
 #include <endian.h>
 #include <limits.h>
@@ -58,6 +59,15 @@ static void find_embedding(const struct elf_file *file, struct stub *stub) {
   }
 }
 
+// Releases 0.1 and 0.2 did not record their words. They differ in one, and in their records.
+static const char *released_names(const struct stub *stub, const struct stub_facts *facts) {
+#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
+  if (!facts->present)
+    return NULL;
+  bool is_0_2 = stub->is_embedded ? embeds_hot_range(stub) : facts->constructor_is_marked;
+  return is_0_2 ? NAMES_OF_0_1 "hot," : NAMES_OF_0_1;
+}
+
 struct stub find_stub(const struct elf_file *file) {
   struct stub stub = {0};
   struct stub_facts facts = {0};
@@ -84,10 +94,41 @@ struct stub find_stub(const struct elf_file *file) {
   }
   if (stub.options)
     find_embedding(file, &stub);
+  stub.names = facts.names ? copy_text(facts.names) : released_names(&stub, &facts);
+  stub.has_heap = facts.has_heap_note;
   stub.present = facts.present && !stub.shift;
   stub.is_manual = is_manual_form(&facts);
   stub.starts_by_itself = facts.has_constructor_note || stub.is_embedded;
   return stub;
+}
+
+// Release 0.1 has its code where that member is now.
+bool embeds_hot_range(const struct stub *stub) {
+  return le32toh(stub->embedding.program_entry) >= sizeof stub->embedding;
+}
+
+bool stub_knows_word(const struct stub *stub, const char *word) {
+  const char *plain = plain_options(word), *cleared = after_prefix(plain, "no-");
+  const char *name = cleared ? cleared : plain;
+  return !stub->names || !*name ||
+         strstr(stub->names, format(",%.*s,", (int)strcspn(name, "="), name));
+}
+
+const char *word_unknown_to(const struct stub *stub, const char *options) {
+  char *rest = options ? copy_text(options) : NULL;
+  for (const char *word; (word = strsep(&rest, ","));)
+    if (!stub_knows_word(stub, word))
+      return plain_options(word);
+  return NULL;
+}
+
+const char *plain_options(const char *typed) {
+  char *words = copy_text(typed), *end = words;
+  for (; *typed; typed++)
+    if (!is_filler(*typed))
+      *end++ = lower_case(*typed);
+  *end = '\0';
+  return words;
 }
 
 struct dynamic_table read_dynamic(const struct elf_file *file) {

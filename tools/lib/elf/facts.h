@@ -25,6 +25,8 @@ struct stub {
   bool starts_by_itself;   // both are false for a linked stub of release 0.1, which does not tell
   const char *options;     // null if there is no stub, or its note is of an unknown version
   uint64_t options_offset; // in the file
+  const char *names;       // of the words that it knows, as in OPTION_NAMES; null without a stub
+  bool has_heap;           // the code behind the word "heap" is linked in
   struct range hot;        // of a file that was linked in order, with or without a stub
 
   // Of a stub that hugealign-patch embedded. It cannot run if another tool has shifted it since.
@@ -34,6 +36,18 @@ struct stub {
 };
 
 struct stub find_stub(const struct elf_file *file);
+
+bool embeds_hot_range(const struct stub *stub);
+
+// Whether the stub takes WORD, such as "no-hot" or "budget=5", without a complaint about its name.
+// A file without a stub takes any.
+bool stub_knows_word(const struct stub *stub, const char *word);
+
+// The first of OPTIONS, which may be null, that the stub does not know. Null if it knows all.
+const char *word_unknown_to(const struct stub *stub, const char *options);
+
+// Only what the option grammar heeds of TYPED: in lower case, and without blanks and quotes.
+const char *plain_options(const char *typed);
 
 // For struct image's "only", under OPTIONS.
 static inline struct range treated_range(const struct stub *stub, const char *options) {

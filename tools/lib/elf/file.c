@@ -2,7 +2,6 @@
 
 #include "file.h"
 
-#include "identify.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "runtime/plan/words.h"
@@ -143,7 +142,7 @@ static struct problem check_segments(const struct elf_file *file) {
 
 static struct problem read_opened(struct elf_file *file) {
   elf_version(EV_CURRENT);
-  struct problem problem = identify(file);
+  struct problem problem = identify(file->fd, &file->ehdr);
   if (!problem.message)
     problem = check_tables(file);
   if (!problem.message)

@@ -37,19 +37,19 @@ static bool read_header(char *head, GElf_Ehdr *ehdr) {
   return valid;
 }
 
-struct problem identify(struct elf_file *file) {
+struct problem identify(int fd, GElf_Ehdr *ehdr) {
   _Alignas(Elf64_Ehdr) char head[512] = "";
-  ssize_t size = pread(file->fd, head, sizeof head - 1, 0);
+  ssize_t size = pread(fd, head, sizeof head - 1, 0);
   if (size < 0)
     return (struct problem){KIND_BROKEN, format("cannot read: %s", strerror(errno))};
   if (memcmp(head, ELFMAG, SELFMAG) != 0)
     return identify_other(head, size);
   if ((size_t)size < (head[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr)))
     return (struct problem){KIND_BROKEN, "is truncated: it ends inside the ELF header"};
-  if (!read_header(head, &file->ehdr))
+  if (!read_header(head, ehdr))
     return (struct problem){KIND_BROKEN, "is damaged: the ELF header is not valid"};
 
-  switch (file->ehdr.e_type) {
+  switch (ehdr->e_type) {
   case ET_EXEC:
   case ET_DYN:
     return NO_PROBLEM;

@@ -2,9 +2,29 @@
 #ifndef HUGEALIGN_ELF_IDENTIFY_H
 #define HUGEALIGN_ELF_IDENTIFY_H
 
-#include "file.h"
+// What kind of file something is, by its first bytes.
 
-// Says what FILE is, if its first bytes show that it is no linked ELF file. Else fills its ehdr.
-struct problem identify(struct elf_file *file);
+#include <gelf.h>
+
+enum file_kind {
+  KIND_LINKED,
+  KIND_BROKEN, // unreadable, damaged, or past a limit
+  KIND_NOT_ELF,
+  KIND_STATIC_LIBRARY,
+  KIND_LIBTOOL, // a .la file
+  KIND_OBJECT,
+  KIND_DEBUG,
+  KIND_NO_CODE,
+};
+
+struct problem {
+  enum file_kind kind;
+  const char *message; // null for KIND_LINKED
+};
+
+#define NO_PROBLEM ((struct problem){KIND_LINKED, NULL})
+
+// Says what the file at FD is, if it is no linked ELF file. Else fills EHDR.
+struct problem identify(int fd, GElf_Ehdr *ehdr);
 
 #endif

@@ -70,14 +70,23 @@ static const char *append_obstacles(struct draft *draft, const struct room *room
   return refusal;
 }
 
-static void add_note(struct draft *draft, struct range addresses, bool joins_others,
-                     const char *options) {
-  struct stub_note note = STUB_NOTE(0, "");
-  note.header = (Elf64_Nhdr){htole32(note.header.n_namesz), htole32(note.header.n_descsz),
-                             htole32(note.header.n_type)};
-  note.record.version = htole32(note.record.version);
-  snprintf(note.record.options, sizeof note.record.options, "%s", options);
-  add_piece(draft, addresses.start, 0, sizeof note, &note);
+struct own_notes {
+  struct stub_note stub;
+  struct words_note words;
+};
+
+static Elf64_Nhdr little_endian_header(Elf64_Nhdr header) {
+  return (Elf64_Nhdr){htole32(header.n_namesz), htole32(header.n_descsz), htole32(header.n_type)};
+}
+
+static void add_notes(struct draft *draft, struct range addresses, bool joins_others,
+                      const char *options) {
+  struct own_notes notes = {STUB_NOTE(0, ""), WORDS_NOTE};
+  notes.stub.header = little_endian_header(notes.stub.header);
+  notes.words.header = little_endian_header(notes.words.header);
+  notes.stub.record.version = htole32(notes.stub.record.version);
+  snprintf(notes.stub.record.options, sizeof notes.stub.record.options, "%s", options);
+  add_piece(draft, addresses.start, 0, sizeof notes, &notes);
 
   // In front of the others: pyelftools misreads whatever follows a property note.
   uint64_t align = 4;
@@ -207,7 +216,7 @@ const char *embed_stub(struct draft *draft, const char *options) {
   struct range segment = stub;
   if ((refusal = append_obstacles(draft, &room, OBSTACLE_INTERP, &segment)))
     return refusal;
-  struct range note = range_at(align_up(segment.end, OBSTACLE_ALIGN), sizeof(struct stub_note));
+  struct range note = range_at(align_up(segment.end, OBSTACLE_ALIGN), sizeof(struct own_notes));
   segment.end = note.end;
   if ((refusal = append_obstacles(draft, &room, OBSTACLE_NOTES, &segment)))
     return refusal;
@@ -225,7 +234,7 @@ const char *embed_stub(struct draft *draft, const char *options) {
   uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
   if (room.spare)
     remove_segment(draft, room.spare - draft->input->phdrs);
-  add_note(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
+  add_notes(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
   add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
   if (range_size(tables))
     add_segment(draft,
@@ -244,5 +253,9 @@ void mend_stub(struct draft *draft, const struct stub *stub) {
   SET(options_address, le64toh(old->options_address) + stub->shift);
   SET(header_address, first->p_vaddr - first->p_offset);
   SET(next_address, old->next_address ? le64toh(old->next_address) + stub->shift : 0);
+  if (embeds_hot_range(stub) && old->hot.end) {
+    SET(hot.start, le64toh(old->hot.start) + stub->shift);
+    SET(hot.end, le64toh(old->hot.end) + stub->shift);
+  }
 #undef SET
 }

@@ -17,6 +17,17 @@ static const char *choose_options(const struct patch_request *request, const str
   return options && *options ? format("%s,widen", options) : "widen";
 }
 
+const char *refusal_of_options(const char *options, const struct stub *stub) {
+  if (options_from(options).heap && !stub->has_heap)
+    return "the option heap needs code that only a link can add. For a huge heap, leave that word "
+           "out and start the program with hugealign-run --heap";
+  const char *word = word_unknown_to(stub, options);
+  return word ? format("its stub is of an earlier release, and does not know the option %s. Leave "
+                       "that word out, or link or patch the original again",
+                       printable(word))
+              : NULL;
+}
+
 static const char *provide_stub(const struct patch_request *request, struct patch *patch) {
   patch->options = choose_options(request, &patch->old_stub);
   if (patch->options && strlen(patch->options) >= NOTE_OPTIONS_SIZE)
@@ -42,7 +53,7 @@ const char *prepare_patch(const struct patch_request *request, const struct elf_
                           struct patch *patch) {
   *patch = (struct patch){.input = input, .old_stub = find_stub(input)};
   const char *refusal = accept_input(input);
-  if (refusal)
+  if (refusal || (refusal = refusal_of_options(request->options, &patch->old_stub)))
     return refusal;
   start_draft(&patch->draft, input, request->page_size);
   // The stub comes first, because its segment can turn a window at the file's end into a padded

@@ -31,6 +31,9 @@ const char *prepare_patch(const struct patch_request *request, const struct elf_
 // FD is an empty file, open for reading and writing. Returns null, or what went wrong.
 const char *write_patch(const struct patch *patch, int fd);
 
+// Why a file with STUB, which may be absent, cannot be given OPTIONS, which may be null. Else null.
+const char *refusal_of_options(const char *options, const struct stub *stub);
+
 // Why hugealign-patch would refuse INPUT, or null. For those who recommend it.
 const char *refusal_to_patch(const struct elf_file *input, uint64_t page_size);
 

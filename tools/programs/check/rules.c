@@ -192,7 +192,8 @@ static void check_stub(struct verdict *v) {
     add(v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
   if (form_mismatch(form, &v->stub))
     add(v, RULE_WRONG_FORM, form_mismatch(form, &v->stub));
-  if (!parse_options(&DEFAULT_OPTIONS, v->stub.options, NULL))
+  if (!parse_options(&DEFAULT_OPTIONS, v->stub.options, NULL) ||
+      word_unknown_to(&v->stub, v->stub.options))
     add(v, RULE_BAD_OPTIONS,
         format("its built-in options, \"%s\", have a word that the stub does not know",
                printable(v->stub.options)));

@@ -6,12 +6,12 @@
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/cli/recipe.h"
+#include "lib/elf/facts.h"
 #include "order.h"
 #include "runtime/plan/note.h"
 #include "toolchain.h"
-#include <ctype.h>
-#include <inttypes.h>
 
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,14 +68,10 @@ struct request {
   uint64_t page_size;
 };
 
-// Only what the option grammar heeds, so that the words pass any shell, make and the preprocessor.
-static const char *plain_options(const char *typed) {
-  char *words = copy_text(typed), *end = words;
-  for (; *typed; typed++)
-    if (isalnum((unsigned char)*typed) || strchr(",=-", *typed))
-      *end++ = lower_case(*typed);
-  *end = '\0';
-  if (end - words >= NOTE_OPTIONS_SIZE)
+// Plain words pass any shell, make and the preprocessor.
+static const char *built_in_options(const char *earlier, const char *typed) {
+  const char *words = plain_options(stub_options_argument(earlier, typed));
+  if (strlen(words) >= NOTE_OPTIONS_SIZE)
     die_of_misuse("--options: they are longer than the limit of %d bytes", NOTE_OPTIONS_SIZE - 1);
   return words;
 }
@@ -84,7 +80,7 @@ static struct request read_request(int argc, char **argv) {
   struct request request = {.page_size = DEFAULT_PAGE_SIZE};
   for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;) {
     if (option == OPTIONS)
-      request.options = plain_options(stub_options_argument(request.options, optarg));
+      request.options = built_in_options(request.options, optarg);
     else if (option == ORDER)
       request.order = optarg;
     else if (option == PAGE_SIZE_OPTION)

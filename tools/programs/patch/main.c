@@ -172,8 +172,12 @@ static const char *patch_file(const struct command *command, const struct elf_fi
     return format(
         "refused: it has %s, which the output would lose. Patch it before signing, or use --force",
         signature);
+  struct stub stub = find_stub(input);
+  const char *error = refusal_of_options(command->request.options, &stub);
+  if (error)
+    return format("refused: %s", error);
   struct patch patch;
-  const char *error = prepare_patch(&command->request, input, &patch);
+  error = prepare_patch(&command->request, input, &patch);
   if (error)
     error = format("refused: %s. %s", error, way_round(command, input));
   else if (!command->dry_run)

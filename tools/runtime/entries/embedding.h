@@ -2,6 +2,11 @@
 #ifndef HUGEALIGN_EMBEDDING_H
 #define HUGEALIGN_EMBEDDING_H
 
+// What each architecture's entry.S leaves for struct embedding.
+#define EMBEDDING_SIZE 64
+
+#ifndef __ASSEMBLER__
+
 #include "../plan/basics.h"
 
 // The first bytes of the embedded stub. hugealign-patch reads the entry points, which are offsets
@@ -16,4 +21,10 @@ struct embedding {
   struct range hot;        // empty unless the file was linked in order
 };
 
+_Static_assert(sizeof(struct embedding) == EMBEDDING_SIZE &&
+                   offsetof(struct embedding, program_entry) == 0 &&
+                   offsetof(struct embedding, library_entry) == 4,
+               "entry.S writes the same head");
+
+#endif
 #endif

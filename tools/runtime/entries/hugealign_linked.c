@@ -7,6 +7,8 @@
 
 #include "linked.h"
 
+IN_NOTE_SECTION static const struct words_note words_note = WORDS_NOTE;
+
 static bool constructor_has_run;
 static struct kept_variable variable_at_start;
 static struct object own_object; // as the last run left it

@@ -9,6 +9,8 @@
    because every compiler driver takes that, whatever language and warnings the line selects. Its
    sections are COMDAT groups, so it may arrive twice. */
 
+#include "../plan/note_layout.h"
+
 #define QUOTE(...) #__VA_ARGS__
 #define STRING(...) QUOTE(__VA_ARGS__)
 
@@ -19,11 +21,13 @@
   .globl hugealign_note
   .hidden hugealign_note
 hugealign_note:
-  .long 276, 0, 1
-  .ascii "hugealign\0\0\0"
-  .long 1, 1
+  .long STUB_NOTE_SIZE - NOTE_HEADER_SIZE, 0, NOTE_TYPE
+  .asciz NOTE_OWNER
+  .org hugealign_note + NOTE_HEADER_SIZE + NOTE_OWNER_SIZE
+  .long NOTE_VERSION, NOTE_CONSTRUCTOR_IS_MARKED
+  .org hugealign_note + NOTE_OPTIONS_OFFSET
   .asciz STRING(HUGEALIGN_OPTIONS)
-  .org hugealign_note + 288
+  .org hugealign_note + STUB_NOTE_SIZE
 
 /* A note without a stub would be a lie, so the link fails if the archive is missing. */
   .section .rodata.hugealign_note, "aG", %progbits, hugealign_note, comdat

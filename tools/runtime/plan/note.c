@@ -47,6 +47,11 @@ void read_stub_notes(const char *notes, size_t size, struct stub_facts *facts) {
       read_record_of(notes + at, name_size, facts);
     if (name_size_if_owned(notes + at, size - at, CONSTRUCTOR_NOTE_OWNER))
       facts->has_constructor_note = true;
+    if (name_size_if_owned(notes + at, size - at, HEAP_NOTE_OWNER))
+      facts->has_heap_note = true;
+    name_size = name_size_if_owned(notes + at, size - at, WORDS_NOTE_OWNER);
+    if (name_size > sizeof WORDS_NOTE_OWNER && !notes[at + sizeof(Elf64_Nhdr) + name_size - 1])
+      facts->names = notes + at + offsetof(struct words_note, names);
     if (name_size_if_owned(notes + at, size - at, HOT_NOTE_OWNER) ==
         sizeof(struct hot_note) - sizeof(Elf64_Nhdr))
       facts->hot_note = notes + at;

@@ -9,19 +9,12 @@
 // They are NT_VERSION notes, whose contents are all in the name: the owner, and the record behind
 // that. eu-elflint reports every other kind of note from an owner that it does not know.
 
-#include "basics.h"
+#include "note_layout.h"
+#include "options.h"
 
 #include <elf.h>
 
 #define NOTE_SECTION ".note.hugealign"
-#define NOTE_OWNER "hugealign"
-#define NOTE_OWNER_SIZE 12
-#define NOTE_VERSION 1
-#define NOTE_OPTIONS_SIZE 256
-
-// The stub has a constructor only if the file also has a struct constructor_note. Without this
-// flag, which release 0.1 did not set, the stub is taken to start by itself.
-#define NOTE_CONSTRUCTOR_IS_MARKED 1
 
 struct note_record {
   uint32_t version;
@@ -36,14 +29,31 @@ struct stub_note {
   struct note_record record;
 };
 
-#define CONSTRUCTOR_NOTE_OWNER "hugealign constructor"
+_Static_assert(NOTE_TYPE == NT_VERSION && NOTE_HEADER_SIZE == sizeof(Elf64_Nhdr) &&
+                   NOTE_OPTIONS_OFFSET == offsetof(struct stub_note, record.options) &&
+                   STUB_NOTE_SIZE == sizeof(struct stub_note),
+               "settings.S writes the same note");
 
-struct constructor_note {
+// These only say that a part of the runtime is linked in.
+#define CONSTRUCTOR_NOTE_OWNER "hugealign constructor"
+#define HEAP_NOTE_OWNER "hugealign heap"
+
+struct marker_note {
   Elf64_Nhdr header;
   char owner[28];
 };
 
-#define HOT_NOTE_OWNER "hugealign hot range"
+#define WORDS_NOTE_OWNER "hugealign words"
+
+// The option words that the stub knows. A later stub's list may be longer than this one.
+struct words_note {
+  Elf64_Nhdr header;
+  char owner[sizeof WORDS_NOTE_OWNER];
+  char names[(sizeof OPTION_NAMES + 7) / 8 * 8 + 4];
+};
+
+_Static_assert(sizeof(struct marker_note) % 8 == 0 && sizeof(struct words_note) % 8 == 0,
+               "a PT_NOTE may align to 8");
 
 // Around the functions that the link has put in order. linker-scripts/hot_range.c makes it.
 struct hot_note {
@@ -52,6 +62,10 @@ struct hot_note {
   int32_t distances[2]; // from this array to the start and to the end
 };
 
+_Static_assert(HOT_NOTE_DISTANCES_OFFSET == offsetof(struct hot_note, distances) &&
+                   HOT_NOTE_SIZE == sizeof(struct hot_note),
+               "hot_range.c writes the same note");
+
 // NOTE is a copy of the one at ADDRESS.
 static inline struct range hot_range_of(const struct hot_note *note, uint64_t address) {
   uint64_t base = address + offsetof(struct hot_note, distances);
@@ -59,17 +73,19 @@ static inline struct range hot_range_of(const struct hot_note *note, uint64_t ad
 }
 
 // clang-format off
-#define STUB_NOTE(flags, options)                                               \
-  {{NOTE_OWNER_SIZE + sizeof(struct note_record), 0, NT_VERSION}, NOTE_OWNER, \
-   {NOTE_VERSION, flags, options}}
-#define CONSTRUCTOR_NOTE {{28, 0, NT_VERSION}, CONSTRUCTOR_NOTE_OWNER}
+#define HEADER_OF(type) {sizeof(type) - sizeof(Elf64_Nhdr), 0, NT_VERSION}
+#define STUB_NOTE(flags, options) \
+  {HEADER_OF(struct stub_note), NOTE_OWNER, {NOTE_VERSION, flags, options}}
+#define MARKER_NOTE(owner) {HEADER_OF(struct marker_note), owner}
+#define WORDS_NOTE {HEADER_OF(struct words_note), WORDS_NOTE_OWNER, OPTION_NAMES}
 // clang-format on
 
 // What the notes of a file say.
 struct stub_facts {
   bool present;
   const char *options; // within the notes; null if the record is of an unknown version
-  bool constructor_is_marked, has_constructor_note;
+  bool constructor_is_marked, has_constructor_note, has_heap_note;
+  const char *names;    // of the words that the stub knows; null before release 0.3
   const char *hot_note; // within the notes, or null
 };
 

@@ -99,11 +99,6 @@ static bool apply_word(struct options *options, struct option_word word, bool *l
   return true;
 }
 
-// Environment files hand over blanks, carriage returns and quotes as they were typed.
-OUT_OF_LINE static bool is_filler(char c) {
-  return (unsigned char)c <= ' ' || c == '"' || c == '\'';
-}
-
 bool parse_options(struct options *options, const char *text, bad_word_handler *on_bad_word) {
   bool all_known = true;
   bool list_started = false;

@@ -27,6 +27,12 @@ struct options {
   FOR_EACH_METHOD(METHOD_IN_A_MESSAGE)                                                             \
   "hugetlb=SIZE, " FOR_EACH_SWITCH(SWITCH_IN_A_MESSAGE) "budget=MS"
 
+// The bare names, each with a comma on both sides. A stub records them in a note.
+#define METHOD_IN_A_LIST(constant, word, ...) #word ","
+#define SWITCH_IN_A_LIST(word) #word ","
+#define OPTION_NAMES                                                                               \
+  "," FOR_EACH_METHOD(METHOD_IN_A_LIST) FOR_EACH_SWITCH(SWITCH_IN_A_LIST) "budget,"
+
 typedef void bad_word_handler(const char *word, size_t length);
 
 // Applies the comma-separated words of TEXT, which may be null, in order. Skips those that it does

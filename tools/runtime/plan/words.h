@@ -16,6 +16,11 @@ static inline char lower_case(char c) {
   return c >= 'A' && c <= 'Z' ? (char)(c + 'a' - 'A') : c;
 }
 
+// Environment files hand over blanks, carriage returns and quotes as they were typed.
+static inline bool is_filler(char c) {
+  return (unsigned char)c <= ' ' || c == '"' || c == '\'';
+}
+
 // What follows PREFIX, which is in lower case, in TEXT, which may be in any. Null if it differs.
 INTERNAL const char *after_prefix(const char *text, const char *prefix);
 

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: 0BSD */
 
+#include "../../entries/embedding.h"
+
 	.section .head, "ax", %progbits
 	.balign 8
 	.globl embedding
 	.hidden embedding
 embedding:
 	.long program_entry - embedding, enter_library - embedding
-	.zero 56
+	.org embedding + EMBEDDING_SIZE
 
 /* The stack holds argc, argv, the environment and auxv, and x0 the loader's exit function. */
 program_entry:

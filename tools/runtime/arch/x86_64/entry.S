@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: 0BSD */
 
+#include "../../entries/embedding.h"
+
 	.section .head, "ax", %progbits
 	.globl embedding
 	.hidden embedding
 embedding:
 	.long program_entry - embedding, enter_library - embedding
-	.zero 56
+	.org embedding + EMBEDDING_SIZE
 
 /* The stack holds argc, argv, the environment and auxv, and rdx the loader's exit function. */
 program_entry:
