@@ -44,10 +44,14 @@ def record(directory, *command, name="perf.data", frequency=4000):
     return directory / name
 
 
+def names_in(path):
+    return [line.split()[0] for line in path.read_text().splitlines() if line[0] != "#"]
+
+
 def hot_functions(binary, *recordings):
     output = binary.with_name("hot.txt")
     report = tool_json("order", binary, *recordings, "-o", output)
-    names = [line for line in output.read_text().splitlines() if not line.startswith("#")]
+    names = names_in(output)
     assert report["hot_functions"] == len(names) and report["hot_bytes"] > 0
     return [name for name in names if name.startswith(("in_", "on_", "never"))]
 
@@ -91,7 +95,7 @@ def test_the_stub_is_never_listed(tmp_path, linker):
     include = f"-I{TOP}/tools/runtime/include"
     run(*driver, include, "-xc", "-", "-xnone", *flags, "-o", program, input=source)
     hot_functions(program, record(tmp_path, program, frequency=20000))
-    listed = set((tmp_path / "hot.txt").read_text().splitlines()[1:])
+    listed = set(names_in(tmp_path / "hot.txt"))
     assert {"work"} <= listed <= {"main", "work", "ask", "_start"}
 
 

@@ -82,12 +82,14 @@ static struct order_entry entry_in(char *line) {
   const char *words = read_share(end_of_name + strspn(end_of_name, BLANKS), &entry.share);
   if (!words)
     return (struct order_entry){.name = line, .is_bare = true};
+  const char *place = strchr(words, '@');
+  entry.place = place ? min_u64(strtoull(place + 1, NULL, 10), UINT32_MAX) : 0;
   entry.takes_any_suffix = strstr(words, "suffixed");
   *end_of_name = '\0';
   return entry;
 }
 
-// The larger share counts, so that a line which is there twice changes nothing.
+// Shares are not added up, so that a line which is there twice changes nothing.
 static void merge_repeated(struct order_entries *entries) {
   qsort(entries->list, entries->count, sizeof *entries->list, by_name);
   struct order_entry *kept = entries->list;
@@ -95,6 +97,7 @@ static void merge_repeated(struct order_entries *entries) {
     if (by_name(kept, e) != 0)
       *++kept = *e;
     kept->share = max_u64(kept->share, e->share);
+    kept->place = min_u64(kept->place, e->place);
     kept->takes_any_suffix |= e->takes_any_suffix;
   }
   entries->count = kept - entries->list + 1;

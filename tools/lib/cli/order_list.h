@@ -17,7 +17,7 @@
 struct order_entry {
   const char *name;
   bool is_bare; // as in version 1: the very name of a symbol, with no share
-  uint64_t share;
+  uint64_t share, place;
   bool takes_any_suffix; // the word "suffixed"
 };
 

@@ -40,7 +40,8 @@ struct functions read_functions(const struct elf_file *file) {
         continue;
       functions.list = with_one_more(functions.list, functions.count, sizeof *functions.list);
       functions.list[functions.count++] = (struct function){
-          range_at(symbol.st_value, symbol.st_size), name, is_ours(&symbol, name, source_file)};
+          range_at(symbol.st_value, symbol.st_size), name, is_ours(&symbol, name, source_file),
+          GELF_ST_BIND(symbol.st_info) == STB_LOCAL};
     }
   }
   if (functions.list)

@@ -10,6 +10,7 @@ struct function {
   struct range range;
   const char *name; // valid while the file is open
   bool is_ours;     // part of a linked stub
+  bool is_local;
 };
 
 struct functions {

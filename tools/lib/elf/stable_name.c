@@ -146,10 +146,11 @@ struct stable_name stable_name_of(const char *symbol) {
   while (cut_suffix(stem, &found))
     continue;
 
-  struct stable_name name = {stem, kind_of(&found), found.is_cold_part, found.is_promoted};
+  struct stable_name name = {stem, kind_of(&found), found.is_promoted, found.is_cold_part, false};
   if (is_v0(stem))
     name.text = without_v0_hashes(stem);
-  if (name.text != stem || replace_legacy_hash(stem))
+  name.is_rust = name.text != stem || replace_legacy_hash(stem);
+  if (name.is_rust)
     name.suffix = SUFFIX_NONE; // the last star stands for it
   if (name.is_cold_part)
     name.text = format("%s.cold", name.text);

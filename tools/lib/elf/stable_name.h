@@ -18,10 +18,10 @@ struct stable_name {
   // belongs to the innermost scope.
   const char *text;
   enum suffix suffix; // that was left out
-  bool is_cold_part, is_promoted;
+  bool is_promoted;   // ThinLTO has renamed this static function, for other files to call
+  bool is_cold_part, is_rust;
 };
 
-// IS_PROMOTED says that ThinLTO has renamed a static function, so that other files can call it.
 struct stable_name stable_name_of(const char *symbol);
 
 #endif

@@ -1,70 +1,60 @@
 // SPDX-License-Identifier: MIT
 
 #include "order.h"
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "lib/cli/recipe.h"
+#include "lib/elf/facts.h"
 #include "lib/elf/functions.h"
-#include <errno.h>
-#include <stdio.h>
+#include "lib/elf/stable_name.h"
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_LIST_BYTES (256 << 20)
 
 // Some code has no section of its own, such as assembly and static system libraries, and stays.
 #define PERCENT_TOGETHER 90
 
-static int by_name(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-// Empty for a blank line or a comment.
-static char *name_in(char *line) {
-  line += strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-  line += strspn(line, " \t");
-  char *end = line;
-  while (*end && (*end != '#' || (end > line && !strchr(" \t", end[-1]))))
-    end++;
-  while (end > line && strchr(" \t", end[-1]))
-    end--;
-  *end = '\0';
-  return line;
-}
-
-static char *contents_of(const char *path) {
-  struct stat status;
-  if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > MAX_LIST_BYTES))
-    die("--order %s: is not a regular file of at most %s", path, size_text(MAX_LIST_BYTES));
-  FILE *file = fopen(path, "re");
-  if (!file)
-    die("--order %s: %s", path, strerror(errno));
-  char *text = scoped(calloc(status.st_size + 1, 1));
-  size_t size = fread(text, 1, status.st_size, file);
-  fclose(file);
-  if (strlen(text) != size)
-    die("--order %s: is not UTF-8 text. If it was saved as UTF-16, save it as UTF-8", path);
-  return text;
-}
+// A list is stale when the names that are gone had more than this share of the samples.
+#define STALE_PERCENT 10
 
 struct order_list read_order_list(const char *path) {
-  struct order_list list = {0};
-  char *rest = contents_of(path);
-  for (char *line; (line = strsep(&rest, "\r\n"));) {
-    if (*(line = name_in(line))) {
-      list.names = with_one_more(list.names, list.count, sizeof *list.names);
-      list.names[list.count++] = line;
-    }
-  }
-  if (!list.names)
-    die("--order %s: names no function", path);
-  qsort(list.names, list.count, sizeof *list.names, by_name);
-  size_t kept = 1;
-  for (size_t i = 1; i < list.count; i++)
-    if (strcmp(list.names[i], list.names[kept - 1]) != 0)
-      list.names[kept++] = list.names[i];
-  list.count = kept;
+  struct order_list list = {.path = path};
+  const char *problem = read_order_entries(path, &list.entries);
+  if (problem)
+    die("--order %s: %s", path, problem);
+  list.count = list.entries.count;
   return list;
+}
+
+// What has become of an entry. Where it names several functions, the last of these counts.
+enum fate { GONE, OUTSIDE, INSIDE };
+
+struct search {
+  const struct order_entries *entries;
+  struct range hot;
+  enum fate *fates;          // by entry
+  const char **stable_names; // by function
+  size_t rust_names;
+};
+
+static void note_fate(struct search *search, const struct order_entry *entry, enum fate fate) {
+  if (entry && search->fates[entry - search->entries->list] < fate)
+    search->fates[entry - search->entries->list] = fate;
+}
+
+static bool is_listed(struct search *search, const struct function *function, size_t index) {
+  struct stable_name name = stable_name_of(function->name);
+  search->stable_names[index] = name.text;
+  search->rust_names += name.is_rust;
+  enum fate fate = range_has(search->hot, function->range.start) ? INSIDE : OUTSIDE;
+  const struct order_entry *bare = find_order_entry(search->entries, function->name, true);
+  const struct order_entry *stable = find_order_entry(search->entries, name.text, false);
+  // A suffix that the list did not foresee has hidden it from the linker, as a new name would.
+  if (stable && search->hot.end && fate == OUTSIDE && name.suffix == SUFFIX_ANY &&
+      !stable->takes_any_suffix)
+    stable = NULL;
+  note_fate(search, bare, fate);
+  note_fate(search, stable, fate);
+  return bare || stable;
 }
 
 // A function under all of its names.
@@ -72,18 +62,16 @@ struct body {
   uint64_t listed_bytes, other_bytes;
 };
 
-static struct body describe_body(const struct function *first, const struct function *end,
-                                 const struct order_list *list, bool *found) {
-  bool is_listed = false;
-  for (const struct function *f = first; f < end; f++) {
-    const char **entry = bsearch(&f->name, list->names, list->count, sizeof *list->names, by_name);
-    if (entry)
-      is_listed = found[entry - list->names] = true;
-  }
-  // Under gold and bfd, the part that gcc has split off a function comes along with it.
-  if (is_listed || strstr(first->name, ".cold"))
-    return (struct body){is_listed ? range_size(first->range) : 0, 0};
-  return (struct body){0, range_size(first->range)};
+static struct body describe_body(struct search *search, const struct function *list, size_t first,
+                                 size_t end) {
+  bool listed = false;
+  for (size_t i = first; i < end; i++)
+    listed |= is_listed(search, &list[i], i);
+  uint64_t size = range_size(list[first].range);
+  // Under gold and bfd, a bare name brings along the part that gcc has split off the function.
+  if (listed || strstr(list[first].name, ".cold"))
+    return (struct body){listed ? size : 0, 0};
+  return (struct body){0, size};
 }
 
 static void find_tightest(const struct body *bodies, size_t count, struct order_facts *facts) {
@@ -106,19 +94,122 @@ static void find_tightest(const struct body *bodies, size_t count, struct order_
   }
 }
 
+static void add_to(struct tally *tally, const struct order_entry *entry) {
+  tally->names++;
+  tally->bare_names += entry->is_bare;
+  tally->share += entry->share;
+}
+
+static int by_text(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void count_fates(struct search *search, size_t function_count, struct order_facts *facts) {
+  qsort(search->stable_names, function_count, sizeof *search->stable_names, by_text);
+  for (size_t i = 0; i < search->entries->count; i++) {
+    const struct order_entry *entry = &search->entries->list[i];
+    add_to(&facts->listed, entry);
+    if (search->fates[i] == OUTSIDE && facts->has_hot_range)
+      add_to(&facts->outside, entry);
+    if (search->fates[i] != GONE)
+      continue;
+    add_to(&facts->gone, entry);
+    const char *name = stable_name_of(entry->name).text;
+    facts->renamed_by_compiler += entry->is_bare && bsearch(&name, search->stable_names,
+                                                            function_count, sizeof name, by_text);
+  }
+  facts->names_found = facts->listed.names - facts->gone.names;
+}
+
 struct order_facts examine_order(const struct elf_file *file, const struct order_list *list) {
+  struct scope scope = open_scope();
   struct functions functions = read_functions(file);
-  struct order_facts facts = {.has_symbols = functions.count};
+  struct search search = {
+      .entries = &list->entries,
+      .hot = find_stub(file).hot,
+      .fates = scoped(calloc(list->count, sizeof *search.fates)),
+      .stable_names = scoped(calloc(functions.count + 1, sizeof *search.stable_names)),
+  };
   struct body *bodies = scoped(calloc(functions.count + 1, sizeof *bodies));
-  bool *found = scoped(calloc(list->count, sizeof *found));
   size_t count = 0;
   for (size_t i = 0, end; i < functions.count; i = end) {
     end = end_of_aliases(&functions, i);
-    bodies[count++] = describe_body(functions.list + i, functions.list + end, list, found);
+    bodies[count++] = describe_body(&search, functions.list, i, end);
   }
-  for (size_t i = 0; i < list->count; i++)
-    facts.names_found += found[i];
+  struct order_facts facts = {.has_symbols = functions.count,
+                              .has_hot_range = search.hot.end,
+                              .is_rust = search.rust_names > functions.count / 2};
+  count_fates(&search, functions.count, &facts);
   find_tightest(bodies, count, &facts);
   free(functions.list);
+  close_scope(scope);
   return facts;
+}
+
+const char *listed_share_text(const struct order_facts *facts, const struct tally *part) {
+  double percent = 100 * share(part->share, facts->listed.share);
+  return percent < 1 ? "less than 1%" : format("about %.0f%%", percent);
+}
+
+const char *gone_text(const struct order_facts *facts) {
+  const char *count =
+      format("%zu of the %zu listed functions are gone", facts->gone.names, facts->listed.names);
+  if (!facts->gone.share)
+    return count;
+  return format("%s, with %s of the samples", count, listed_share_text(facts, &facts->gone));
+}
+
+const char *disorder_text(const struct order_facts *facts) {
+  if (!facts->has_symbols)
+    return "it is stripped, so there is no telling where the listed functions are";
+  if (!facts->names_found)
+    return "it has none of the listed functions";
+  if (facts->other_bytes <= facts->listed_bytes / 4)
+    return NULL;
+  return format("the listed functions are not together: %s of them have %s of others between",
+                size_text(facts->listed_bytes), size_text(facts->other_bytes));
+}
+
+// Bare names have no shares, so they go by their number, unless they are a few additions by hand.
+const char *staleness_text(const struct order_facts *facts) {
+  const struct tally *listed = &facts->listed, *gone = &facts->gone;
+  bool is_stale =
+      gone->share * 100 > listed->share * STALE_PERCENT || gone->bare_names > listed->names / 4;
+  return facts->has_symbols && is_stale ? gone_text(facts) : NULL;
+}
+
+const char *fix_for_staleness(const struct order_facts *facts) {
+  const char *remedy = "record the program again, and write a new list with hugealign-order";
+  if (facts->renamed_by_compiler <= facts->gone.names / 2)
+    return remedy;
+  return format("the list has exact names, and the compiler has changed their %s; %s, which now "
+                "leaves those out",
+                facts->is_rust ? "hashes" : "suffixes", remedy);
+}
+
+static const char *how_to_give_list(const struct order_facts *facts, const char *path) {
+  if (facts->is_rust)
+    return "give the link this list: in build.rs, print each word of hugealign-flags --order as "
+           "cargo:rustc-link-arg-bins";
+  return format("compile with -ffunction-sections, and give the link this list: by ORDER in CMake, "
+                "hugealign-flags --order, or the option order in meson. A build directory that "
+                "exists ignores new default_options, so there run: meson configure %s",
+                shell_word(format("-Dhugealign:order=%s", path)));
+}
+
+const char *fix_for_disorder(const struct order_facts *facts, const struct order_list *list,
+                             const char *linker) {
+  if (!facts->has_symbols)
+    return "check the file before it is stripped";
+  if (!facts->names_found)
+    return fix_for_staleness(facts);
+  if (find_recipe(linker) && !*find_recipe(linker)->order)
+    return format("link with lld, gold or bfd, since %s cannot order functions", linker);
+  if (!facts->has_hot_range)
+    return how_to_give_list(facts, list->path);
+  if (facts->is_rust)
+    return "give the link this very list, and have build.rs follow it by printing "
+           "cargo:rerun-if-changed for it";
+  return "give the link this very list, and compile all of its code, static libraries too, with: "
+         "-ffunction-sections";
 }

@@ -14,8 +14,10 @@ static const char *coverage_text(const struct verdict *verdict) {
   const char *worst = eligible_text(&p->worst);
   const char *aligned = eligible_text(&p->aligned);
   uint64_t code_bytes = p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY];
-  return format("%s of %s of %scode can be on huge pages%s%s%s%s", worst, size_text(code_bytes),
-                p->image.only.end ? "hot " : "",
+  return format("%s of %s of code%s can be on huge pages%s%s%s%s", worst, size_text(code_bytes),
+                p->image.only.end
+                    ? format(" around the hot range of %s", size_text(range_size(p->image.only)))
+                    : "",
                 p->address_is_certain && share_by_file(p) < eligible_share(&p->worst)
                     ? format(", %s without a copy", text_by_file(p))
                     : "",

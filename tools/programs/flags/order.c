@@ -7,6 +7,7 @@
 #include "lib/cli/program.h"
 #include "lib/proc/child.h"
 #include <ctype.h>
+#include <libelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,12 +17,29 @@ static int run_shell(const void *words) {
   return 1;
 }
 
-// -Wl would split the name at a comma.
+// Whether PATH can be part of a -Wl argument as it is: between backquotes, where quotes mean
+// nothing, and in text that a shell reads. A tilde is special only at the start of a word.
+static bool needs_no_quotes(const char *path) {
+  for (const char *c = path; *c; c++)
+    if (isascii(*c) && !isalnum((unsigned char)*c) && !strchr("+-./:=@_~", *c))
+      return false;
+  return strcmp(printable(path), path) == 0;
+}
+
+// Lists of one name in different folders must not share a file, so a checksum tells them apart.
 static const char *output_name(const char *path, const char *linker) {
   char *name = copy_text(basename(path));
   for (char *c = name; *c; c++)
     *c = (char)(isalnum((unsigned char)*c) || *c == '.' ? *c : '_');
-  return format("%s.hugealign-%s", name, linker);
+  if (strcmp(name, path) == 0)
+    return format("%s.hugealign-%s", name, linker);
+  return format("%s-%08lx.hugealign-%s", name, elf_gnu_hash(path), linker);
+}
+
+// An absolute path holds wherever the link runs, but not every directory can be spelled in one.
+static const char *output_path(const char *path, const char *linker) {
+  const char *directory = scoped(getcwd(NULL, 0));
+  return format("%s/%s", needs_no_quotes(directory) ? directory : ".", output_name(path, linker));
 }
 
 const char *order_arguments(const char *path, const struct recipe *recipe) {
@@ -33,8 +51,7 @@ const char *order_arguments(const char *path, const struct recipe *recipe) {
   }
   const char *script =
       find_own_file("linker-scripts/order.sh", LIBDIR_FROM_BINDIR "/hugealign/order.sh");
-  const char *output =
-      format("%s/%s", (char *)scoped(getcwd(NULL, 0)), output_name(path, recipe->linker));
+  const char *output = output_path(path, recipe->linker);
   if (!output_of_child(run_shell,
                        (const char *[]){"sh", script, recipe->linker, path, output, NULL}))
     die("--order: cannot turn %s into %s", path, output);

@@ -2,13 +2,13 @@
 
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
-#include "lib/cli/json.h"
 #include "lib/cli/program.h"
+#include "lib/proc/path.h"
 #include "lib/proc/system.h"
-#include "lib/rewrite/replace.h"
 #include "order.h"
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,24 +19,63 @@
 static const struct program program = {
     .name = "hugealign-order",
     .help = "Usage: hugealign-order [OPTION]... BINARY PERF.DATA... -o FILE\n"
+            "  or:  hugealign-order [OPTION]... --compare LIST BINARY PERF.DATA...\n"
             "Write the list of the functions of BINARY, a program or library, that the recordings\n"
             "have seen run. A link that is given the list puts them together.\n"
             "\n"
-            "  -o, --output FILE    write the list here\n"
-            "      --format FORMAT  text or json, for the report\n"
-            "  -h, --help           print this help\n"
-            "  -V, --version        print the version\n"
+            "  -o, --output FILE       write the list here\n"
+            "      --compare LIST      say instead what share of the samples this list covers\n"
+            "      --min-coverage PCT  with --compare, fail if it covers less\n"
+            "      --format FORMAT     text or json, for the report\n"
+            "  -h, --help              print this help\n"
+            "  -V, --version           print the version\n"
             "\n"
-            "Exit status: 0 on success, 2 on misuse or if the input gives no list.\n",
+            "Exit status: 0 on success, 1 below --min-coverage, 2 on misuse or unusable input.\n",
 };
 
-enum { FORMAT = 256 };
+enum { COMPARE = 256, MIN_COVERAGE, FORMAT };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
+    {"compare", required_argument, NULL, COMPARE},
+    {"min-coverage", required_argument, NULL, MIN_COVERAGE},
     {"format", required_argument, NULL, FORMAT},
     COMMON_OPTIONS,
 };
+
+struct request {
+  const char *output, *compared;
+  double min_coverage; // in percent; negative if there is none
+  bool json;
+  const char *binary;
+  char *const *recordings;
+  size_t recording_count;
+};
+
+static struct request read_request(int argc, char **argv) {
+  struct request request = {.min_coverage = -1};
+  for (int option; (option = next_option(argc, argv, ":hVo:", options)) != -1;) {
+    if (option == 'o')
+      request.output = optarg;
+    else if (option == COMPARE)
+      request.compared = optarg;
+    else if (option == MIN_COVERAGE)
+      request.min_coverage = percent_argument("--min-coverage", optarg);
+    else
+      request.json = json_argument(optarg);
+  }
+  if (request.output && request.compared)
+    die_of_misuse("--compare writes no list, so it excludes -o");
+  if (request.min_coverage >= 0 && !request.compared)
+    die_of_misuse("--min-coverage needs --compare LIST");
+  if (argc - optind < 2 || !(request.compared || (request.output && *request.output)))
+    die_of_misuse("name a binary, one or more recordings, and -o FILE or --compare LIST");
+  const char *on_path = access(argv[optind], F_OK) == 0 ? NULL : find_in_path(argv[optind]);
+  request.binary = on_path ? on_path : argv[optind];
+  request.recordings = argv + optind + 1;
+  request.recording_count = argc - optind - 1;
+  return request;
+}
 
 static void open_profile(const char *path, struct profile *profile) {
   profile->path = path;
@@ -48,7 +87,7 @@ static void open_profile(const char *path, struct profile *profile) {
     die("%s is stripped. Name the file as it was before strip: a recording of the stripped one "
         "will do",
         path);
-  profile->is_hot = scoped(calloc(profile->functions.count + 1, sizeof(bool)));
+  profile->samples_in = scoped(calloc(profile->functions.count, sizeof *profile->samples_in));
   struct patch_request request = {.page_size = thp_size(), .no_stub = true};
   if (prepare_patch(&request, &profile->file, &profile->realigned))
     renew_build_id(&request, &profile->realigned);
@@ -68,88 +107,54 @@ static void check_output(const char *path) {
   close(fd);
 }
 
-// Others would not come back from a line of the list as they are.
-static bool fits_on_a_line(const char *name) {
-  return *name && !strchr(" \t#", *name) && !strchr(" \t", name[strlen(name) - 1]) &&
-         !strpbrk(name, "\r\n") && !strstr(name, " #") && !strstr(name, "\t#");
+static void read_profile(const struct request *request, struct profile *profile) {
+  open_profile(request->binary, profile);
+  read_recordings(profile, request->recordings, request->recording_count);
+  if (profile->samples < FEWEST_SAMPLES)
+    die("only %" PRIu64 " samples are in %s, and a list takes at least %d. Record for longer, or "
+        "faster, with perf record -F 20000",
+        profile->samples, profile->path, FEWEST_SAMPLES);
+  if (!profile->listable_samples)
+    die("no sample is in a function that %s has a symbol for. Name the file as it was before strip",
+        profile->path);
 }
 
-struct totals {
-  uint64_t hot_count, hot_bytes, count, bytes;
-};
-
-// In the order that they have. Sorted by heat, callers would be parted from their callees. A
-// function gets all of its names, since its section may have any one of them.
-static struct totals print_list(FILE *list, const struct profile *profile) {
-  const struct functions *functions = &profile->functions;
-  struct totals totals = {0};
-  fputs("# Hot functions, in the order to link them. Written by hugealign-order.\n", list);
-  for (size_t i = 0, end; i < functions->count; i = end) {
-    end = end_of_aliases(functions, i);
-    uint64_t size = range_size(functions->list[i].range);
-    totals.count++;
-    totals.bytes += size;
-    // The stub runs once, so that a sample in it is chance, and no linker can move its functions.
-    if (!profile->is_hot[i] || functions->list[i].is_ours)
-      continue;
-    totals.hot_count++;
-    totals.hot_bytes += size;
-    for (size_t alias = i; alias < end; alias++)
-      if (fits_on_a_line(functions->list[alias].name))
-        fprintf(list, "%s\n", functions->list[alias].name);
-  }
-  return totals;
+static void report(const struct request *request, const struct profile *profile,
+                   const struct comparison *comparison) {
+  if (request->json)
+    print_json_report(profile, comparison);
+  else
+    print_report(profile, comparison ? request->compared : request->output, comparison);
 }
 
-static struct totals write_list(const char *path, const struct profile *profile) {
-  struct replacement replacement;
-  struct totals totals = {0};
-  const char *error = start_replacement(path, &replacement);
-  FILE *list = error ? NULL : fdopen(dup(replacement.fd), "w");
-  if (list)
-    totals = print_list(list, profile);
-  if (!error && (!list || ferror(list) || fclose(list) != 0))
-    error = failure_text("write", path);
-  if (!error)
-    error = finish_replacement(&replacement, NULL, false);
-  abandon_replacement(&replacement);
-  if (error)
-    die("%s", error);
-  return totals;
+static int make_list(const struct request *request, struct profile *profile) {
+  check_output(request->output);
+  read_profile(request, profile);
+  write_list(request->output, profile);
+  report(request, profile, NULL);
+  return EXIT_GOOD;
+}
+
+static int judge_list(const struct request *request, struct profile *profile) {
+  struct order_entries list;
+  const char *problem = read_order_entries(request->compared, &list);
+  if (problem)
+    die("--compare %s: %s", request->compared, problem);
+  read_profile(request, profile);
+  struct comparison comparison = compare_with_list(profile, &list);
+  report(request, profile, &comparison);
+  if (reaches_percent(comparison.covered_samples, profile->listable_samples, request->min_coverage))
+    return EXIT_GOOD;
+  fflush(stdout);
+  complain("%s covers less than %g%% of the samples. Write it anew, with -o in place of --compare",
+           request->compared, request->min_coverage);
+  return EXIT_FINDING;
 }
 
 int main(int argc, char **argv) {
   static struct profile profile;
   start_program(&program);
-  const char *output = NULL;
-  bool json = false;
-  for (int option; (option = next_option(argc, argv, ":hVo:", options)) != -1;) {
-    if (option == 'o')
-      output = optarg;
-    else
-      json = json_argument(optarg);
-  }
-  if (argc - optind < 2 || !output || !*output)
-    die_of_misuse("name a binary, one or more recordings, and -o FILE");
-  check_output(output);
-
-  open_profile(argv[optind], &profile);
-  for (int i = optind + 1; i < argc; i++)
-    add_recording(&profile, argv[i]);
-  if (profile.samples < FEWEST_SAMPLES)
-    die("only %" PRIu64 " samples are in %s, and a list takes at least %d. Record for longer, or "
-        "faster, with perf record -F 20000",
-        profile.samples, profile.path, FEWEST_SAMPLES);
-
-  struct totals t = write_list(output, &profile);
-  if (json)
-    print_json(json_pack("{s:o, s:o, s:o, s:o, s:o}", "samples", json_count(profile.samples),
-                         "hot_functions", json_count(t.hot_count), "hot_bytes",
-                         json_count(t.hot_bytes), "functions", json_count(t.count), "code_bytes",
-                         json_count(t.bytes)));
-  else
-    printf("%s: %" PRIu64 " of %" PRIu64 " functions are hot, %s of %s, from %" PRIu64 " samples\n",
-           printable(output), t.hot_count, t.count, size_text(t.hot_bytes), size_text(t.bytes),
-           profile.samples);
-  return finish_program(EXIT_GOOD);
+  struct request request = read_request(argc, argv);
+  return finish_program(request.compared ? judge_list(&request, &profile)
+                                         : make_list(&request, &profile));
 }

@@ -7,77 +7,44 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/child.h"
 #include "lib/proc/system.h"
 #include "order.h"
+#include "perf_data.h"
+#include "recorded_build.h"
+#include "run_perf.h"
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-// Code of our file in one process.
+// Code of our file in a process. A child starts with its parent's chain, and shares it.
 struct placement {
-  int pid;
   struct range range;
   uint64_t bias;
+  const struct placement *older;
+};
+
+struct process {
+  int pid;
+  const struct placement *newest;
 };
 
 struct reading {
   struct profile *profile;
-  const char *paths; // under which the recording has our file, each between newlines
-  struct placement *placements;
-  size_t count;
+  struct recorded_build build;
+  void *processes, *other_files; // trees of tsearch()
 };
 
-static int run_perf(const void *words) {
-  execvp("perf", (char *const *)words);
-  complain("%s. It is in the package linux-perf, or perf", failure_text("run", "perf"));
-  return 1;
+static int by_pid(const void *first, const void *second) {
+  const struct process *a = first, *b = second;
+  return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-static char *ask_perf(const char *recording, const char *const *words) {
-  const char *answer = output_of_child(run_perf, words);
-  if (!answer)
-    die("%s: perf %s cannot read it", recording, words[1]);
-  return (char *)answer;
-}
-
-static bool is_our_id(const struct profile *profile, const char *id) {
-  const char *ids[] = {profile->realigned.old_build_id, profile->realigned.new_build_id};
-  // perf keeps 20 bytes, and pads a shorter id.
-  for (size_t i = 0; i < COUNT_OF(ids); i++)
-    if (ids[i] && strncmp(id, ids[i], min_u64(strlen(ids[i]), 40)) == 0)
-      return true;
-  return false;
-}
-
-// A line is "ID PATH", with blanks for an id that is not known.
-static const char *find_paths(const struct profile *profile, const char *recording) {
-  const char *paths = "\n", *other_build = NULL;
-  char *rest =
-      ask_perf(recording, (const char *[]){"perf", "buildid-list", "-H", "-i", recording, NULL});
-  for (const char *line; (line = strsep(&rest, "\n"));) {
-    const char *path = strchr(line, '/');
-    bool has_our_name = path && strcmp(basename(path), basename(profile->path)) == 0;
-    if (path && (is_our_id(profile, line) || (has_our_name && *line == ' ')))
-      paths = format("%s%s\n", paths, path);
-    else if (has_our_name)
-      other_build = line;
-  }
-  if (!paths[1] && other_build)
-    die("%s is a recording of another build (%s). Name that file, or record this one", recording,
-        other_build);
-  if (!paths[1])
-    die("%s has no samples in %s. Record it with: perf record -e cpu-clock -- COMMAND", recording,
-        profile->path);
-  return paths;
-}
-
-static bool is_our_path(const struct reading *reading, const char *path, size_t length) {
-  for (const char *at = reading->paths + 1; *at; at = strchr(at, '\n') + 1)
-    if (strncmp(at, path, length) == 0 && at[length] == '\n')
-      return true;
-  return false;
+static struct process *process_of(struct reading *reading, int pid) {
+  struct process key = {pid, NULL}, **found = tfind(&key, &reading->processes, by_pid);
+  if (!found)
+    found = allocated(tsearch(duplicate(&key, sizeof key, 0), &reading->processes, by_pid));
+  return *found;
 }
 
 static const GElf_Phdr *code_mapped_from(const GElf_Phdr *phdrs, size_t count, uint64_t offset) {
@@ -101,73 +68,121 @@ static uint64_t address_of_offset(const struct profile *profile, uint64_t offset
   return p ? offset - p->p_offset + p->p_vaddr : offset;
 }
 
-static void add_placement(struct reading *reading, struct placement placement) {
-  reading->placements = with_one_more(reading->placements, reading->count, sizeof placement);
-  reading->placements[reading->count++] = placement;
-}
-
 // NOLINTBEGIN(cert-err34-c): perf prints these numbers, and they fit
 
-// "PID/TID: [START(SIZE) @ OFFSET ...]: r-xp PATH"
+// "PID/TID: [START(SIZE) @ OFFSET IDENTITY]: r-xp PATH"
 static void take_mapping(struct reading *reading, const char *text) {
-  int pid;
+  int pid, identity = 0;
   uint64_t start, size, offset;
   const char *path = strstr(text, "]: ");
-  if (path && (path = strchr(path, '/')) && is_our_path(reading, path, strlen(path)) &&
-      sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64, &pid, &start, &size,
-             &offset) == 4)
-    add_placement(reading, (struct placement){pid, range_at(start, size),
-                                              start - address_of_offset(reading->profile, offset)});
+  if (!path || !(path = strchr(path, '/')) || !is_our_path(&reading->build, path) ||
+      sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64 " %n", &pid, &start, &size,
+             &offset, &identity) != 4)
+    return;
+  confirm_mapping(&reading->build, path, text + identity);
+  struct process *process = process_of(reading, pid);
+  struct placement placement = {
+      range_at(start, size), start - address_of_offset(reading->profile, offset), process->newest};
+  process->newest = scoped(duplicate(&placement, sizeof placement, 0));
 }
 
 static void take_fork(struct reading *reading, const char *text) {
   int child, parent;
-  if (sscanf(text, "PERF_RECORD_FORK(%d:%*d):(%d:", &child, &parent) != 2 || child == parent)
+  if (sscanf(text, "PERF_RECORD_FORK(%d:%*d):(%d:", &child, &parent) != 2)
     return;
-  for (size_t i = 0, count = reading->count; i < count; i++)
-    if (reading->placements[i].pid == parent)
-      add_placement(reading, (struct placement){child, reading->placements[i].range,
-                                                reading->placements[i].bias});
+  const struct placement *inherited = process_of(reading, parent)->newest;
+  process_of(reading, child)->newest = inherited;
 }
 
 // NOLINTEND(cert-err34-c)
 
-// "ADDRESS (PATH)". A copy that the stub has made is where the file was.
-static void take_sample(struct reading *reading, int pid, const char *text) {
-  char *path;
-  uint64_t address = strtoull(text, &path, 16);
-  if (strlen(path) < 4 ||
-      (!is_our_path(reading, path + 2, strlen(path) - 3) && !strstr(path, "(/memfd:hugealign:")))
-    return;
-  struct profile *profile = reading->profile;
-  for (size_t i = reading->count; i--;) {
-    const struct placement *placement = &reading->placements[i];
-    if (placement->pid == pid && range_has(placement->range, address)) {
-      profile->is_hot[function_at(&profile->functions, address - placement->bias)] = true;
-      profile->samples++;
-      return;
-    }
+static void count_our_sample(struct profile *profile, uint64_t address) {
+  size_t index = function_at(&profile->functions, address);
+  profile->samples++;
+  // The stub runs once, so that a sample in it is chance, and no linker can move its functions.
+  if (index < profile->functions.count && !profile->functions.list[index].is_ours) {
+    profile->samples_in[index]++;
+    profile->listable_samples++;
   }
 }
 
-void add_recording(struct profile *profile, const char *path) {
-  if (access(path, R_OK) != 0)
-    die("%s", failure_text("read", path));
-  struct scope scope = open_scope();
-  struct reading reading = {profile, find_paths(profile, path), NULL, 0};
-  char *rest = ask_perf(path, (const char *[]){"perf", "script", "-i", path, "-F", "pid,ip,dso",
-                                               "--hide-call-graph", "--show-mmap-events",
-                                               "--show-task-events", NULL});
-  for (char *line; (line = strsep(&rest, "\n"));) {
-    int pid = (int)strtol(line, &line, 10);
-    line += strspn(line, " ");
-    if (after_prefix(line, "perf_record_mmap"))
-      take_mapping(&reading, line);
-    else if (after_prefix(line, "perf_record_fork"))
-      take_fork(&reading, line);
-    else
-      take_sample(&reading, pid, line);
+static int by_path(const void *a, const void *b) {
+  return strcmp(((const struct other_file *)a)->path, ((const struct other_file *)b)->path);
+}
+
+static void count_other_sample(struct reading *reading, const char *path) {
+  struct profile *profile = reading->profile;
+  struct other_file *file = allocated(calloc(1, sizeof *file + strlen(path) + 1));
+  memcpy(file->path, path, strlen(path) + 1);
+  struct other_file **found = allocated(tsearch(file, &reading->other_files, by_path));
+  (*found)->samples++;
+  profile->other_samples++;
+  if (*found != file) {
+    free(file);
+    return;
   }
-  free(reading.placements);
+  profile->other_files =
+      with_one_more(profile->other_files, profile->other_file_count, sizeof(struct other_file *));
+  profile->other_files[profile->other_file_count++] = file;
+}
+
+// "ADDRESS (PATH)". A copy that the stub has made is where the file was.
+static void take_sample(struct reading *reading, int pid, char *text) {
+  char *path;
+  uint64_t address = strtoull(text, &path, 16);
+  if (path == text || strncmp(path, " (", 2) != 0)
+    return;
+  path[strlen(path) - 1] = '\0';
+  path += 2;
+  if (is_our_path(&reading->build, path) || after_prefix(path, "/memfd:hugealign:")) {
+    for (const struct placement *p = process_of(reading, pid)->newest; p; p = p->older) {
+      if (range_has(p->range, address)) {
+        count_our_sample(reading->profile, address - p->bias);
+        return;
+      }
+    }
+  }
+  count_other_sample(reading, path);
+}
+
+static void take_line(void *reading, char *line) {
+  int pid = (int)strtol(line, &line, 10);
+  line += strspn(line, " ");
+  if (after_prefix(line, "perf_record_mmap"))
+    take_mapping(reading, line);
+  else if (after_prefix(line, "perf_record_fork"))
+    take_fork(reading, line);
+  else
+    take_sample(reading, pid, line);
+}
+
+static void read_recording(struct reading *reading, const char *path) {
+  struct scope scope = open_scope();
+  reading->build = find_recorded_build(reading->profile, path);
+  run_perf((const char *[]){"perf", "script", "-i", path, "-F", "pid,ip,dso", "--hide-call-graph",
+                            "--show-mmap-events", "--show-task-events", NULL},
+           take_line, reading);
+  tdestroy(reading->processes, free);
+  reading->processes = NULL;
+  free(reading->build.files);
   close_scope(scope);
+}
+
+static int by_samples(const void *first, const void *second) {
+  const struct other_file *a = *(struct other_file *const *)first,
+                          *b = *(struct other_file *const *)second;
+  return a->samples != b->samples ? (a->samples < b->samples ? 1 : -1) : by_path(a, b);
+}
+
+static void keep(void *file) {
+  (void)file;
+}
+
+void read_recordings(struct profile *profile, char *const *paths, size_t count) {
+  struct reading reading = {.profile = profile};
+  for (size_t i = 0; i < count; i++)
+    read_recording(&reading, paths[i]);
+  tdestroy(reading.other_files, keep);
+  if (profile->other_files)
+    qsort(profile->other_files, profile->other_file_count, sizeof(struct other_file *), by_samples);
 }
