@@ -33,7 +33,7 @@ def mapping_of(*command, **options):
 def test_memory_is_committed_as_it_is_touched():
     found, log = mapping_of(*SHARED, helper("sharer"), "anonymous", 1024)
     assert found.huge == found.sizes["Rss"] == 10 * MIB and "as it is touched" in log
-    assert re.search(r"at exit: heap [\d.]+% of \d+ KiB, shared memory [1-9][\d.]+% of", log)
+    assert re.search(r"at (exit|its largest): heap [\d.]+% of \d+ KiB, shared memory [1-9][\d.]+% of", log)
     assert mapping_of(helper("sharer"), "anonymous", 1024)[0].huge == 0
 
 
@@ -75,7 +75,8 @@ def test_any_failure_gives_the_plain_mapping(launch, condition):
 def test_program_that_has_reused_our_descriptor(tmp_path):
     script = f"exec 200<{tmp_path}; exec {helper('sharer')} anonymous 64"
     found, log = mapping_of(*SHARED, "bash", "-c", script)
-    assert found.huge and "committed at once" in log and found.path.startswith("/dev/zero")
+    assert found.sizes["Rss"] == 10 * MIB and found.path.startswith("/dev/zero")
+    assert "no file could be made on the tmpfs" in log
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])

@@ -25,6 +25,9 @@
 // Where the variable is not set, the words are in a file of this name in the library's folder.
 #define DATA_SETTINGS_FILE "hugealign-data.conf"
 
+// A process with less heap than this is left on small pages.
+#define SMALL_HEAP_BYTES (8 << 20)
+
 #define FOR_EACH_DATA_SWITCH(X) X(heap) X(shared) X(log) X(force)
 
 struct data_settings {

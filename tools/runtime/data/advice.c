@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: 0BSD
+//
+// When memory is advised. A huge page costs a small process more than it gains, and a build starts
+// thousands of those. So the first 8 MiB stay small, and up to 16 MiB while they are not touched.
+
+#include "advice.h"
+
+#include "ledger.h"
+#include "machine.h"
+
+static uint64_t head_start(void) {
+  return max_u64(SMALL_HEAP_BYTES, 4 * process.window);
+}
+
+// Page faults measure what is touched with no file to open. Those of code and stacks count too.
+static bool has_touched_head_start(void) {
+  uint64_t bytes = head_start() + head_start() / 8;
+  struct usage usage = usage_so_far();
+  return usage.peak_resident >= bytes &&
+         usage.faults >= process.faults_at_start + bytes / process.base_page;
+}
+
+bool process_is_large(void) {
+  static bool is_large;
+  if (LOAD(is_large))
+    return true;
+  uint64_t left = total_recorded(LEFT_SMALL);
+  if (left > 2 * head_start() || (left >= head_start() && has_touched_head_start()))
+    STORE(is_large, true);
+  return LOAD(is_large);
+}
+
+// A window that has a page table is faulted in small pages. Leaving out the advice instead would
+// split the mapping in two, and mremap works only within one.
+static void keep_small(struct range windows) {
+  for (uint64_t at = windows.start; at < windows.end && !process.always_huge; at += process.window)
+    if (sys_madvise(range_at(at, 1), LINUX_MADV_POPULATE_READ) != EINVAL || is_readable(at))
+      sys_madvise(range_at(at, 1), MADV_DONTNEED);
+  record(windows, LEFT_SMALL);
+}
+
+bool advise_fresh(struct range range) {
+  bool is_large = process_is_large();
+  struct range windows = whole_windows(range);
+  if ((!is_large && range_size(windows) <= head_start()) || !grant(range)) {
+    record(range, LEFT_SMALL);
+    return false;
+  }
+  if (!is_large)
+    keep_small(range_at(windows.start, head_start()));
+  return sys_madvise(range, MADV_HUGEPAGE) == 0;
+}
+
+void advise_loaded(struct range windows) {
+  struct range head = intersect(windows, range_at(windows.start, head_start()));
+  if (process_is_large())
+    head.end = head.start;
+  if (head.end < windows.end)
+    advise_used((struct range){head.end, windows.end});
+  if (!bytes_recorded(head, REFUSED))
+    record(head, LEFT_SMALL);
+}
+
+bool advise_used(struct range range) {
+  return !bytes_recorded(range, REFUSED) && grant(range) && sys_madvise(range, MADV_HUGEPAGE) == 0;
+}
+
+void grant_again(struct range range) {
+  if (!grant(range))
+    sys_madvise(range, MADV_NOHUGEPAGE);
+}
+
+int collapse_windows(struct range range) {
+  struct range windows = whole_windows(range);
+  return range_size(windows) ? sys_madvise(windows, LINUX_MADV_COLLAPSE) : 0;
+}
+
+// The highest such address, so that one mapping after another makes no gaps.
+void *aligned_room(uint64_t size) {
+  struct range wanted = range_at(0, size + process.window);
+  struct sys_result room = sys_mmap(wanted, PROT_NONE, PRIVATE_ANONYMOUS, NO_FILE, 0);
+  if (room.error)
+    return NULL;
+  sys_munmap(range_at(room.value, range_size(wanted)));
+  return (void *)align_down(room.value + process.window, process.window);
+}
