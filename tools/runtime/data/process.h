@@ -9,6 +9,8 @@
 
 #include <sys/types.h>
 
+#undef mmap64 // musl's headers make it another name for mmap
+
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 #define EXCHANGE(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_ACQ_REL)

@@ -7,9 +7,11 @@
 #include "symbols.h"
 
 // glibc has the first, and musl the second.
-#pragma weak _r_debug
+// NOLINTBEGIN(readability-redundant-declaration): only these are weak
+extern struct r_debug _r_debug __attribute__((weak));
 extern struct r_debug *_dl_debug_addr __attribute__((weak));
-#pragma weak _DYNAMIC
+extern Elf64_Dyn _DYNAMIC[] __attribute__((weak));
+// NOLINTEND(readability-redundant-declaration)
 
 const struct link_map *first_object(void) {
   if (&_dl_debug_addr)
