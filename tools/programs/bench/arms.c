@@ -1,119 +1,171 @@
 // SPDX-License-Identifier: MIT
 
-#include "bench.h"
+#include "command_line.h"
 #include "lib/base/text.h"
-#include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
-#include "lib/stage/stage.h"
+#include "runs.h"
+#include "staging.h"
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-static bool is_later(struct timespec a, struct timespec b) {
-  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
+// An arm must raise the huge share of the heap or of shared memory by this much. An allocator that
+// asks for huge pages by itself, as Go's does, gets a few more or fewer in each run.
+#define NOTABLE_SHARE 0.1
 
-// A file that the run has written, as a build does, could not be written again under a mount.
-static struct hindrance keep_large_files(struct bench *bench, const struct file_list *found,
-                                         struct timespec run_began) {
-  struct staging staging = {0};
-  choose_candidates(&staging, found);
-  for (struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
-    if (c->fate == FATE_CHOSEN && is_later(c->file.status.st_ctim, run_began)) {
-      c->fate = FATE_LEFT_ALONE;
-      c->remark = "the command writes it";
-    }
-    if (c->fate == FATE_CHOSEN)
-      add_file(&bench->files, c->path);
-    else if (c->fate == FATE_LEFT_ALONE)
-      complain("%s stays as it is in every arm: %s", c->path, c->remark);
-  }
-  struct hindrance hindrance = memory_against_staging(&staging);
-  free_staging(&staging);
-  return hindrance;
-}
+// A run this brief may end between two looks, so it is watched again before its arm is left out.
+#define BRIEF_SECONDS 0.5
+#define MOST_WATCHES 3
+
+#define DATA_PARTS (PART_HEAP | PART_SHARED)
 
 static void discover(struct bench *bench) {
+  const struct bench_request *request = &bench->request;
   struct file_list found = {0};
-  const struct request *request = &bench->request;
-  add_implied_files(&found, request->command ? request->command[0] : NULL);
+  add_implied_files(&found, request->command[0]);
   for (size_t i = 0; i < request->named_files.count; i++)
     add_file(&found, request->named_files.paths[i]);
   struct timespec run_began;
   clock_gettime(CLOCK_REALTIME, &run_began);
-  observe(bench, &bench->arms[SMALL], &found);
-  if (request->in_turns && bench->arms[SMALL].seen.left_its_group)
-    die_of_misuse(
-        "--turns cannot pause this command: a process of it has a process group of its own");
-  struct hindrance hindrance = keep_large_files(bench, &found, run_began);
+  give_up_on(observe(bench, &bench->arms[BASELINE], &found));
+  if (!request->against && !was_interrupted())
+    choose_files(bench, &found, run_began);
   free(found.paths);
+}
 
-  if (!hindrance.cause)
-    hindrance = setting_against_staging(false);
-  if (!hindrance.cause)
-    hindrance = rehearse_staging(true);
-  bench->can_stage = !hindrance.cause;
-  if (hindrance.cause && bench->files.count)
-    complain("--tmpfs cannot be measured: %s. So code is tried as a copy, against the files as the "
-             "page cache has them. Remedy: %s",
-             hindrance.message, hindrance.remedy);
+// This is the second run, and the first from staged copies. Either may be why it fails.
+static void watch_the_control(struct bench *bench) {
+  struct arm *control = &bench->arms[CONTROL];
+  const char *failure = observe(bench, control, NULL);
+  if (failure && files_to_stage(bench, control) && !was_interrupted()) {
+    bench->can_stage = false;
+    const char *staged_failure = failure;
+    if (!(failure = observe(bench, control, NULL))) {
+      complain("--tmpfs cannot be measured: the command fails in its namespace. So code is tried "
+               "as a copy, against the files as the page cache has them");
+      show_failure(staged_failure);
+    }
+  }
+  if (failure && !was_interrupted() && !bench->request.prepare)
+    complain(
+        "the first run worked, and the second did not. --prepare can undo what a run has done");
+  give_up_on(failure);
+}
+
+static bool has_more_huge(struct data_use with, struct data_use without) {
+  return with.huge > without.huge &&
+         share(with.huge, with.resident) >= share(without.huge, without.resident) + NOTABLE_SHARE;
+}
+
+static uint64_t huge_code_without_widening(const struct bench *bench) {
+  for (const struct arm *arm = bench->arms; arm < bench->arms + bench->arm_count; arm++)
+    if (arm->parts == PART_CODE)
+      return arm->seen.huge_code;
+  return 0;
 }
 
 // The parts that the arm claims, and smaps does not show.
-static unsigned missing_parts(const struct arm *arm) {
-  const struct observation *seen = &arm->seen;
-  unsigned shown = (seen->huge_code ? PART_CODE : 0) | (seen->data.heap.huge ? PART_HEAP : 0) |
-                   (seen->data.shared.huge ? PART_SHARED : 0);
+static unsigned missing_parts(const struct bench *bench, const struct arm *arm) {
+  const struct observation *seen = &arm->seen, *baseline = &bench->arms[BASELINE].seen;
+  unsigned shown = (seen->huge_code ? PART_CODE : 0) |
+                   (seen->huge_code > huge_code_without_widening(bench) ? PART_WIDEN : 0) |
+                   (has_more_huge(seen->data.heap, baseline->data.heap) ? PART_HEAP : 0) |
+                   (has_more_huge(seen->data.shared, baseline->data.shared) ? PART_SHARED : 0);
   return arm->parts & ~shown;
 }
 
-// Returns whether it has its pages.
-static bool try_arm(struct bench *bench, struct arm wanted) {
+// Returns the parts that it has not got, and keeps the arm if there are none.
+static unsigned try_arm(struct bench *bench, struct arm wanted) {
   struct arm *arm = &bench->arms[bench->arm_count];
   *arm = wanted;
-  observe(bench, arm, NULL);
-  if (missing_parts(arm))
-    complain("the arm %s is left out: smaps does not show its huge pages", arm->name);
-  else
-    bench->arm_count++;
-  bench->has_dropped_arms |= missing_parts(arm);
-  return !missing_parts(arm);
+  bench->has_untried_arms |= must_stop(bench);
+  if (bench->has_untried_arms)
+    return 0;
+  choose_flags(bench, arm);
+  int watches = 0;
+  do
+    give_up_on(observe(bench, arm, NULL));
+  while (missing_parts(bench, arm) && arm->seen.seconds < BRIEF_SECONDS &&
+         ++watches < MOST_WATCHES && !must_stop(bench));
+  if ((bench->has_untried_arms = was_interrupted()))
+    return 0;
+  unsigned missing = missing_parts(bench, arm);
+  if (missing)
+    complain("the arm %s is left out: smaps does not show that it adds huge pages", arm->name);
+  bench->has_dropped_arms |= missing;
+  bench->arm_count += !missing;
+  return missing;
 }
 
 // The parts that the command has enough of to try.
 static unsigned promising_parts(const struct bench *bench) {
-  const struct data_uses *data = &bench->arms[SMALL].seen.data;
+  const struct data_uses *data = &bench->arms[BASELINE].seen.data;
   uint64_t page = thp_size();
-  return (bench->files.count ? PART_CODE : 0) |
+  return (bench->plain_files.count ? PART_CODE : 0) |
          (data->heap.resident - data->heap.huge >= page ? PART_HEAP : 0) |
          (data->shared.resident - data->shared.huge >= page ? PART_SHARED : 0);
 }
 
-void find_arms(struct bench *bench) {
-  static const struct arm treatments[] = {
-      {.name = "code", .parts = PART_CODE},
-      {.name = "heap", .parts = PART_HEAP},
-      {.name = "shared", .parts = PART_SHARED},
-      {.name = "code+heap", .parts = PART_CODE | PART_HEAP},
-      {.name = "code+shared", .parts = PART_CODE | PART_SHARED},
-      {.name = "heap+shared", .parts = PART_HEAP | PART_SHARED},
-      {.name = "code+heap+shared", .parts = PART_CODE | PART_HEAP | PART_SHARED},
-  };
-  bench->arms[SMALL].name = "small";
-  bench->arms[CONTROL].name = "control";
-  bench->arm_count = FIRST_TREATED;
-  discover(bench);
-  observe(bench, &bench->arms[CONTROL], NULL);
-  bench->arms[SMALL].seen = bench->arms[CONTROL].seen;
-  if (bench->arms[SMALL].seen.huge_code)
-    complain("warning: %s of the code is huge even in the baseline, so a gain will look smaller",
-             size_text(bench->arms[SMALL].seen.huge_code));
+static struct arm treatment_of(unsigned parts) {
+  const char *name = parts & PART_WIDEN ? "widen" : parts & PART_CODE ? "code" : "";
+  name = joined(name, "+", parts & PART_HEAP ? "heap" : "");
+  name = joined(name, "+", parts & PART_SHARED ? "shared" : "");
+  return (struct arm){.name = name, .parts = parts, .may_win = true};
+}
 
-  unsigned parts = promising_parts(bench);
-  for (const struct arm *arm = treatments; arm < treatments + COUNT_OF(treatments); arm++)
-    if (!(arm->parts & ~parts) && !try_arm(bench, *arm) && is_power_of_two(arm->parts))
-      parts &= ~arm->parts;
-  for (size_t i = 0; i < bench->request.added_count; i++)
-    try_arm(bench, bench->request.added[i]);
+// Each part alone, and then each combination of those that work. Every arm takes time from the
+// others, so widening is only tried alone and with all the rest.
+static void try_treatments(struct bench *bench) {
+  unsigned parts = promising_parts(bench), widened = PART_CODE | PART_WIDEN;
+  for (unsigned part = PART_CODE; part <= PART_SHARED; part <<= 1)
+    if (parts & part)
+      parts &= ~try_arm(bench, treatment_of(part));
+  for (unsigned some = 1; some <= (PART_CODE | DATA_PARTS); some++)
+    if (!is_power_of_two(some) && !(some & ~parts))
+      try_arm(bench, treatment_of(some));
+  if (bench->is_worth_widening && !try_arm(bench, treatment_of(widened)) && parts & DATA_PARTS)
+    try_arm(bench, treatment_of(widened | parts));
+}
+
+// Returns false if it was stopped.
+static bool watch_the_baseline(struct bench *bench) {
+  struct arm *baseline = &bench->arms[BASELINE], *control = &bench->arms[CONTROL];
+  baseline->name = bench->request.against ? "against" : "small";
+  control->name = "control";
+  bench->arm_count = FIRST_TREATED;
+  choose_flags(bench, baseline);
+  control->flags = baseline->flags;
+  discover(bench);
+  if (must_stop(bench))
+    return false;
+  watch_the_control(bench);
+  if (was_interrupted())
+    return false;
+  demand_equal_work(bench, &baseline->seen, &control->seen);
+  control->seen.left_its_group |= baseline->seen.left_its_group;
+  baseline->seen = control->seen;
+  if (baseline->seen.huge_code)
+    complain("warning: %s of the code is huge even in the baseline, so a gain will look smaller",
+             size_text(baseline->seen.huge_code));
+  return true;
+}
+
+static void demand_that_turns_work(const struct bench *bench) {
+  for (const struct arm *arm = bench->arms; arm < bench->arms + bench->arm_count; arm++)
+    if (bench->request.in_turns && arm->seen.left_its_group)
+      die_of_misuse(
+          "--turns cannot pause this command: a process of it has a process group of its own");
+}
+
+void find_arms(struct bench *bench) {
+  const struct bench_request *request = &bench->request;
+  if ((bench->has_untried_arms = !watch_the_baseline(bench)))
+    return;
+  demand_that_turns_work(bench);
+  if (request->against)
+    try_arm(bench, (struct arm){.name = "command", .may_win = true});
+  else
+    try_treatments(bench);
+  for (const struct added_arm *a = request->added; a < request->added + request->added_count; a++)
+    try_arm(bench, (struct arm){.name = a->name, .prefix = a->prefix});
+  demand_that_turns_work(bench);
 }

@@ -4,86 +4,108 @@
 
 // hugealign-bench, in the order in which it works:
 //
-//   observe.c  watches a run, to learn which large files it maps and what smaps shows huge
-//   arms.c     lists the ways to run it, and drops those that do not get their pages
-//   rounds.c   times all arms in shuffled rounds, then the best one again in fresh rounds
-//   verdict.c  turns the times into ratios with intervals, and those into a verdict
+//   observe.c     watches a run, to learn which large files it maps and what smaps shows huge
+//   arms.c        lists the ways to run it, and drops those that do not get their pages
+//   contest.c     decides which arms run in each round, and when the answer is clear
+//   rounds.c      runs those rounds; runs.c does one run, with each command under a keeper.c
+//   doubts.c      notices work that cannot be judged as it was given
+//   conclusion.c  puts the verdict in words, and report.c prints it with the figures
 
-#include "lib/stage/resolve.h"
+#include "contest.h"
+#include "request.h"
 #include "runtime/plan/data_use.h"
 
-// What an arm puts on huge pages.
-enum part { PART_CODE = 1, PART_HEAP = 2, PART_SHARED = 4 };
+// What an arm puts on huge pages. PART_WIDEN comes with PART_CODE.
+enum part { PART_CODE = 1, PART_HEAP = 2, PART_SHARED = 4, PART_WIDEN = 8 };
 
-// The median of paired ratios of speed against small pages, with a 95% interval.
-struct estimate {
-  double speed, low, high;
-  size_t rounds;
+// What a watched run has shown.
+struct observation {
+  uint64_t huge_code;    // the most in any one process
+  struct data_uses data; // likewise
+  uint64_t peak_bytes;   // resident, in all processes together
+  double huge_share;     // of that
+  bool left_its_group;   // a process did, and so cannot be made to wait for its turn
+  double seconds, user_seconds, staging_seconds;
+  bool read_from_disk;
 };
 
-// The most that smaps has shown in any one process.
-struct observation {
-  uint64_t huge_code;
-  struct data_uses data;
-  bool left_its_group; // a process did, and so cannot be made to wait for its turn
+struct words {
+  const char **list;
+  size_t count;
 };
 
 struct arm {
   const char *name;
   unsigned parts;
-  const char *prefix; // of an arm that the user has added; shell words in front of the command
+  const char *prefix; // of an arm that the user has added
+  struct words flags; // for hugealign-run, up to "--"
+  bool may_win;
   struct observation seen;
-  double *seconds; // for each round of the current phase
-  struct estimate screened, estimate;
-  double median_seconds;
 };
 
-enum { SMALL, CONTROL, FIRST_TREATED, MAX_ARMS = 24 };
-
-struct request {
-  char **command; // or else the next three, for a shell
-  const char *server, *ready, *load;
-  struct file_list named_files;
-  struct arm added[MAX_ARMS - 9];
-  size_t added_count;
-  size_t rounds;
-  double timeout_seconds;
-  bool in_turns, json;
+// What earlier runs have shown, and the user has been told.
+struct manners {
+  bool starts_slowly, ends_slowly, needs_killing;
 };
-
-enum verdict { VERDICT_GAIN, VERDICT_NONE, VERDICT_LOSS, VERDICT_NOISY };
 
 struct bench {
-  struct request request;
+  struct bench_request request;
   const char *launcher; // the path of hugealign-run
-  bool can_stage, has_dropped_arms;
-  struct file_list files; // the large ones
-  double staging_seconds;
+  uint64_t started_ns;
+  size_t runs_started;
+
+  bool can_stage;
+  struct file_list files;       // the large ones
+  struct file_list plain_files; // those of them that gain without widening
+  bool is_worth_widening;
+
   struct arm arms[MAX_ARMS];
   size_t arm_count;
-  struct arm *best; // null if there is nothing to try
-  enum verdict verdict;
-  size_t more_rounds; // that a noisy verdict needs
+  bool has_dropped_arms, has_untried_arms;
+  struct contest contest; // its entrants are the arms, by index
+
+  struct manners server, leftovers; // the latter are what a timed command leaves running
 };
 
-// Runs ARM once, untimed, and fills in what it has seen. Adds the large files to FOUND, if given.
-void observe(const struct bench *bench, struct arm *arm, struct file_list *found);
+static inline const struct entrant *entrant_of(const struct bench *bench, const struct arm *arm) {
+  return &bench->contest.entrants[arm - bench->arms];
+}
+
+// Runs ARM once, and fills in what it has seen. Adds the files of its code to FOUND, if given.
+// Returns null, or the report of a failure.
+const char *observe(struct bench *bench, struct arm *arm, struct file_list *found);
 
 void find_arms(struct bench *bench);
 
-// Adds those files that hugealign-run finds from the command alone, or from another FILE of its
-// --with.
-void add_implied_files(struct file_list *list, const char *command);
+double seconds_used(const struct bench *bench);
 
-// The command line that gives a user what ARM had.
-const char *command_line_for(const struct bench *bench, const struct arm *arm);
+// Whether the budget is used up, or Ctrl-C was pressed.
+bool must_stop(const struct bench *bench);
 
 void measure(struct bench *bench);
 
-// Sorts VALUES.
-double median_of(double *values, size_t count);
-struct estimate estimate_speed(const double *baseline, const double *seconds, size_t rounds);
-void reach_verdict(struct bench *bench);
+// Exits with a message if the LATER run has done far less than the FIRST.
+void demand_equal_work(const struct bench *bench, const struct observation *first,
+                       const struct observation *later);
+
+// Whether the timed runs look as if they end by the clock, and not when their work is done.
+bool runs_for_a_fixed_time(const struct bench *bench);
+
+// Whether --metric has found the same figure in all runs.
+bool has_constant_figure(const struct bench *bench);
+
+// "1.079 (1.061 to 1.097)"
+const char *estimate_text(struct estimate e);
+
+struct conclusion {
+  enum verdict verdict; // the contest's, unless there is reason to doubt that
+  const char *remarks;  // lines of sentences; may be empty
+  const char *sentence; // the answer, which ends with COMMAND
+  const char *command;  // null unless it pays
+  size_t more_rounds;
+};
+
+struct conclusion conclude(const struct bench *bench);
 
 void print_result(const struct bench *bench);
 

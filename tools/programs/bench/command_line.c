@@ -1,54 +1,136 @@
 // SPDX-License-Identifier: MIT
-//
-// The shortest command line of hugealign-run that gives a user what an arm had.
 
-#include "bench.h"
+#include "command_line.h"
+#include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/cli/arguments.h"
+#include "lib/stage/namespace.h"
+#include "staging.h"
 #include <stdlib.h>
-#include <string.h>
+
+static void add_word(struct words *words, const char *word) {
+  words->list = with_one_more(words->list, words->count, sizeof *words->list);
+  words->list[words->count++] = word;
+}
+
+static void add_pair(struct words *words, const char *first, const char *second) {
+  add_word(words, first);
+  add_word(words, second);
+}
 
 void add_implied_files(struct file_list *list, const char *command) {
-  const char *path = command ? find_in_path(command) : NULL;
+  const char *path = find_in_path(command);
   size_t before = list->count;
   if (path && add_file(list, program_behind(path)) && list->count > before)
     add_libraries_of(list, list->paths[before], &(struct identity){0});
 }
 
-static const char *staging_words(const struct bench *bench, const char *command) {
+// As few --with as reach all FILES.
+static void add_staging_flags(struct words *flags, const struct file_list *files,
+                              const char *command) {
   struct file_list implied = {0};
-  const char *words = " --tmpfs";
+  add_word(flags, "--tmpfs");
   add_implied_files(&implied, command);
-  for (size_t i = 0; i < bench->files.count; i++) {
-    if (!has_file(&implied, bench->files.paths[i])) {
-      words = format("%s --with %s", words, shell_word(bench->files.paths[i]));
-      add_implied_files(&implied, bench->files.paths[i]);
+  for (size_t i = 0; i < files->count; i++) {
+    if (!has_file(&implied, files->paths[i])) {
+      add_pair(flags, "--with", files->paths[i]);
+      add_implied_files(&implied, files->paths[i]);
     }
   }
   free(implied.paths);
-  return words;
 }
 
-// Whether a shell reads SCRIPT as one program and its arguments, before which others may stand.
-static bool is_simple_command(const char *script) {
-  return !strpbrk(script, ";&|()`\n") && strcspn(script, "=$'\"\\") >= strcspn(script, " ") &&
-         find_in_path(format("%.*s", (int)strcspn(script, " "), script));
+// "off" also silences a stub that the command has of its own. Without staging, only a copy leaves
+// the other arms small.
+static void add_code_flags(struct words *flags, const struct bench *bench, const struct arm *arm) {
+  bool widens = arm->parts & PART_WIDEN;
+  if (!(arm->parts & PART_CODE)) {
+    add_pair(flags, "--options", "off");
+  } else if (!bench->can_stage) {
+    add_pair(flags, "--options", widens ? "copy,widen,budget=0" : "copy,budget=0");
+  } else {
+    add_staging_flags(flags, files_to_stage(bench, arm), bench->request.command[0]);
+    if (widens)
+      add_pair(flags, "--options", "widen");
+  }
+}
+
+void choose_flags(const struct bench *bench, struct arm *arm) {
+  struct words flags = {0};
+  add_code_flags(&flags, bench, arm);
+  if (arm->parts & PART_HEAP)
+    add_word(&flags, "--heap");
+  if (arm->parts & PART_SHARED)
+    add_word(&flags, "--shared");
+  if (bench->request.user.name)
+    add_pair(&flags, "--user", bench->request.user.name);
+  add_word(&flags, "--");
+  arm->flags = (struct words){scoped(flags.list), flags.count};
+}
+
+static void add_launcher(struct words *words, const char *launcher, const struct arm *arm) {
+  add_word(words, launcher);
+  for (size_t i = 0; i < arm->flags.count; i++)
+    add_word(words, arm->flags.list[i]);
+}
+
+static void add_command(struct words *words, const struct bench *bench) {
+  for (char **word = bench->request.command; *word; word++)
+    add_word(words, *word);
+}
+
+// A shell that runs the words that follow, behind PREFIX.
+static void add_shell(struct words *words, const char *prefix) {
+  add_pair(words, "/bin/sh", "-c");
+  add_pair(words, format("%s \"$@\"", prefix), "sh");
+}
+
+// Where one arm needs a shell, all get one, so that its time cancels out.
+const char *const *words_to_run(const struct bench *bench, const struct arm *arm) {
+  const struct bench_request *request = &bench->request;
+  struct words words = {0};
+  if (request->against && arm < bench->arms + FIRST_TREATED) {
+    add_pair(&words, "/bin/sh", "-c");
+    add_word(&words, request->against);
+  } else {
+    if (!arm->prefix && (request->added_count || request->against))
+      add_shell(&words, "");
+    if (!request->against)
+      add_launcher(&words, bench->launcher, arm);
+    if (arm->prefix)
+      add_shell(&words, arm->prefix);
+    add_command(&words, bench);
+  }
+  add_word(&words, NULL);
+  return scoped(words.list);
 }
 
 const char *command_line_for(const struct bench *bench, const struct arm *arm) {
-  const struct request *request = &bench->request;
-  const char *command = "", *program = request->command ? request->command[0] : NULL;
-  for (char **word = request->command; word && *word; word++)
-    command = joined(command, " ", shell_word(*word));
-  if (request->server && is_simple_command(request->server)) {
-    command = request->server;
-    program = format("%.*s", (int)strcspn(command, " "), command);
-  } else if (request->server) {
-    command = format("sh -c %s", shell_word(request->server));
-  }
-  const char *code = " --options off";
-  if (arm->parts & PART_CODE)
-    code = bench->can_stage ? staging_words(bench, program) : " --options copy";
-  return format("hugealign-run%s%s%s -- %s", code, arm->parts & PART_HEAP ? " --heap" : "",
-                arm->parts & PART_SHARED ? " --shared" : "", command);
+  struct words words = {0};
+  if (!bench->request.against)
+    add_launcher(&words, "hugealign-run", arm);
+  add_command(&words, bench);
+  const char *line = "";
+  for (size_t i = 0; i < words.count; i++)
+    line = joined(line, " ", shell_word(words.list[i]));
+  free(words.list);
+  return line;
+}
+
+static const char *cost_of_code(const struct bench *bench) {
+  if (!bench->can_stage)
+    return "The cost of copy: each process has its own copy of the code, which uprobes and a later "
+           "perf record -p do not see as the file.";
+  if (needs_user_namespace())
+    return "The cost of --tmpfs: the copies stay in memory, and the command runs in a user "
+           "namespace, where other users' files belong to nobody and sudo fails. Root avoids that "
+           "with --user.";
+  return "The cost of --tmpfs: the copies stay in memory, and the command runs in a mount "
+         "namespace, which keeps its mounts from the host.";
+}
+
+const char *costs_of(const struct bench *bench, const struct arm *arm) {
+  return joined(arm->parts & PART_CODE ? cost_of_code(bench) : "", "\n",
+                arm->parts & PART_WIDEN
+                    ? "The cost of widen: read-only data next to the code becomes executable."
+                    : "");
 }

@@ -53,6 +53,35 @@ struct family family_of(pid_t ancestor) {
   return family;
 }
 
+static bool ignores(pid_t pid, int signal) {
+  struct scope scope = open_scope();
+  const char *set = line_value(read_text(format("/proc/%d/status", pid)), "SigIgn:");
+  bool is_in_set = set && strtoull(set, NULL, 16) >> (signal - 1) & 1;
+  close_scope(scope);
+  return is_in_set;
+}
+
+struct family family_heeding(pid_t ancestor, int signal) {
+  struct family family = family_of(ancestor);
+  size_t kept = 0;
+  for (size_t i = 0; i < family.count; i++)
+    if (!ignores(family.members[i], signal))
+      family.members[kept++] = family.members[i];
+  return (struct family){family.members, kept};
+}
+
+bool is_any_heeding(pid_t ancestor, int signal, const struct family *earlier) {
+  struct family left = family_of(ancestor);
+  bool is_any = false;
+  for (size_t i = 0; i < left.count; i++) {
+    is_any |= !ignores(left.members[i], signal);
+    for (size_t j = 0; j < earlier->count; j++)
+      is_any |= left.members[i] == earlier->members[j];
+  }
+  free(left.members);
+  return is_any;
+}
+
 void signal_family(pid_t ancestor, int signal) {
   struct family family = family_of(ancestor);
   for (size_t i = 0; i < family.count; i++)

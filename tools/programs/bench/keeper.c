@@ -3,188 +3,176 @@
 #include "keeper.h"
 #include "family.h"
 #include "lib/base/text.h"
-#include "lib/cli/program.h"
 #include "lib/proc/system.h"
-#include "lib/stage/stage.h"
-#include <errno.h>
+#include "staging.h"
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GRACE_SECONDS 30        // for a server to shut down in
 #define HURRIED_GRACE_SECONDS 3 // after Ctrl-C or an error
 #define KILL_SECONDS 10
-#define SHOWN_OUTPUT 2000
+#define NO_TIMEOUT (-1)
 
-static volatile pid_t keepers[64];
-static pid_t own_pid;
+struct keeper {
+  const struct job *job;
+  pid_t command;
+  int socket_fd, signal_fd;
+  struct stream out, err;
+  struct output *output;
+  uint64_t deadline; // for the processes to end, once it is dismissed
+};
 
-static bool stage_files(const struct job *job) {
-  struct staging staging = {.huge = job->huge};
-  choose_candidates(&staging, job->files);
-  const char *error = stage_chosen(&staging).message;
-  for (const struct candidate *c = staging.candidates;
-       !error && c < staging.candidates + staging.count; c++) {
-    if (c->fate != FATE_STAGED)
-      error = format("%s cannot be staged: %s", c->path, c->remark ? c->remark : "it has changed");
-    else if (job->huge && c->huge_bytes < c->prediction.from_file_bytes)
-      error = format("the copy of %s did not get all of its huge pages", c->path);
-  }
-  if (error)
-    fprintf(stderr, "%s\n", error);
-  return !error;
+static uint64_t in_seconds(double seconds) {
+  return monotonic_ns() + (uint64_t)(seconds * 1e9);
 }
 
-static _Noreturn void become_the_command(const struct job *job, const sigset_t *mask) {
+static void drain_all(struct keeper *k, bool at_the_end) {
+  drain(&k->out, k->output, at_the_end);
+  drain(&k->err, k->output, at_the_end);
+}
+
+// REASON goes the way of the command's stderr, so that it is shown.
+static _Noreturn void fail(struct keeper *k, const char *reason) {
+  fprintf(stderr, "%s\n", reason);
+  drain_all(k, true);
+  _exit(KEEPER_FAILED);
+}
+
+// The pipe belongs to the user, who could not open /dev/stderr otherwise.
+static void capture(struct keeper *k, struct stream *stream, int fd) {
+  int ends[2];
+  const struct identity *user = k->job->user;
+  if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0 ||
+      dup2(ends[1], fd) < 0 || (user->name && fchown(fd, user->uid, user->gid) != 0))
+    fail(k, failure_text("make", "a pipe"));
+  close(ends[1]);
+  stream->fd = ends[0];
+  stream->metric = k->job->metric;
+}
+
+static void redirect(struct keeper *k, const char *path, int flags, int fd) {
+  if (dup2(open(path, flags | O_CLOEXEC), fd) < 0)
+    fail(k, failure_text("open", path));
+}
+
+static void set_up(struct keeper *k) {
+  const struct job *job = k->job;
+  capture(k, &k->err, STDERR_FILENO);
+  redirect(k, job->input ? job->input : "/dev/null", O_RDONLY, STDIN_FILENO);
+  if (job->keeps_stdout)
+    capture(k, &k->out, STDOUT_FILENO);
+  else
+    redirect(k, "/dev/null", O_WRONLY, STDOUT_FILENO);
+  const char *error = job->files ? stage_for_a_run(job) : NULL;
+  if (error)
+    fail(k, error);
+}
+
+static _Noreturn void become_the_command(const struct keeper *k, const sigset_t *mask) {
+  const struct job *job = k->job;
   setpgid(0, 0);
   setenv("HUGEALIGN_ARM", format("%zu", job->arm_number), 1);
+  signal(SIGINT, SIG_DFL);
+  signal(SIGTERM, SIG_DFL);
   sigprocmask(SIG_SETMASK, mask, NULL);
-  raise(SIGSTOP);
-  execvp(job->words[0], (char *const *)job->words);
-  perror(job->words[0]);
+  const char *error = job->becomes_the_user ? become(job->user) : NULL;
+  char go;
+  if (read(k->socket_fd, &go, 1) == 1 && !error)
+    execvp(job->words[0], (char *const *)job->words);
+  fprintf(stderr, "%s\n", error ? error : failure_text("run", job->words[0]));
   _exit(127);
 }
 
-static void end_family(double grace_seconds, const sigset_t *awaited) {
-  uint64_t deadline = monotonic_ns() + (uint64_t)(grace_seconds * 1e9);
-  if (waitpid(-1, NULL, WNOHANG) < 0)
-    return;
+// Returns whether any process is left.
+static bool reap(struct keeper *k) {
+  struct ending ending = {0};
+  pid_t ended;
+  while ((ended = wait4(-1, &ending.status, WNOHANG, &ending.usage)) > 0) {
+    if (ended == k->command) {
+      ending.ns = monotonic_ns();
+      drain_all(k, true);
+      send(k->socket_fd, &ending, sizeof ending, MSG_NOSIGNAL);
+    }
+  }
+  return ended == 0;
+}
+
+// Waits for a signal or for output. Returns the signal, or 0.
+static int attend(struct keeper *k, int timeout_ms) {
+  struct pollfd fds[] = {{k->signal_fd, POLLIN, 0}, {k->out.fd, POLLIN, 0}, {k->err.fd, POLLIN, 0}};
+  poll(fds, COUNT_OF(fds), timeout_ms);
+  if (fds[1].revents || fds[2].revents)
+    drain_all(k, false);
+  struct signalfd_siginfo info;
+  return fds[0].revents && read(k->signal_fd, &info, sizeof info) > 0 ? (int)info.ssi_signo : 0;
+}
+
+// Returns whether all processes have ended by the deadline, or by SOONER.
+static bool await_family(struct keeper *k, uint64_t sooner) {
+  while (reap(k)) {
+    if (monotonic_ns() >= min_u64(k->deadline, sooner))
+      return false;
+    if (attend(k, 100) == SIGINT)
+      k->deadline = min_u64(k->deadline, in_seconds(HURRIED_GRACE_SECONDS));
+  }
+  return true;
+}
+
+// A process that ignores SIGTERM may be waiting for one that heeds it, as PostgreSQL's checkpointer
+// does. Once only such are left, more time is of no use. Returns whether all have ended.
+static bool ask_to_end(struct keeper *k, double grace_seconds) {
+  struct family heeding = family_heeding(getpid(), SIGTERM);
   signal_family(getpid(), SIGTERM);
   signal_family(getpid(), SIGCONT);
-  for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-    if (monotonic_ns() >= deadline + KILL_SECONDS * UINT64_C(1000000000))
-      return; // it runs as another user
-    if (monotonic_ns() >= deadline)
-      signal_family(getpid(), SIGKILL);
-    if (!ended && sigtimedwait(awaited, NULL, &(struct timespec){0, 100000000}) == SIGINT)
-      deadline = min_u64(deadline, monotonic_ns() + HURRIED_GRACE_SECONDS * UINT64_C(1000000000));
+  k->deadline = in_seconds(grace_seconds);
+  bool have_ended = await_family(k, in_seconds(PROMPT_SECONDS)) ||
+                    (is_any_heeding(getpid(), SIGTERM, &heeding) && await_family(k, UINT64_MAX));
+  free(heeding.members);
+  return have_ended;
+}
+
+static int end_family(struct keeper *k, double grace_seconds) {
+  if (!reap(k) || ask_to_end(k, grace_seconds))
+    return KEEPER_DONE;
+  // One that runs as another user is beyond us.
+  for (uint64_t deadline = in_seconds(KILL_SECONDS); reap(k) && monotonic_ns() < deadline;) {
+    signal_family(getpid(), SIGKILL);
+    attend(k, 100);
   }
+  return KEEPER_HAD_TO_KILL;
 }
 
-static void report(int fd, int number) {
-  if (write(fd, &number, sizeof number) < 0)
-    raise(SIGINT);
-}
-
-// Reports the command's process id, and then its status. SIGTERM dismisses it, SIGINT in a hurry.
-static _Noreturn void keep(const struct job *job, int report_fd, const sigset_t *mask) {
+static int listen_for_signals(void) {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
   sigaddset(&awaited, SIGTERM);
   sigaddset(&awaited, SIGINT);
-  if (setsid() < 0 || (job->files && job->files->count && !stage_files(job)))
-    _exit(1);
+  return signalfd(-1, &awaited, SFD_CLOEXEC);
+}
+
+void keep(const struct job *job, pid_t parent, int socket_fd, struct output *output,
+          const sigset_t *mask) {
+  struct keeper k = {
+      .job = job, .socket_fd = socket_fd, .out.fd = -1, .err.fd = -1, .output = output};
+  setsid();
+  set_up(&k);
   prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0);
   prctl(PR_SET_PDEATHSIG, SIGINT, 0, 0, 0);
-  pid_t command = getppid() == own_pid ? fork() : -1;
-  if (command == 0)
-    become_the_command(job, mask);
-  int status, signal;
-  if (command < 0 || waitpid(command, &status, WUNTRACED) != command)
-    _exit(1);
-  report(report_fd, command);
-  while ((signal = sigwaitinfo(&awaited, NULL)) != SIGTERM && signal != SIGINT)
-    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
-      if (ended == command)
-        report(report_fd, status);
-  end_family(signal == SIGTERM ? GRACE_SECONDS : HURRIED_GRACE_SECONDS, &awaited);
-  _exit(0);
-}
-
-static void replace_keeper(pid_t old, pid_t new) {
-  for (size_t i = 0; i < COUNT_OF(keepers); i++) {
-    if (keepers[i] == old) {
-      keepers[i] = new;
-      return;
-    }
-  }
-}
-
-struct kept start_kept(const struct job *job) {
-  int ends[2];
-  struct kept kept = {.output_fd = memfd_create("output", MFD_CLOEXEC)};
-  sigset_t all, mask;
-  sigfillset(&all);
-  sigprocmask(SIG_BLOCK, &all, &mask);
-  fflush(NULL);
-  if (kept.output_fd < 0 || pipe2(ends, O_CLOEXEC) != 0 || (kept.keeper = fork()) < 0)
-    die("cannot start a process: %s", strerror(errno));
-  if (kept.keeper == 0) {
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-    dup2(kept.output_fd, STDERR_FILENO);
-    keep(job, ends[1], &mask);
-  }
-  replace_keeper(0, kept.keeper);
-  sigprocmask(SIG_SETMASK, &mask, NULL);
-  close(ends[1]);
-  kept.report_fd = ends[0];
-  if (read(kept.report_fd, &kept.group, sizeof kept.group) != sizeof kept.group)
-    give_up_on(&kept, "a run could not be set up");
-  return kept;
-}
-
-double let_run(struct kept *kept, double seconds) {
-  uint64_t started = monotonic_ns(), limit = (uint64_t)(seconds * 1e9);
-  struct timespec timeout = {(time_t)(limit / 1000000000), (long)(limit % 1000000000)};
-  kill(-kept->group, SIGCONT);
-  if (ppoll(&(struct pollfd){kept->report_fd, POLLIN, 0}, 1, &timeout, NULL) > 0) {
-    kept->has_ended = true;
-    if (read(kept->report_fd, &kept->status, sizeof kept->status) != sizeof kept->status)
-      give_up_on(kept, "the process that keeps a run was killed");
-  }
-  return (double)(monotonic_ns() - started) / 1e9;
-}
-
-void hold(const struct kept *kept) {
-  kill(-kept->group, SIGSTOP);
-}
-
-void give_up_on(const struct kept *kept, const char *title) {
-  char tail[SHOWN_OUTPUT + 1] = "", *rest = tail;
-  off_t size = lseek(kept->output_fd, 0, SEEK_END);
-  bool has_output =
-      pread(kept->output_fd, tail, SHOWN_OUTPUT, size > SHOWN_OUTPUT ? size - SHOWN_OUTPUT : 0) > 0;
-  complain("%s%s", title, has_output ? ". It wrote:" : "");
-  for (const char *line; (line = strsep(&rest, "\n"));)
-    if (*line)
-      fprintf(stderr, "  %s\n", printable(line));
-  exit(EXIT_TROUBLE);
-}
-
-void dismiss(struct kept *kept) {
-  kill(kept->keeper, SIGTERM);
-  waitpid(kept->keeper, NULL, 0);
-  replace_keeper(kept->keeper, 0);
-  close(kept->report_fd);
-  close(kept->output_fd);
-}
-
-static void dismiss_all(void) {
-  for (size_t i = 0; i < COUNT_OF(keepers) && getpid() == own_pid; i++)
-    if (keepers[i])
-      kill(keepers[i], SIGINT);
-  while (getpid() == own_pid && wait(NULL) > 0)
-    continue;
-}
-
-static void dismiss_all_and_die(int number) {
-  dismiss_all();
-  signal(number, SIG_DFL);
-  raise(number);
-}
-
-void dismiss_all_at_the_end(void) {
-  own_pid = getpid();
-  atexit(dismiss_all);
-  signal(SIGCHLD, SIG_DFL);
-  signal(SIGINT, dismiss_all_and_die);
-  signal(SIGTERM, dismiss_all_and_die);
+  if (getppid() != parent || (k.signal_fd = listen_for_signals()) < 0 || (k.command = fork()) < 0)
+    fail(&k, failure_text("start", "a process"));
+  if (k.command == 0)
+    become_the_command(&k, mask);
+  setpgid(k.command, k.command);
+  send(socket_fd, &k.command, sizeof k.command, MSG_NOSIGNAL);
+  int signal;
+  while ((signal = attend(&k, NO_TIMEOUT)) != SIGTERM && signal != SIGINT)
+    if (signal == SIGCHLD)
+      reap(&k);
+  _exit(end_family(&k, signal == SIGTERM ? job->grace_seconds : HURRIED_GRACE_SECONDS));
 }

@@ -2,39 +2,44 @@
 #ifndef HUGEALIGN_BENCH_KEEPER_H
 #define HUGEALIGN_BENCH_KEEPER_H
 
-// A command under a keeper: a process that stages its files, adopts whatever it leaves behind, and
-// ends all of that when it is dismissed, or when we die.
+// A keeper is the process above each command. It stages the command's files, takes in its output,
+// adopts whatever it leaves behind, and ends all of that when it is dismissed, or when we die.
+// kept.h is our side of it.
 
 #include "lib/stage/resolve.h"
+#include "output.h"
+#include <signal.h>
+#include <sys/resource.h>
 
 struct job {
   const char *const *words;
   const struct file_list *files; // to stage; may be null
-  bool huge;
-  size_t arm_number; // for HUGEALIGN_ARM
+  bool huge, widen;
+  size_t arm_number;           // for HUGEALIGN_ARM
+  const char *input;           // a path, or null for none
+  bool keeps_stdout;           // as well as stderr
+  const struct metric *metric; // may be null
+  const struct identity *user; // whom the command runs as
+  bool becomes_the_user;       // and does not leave that to the launcher
+  double grace_seconds;        // from SIGTERM to SIGKILL
 };
 
-struct kept {
-  pid_t keeper, group; // the command leads GROUP
-  int report_fd, output_fd;
-  bool has_ended;
-  int status; // of the command, once it has
+// The keeper sends the command's process id over a socket, and this when the command has ended. The
+// command waits for a byte from the other end before it starts.
+struct ending {
+  int status;
+  uint64_t ns; // as monotonic_ns()
+  struct rusage usage;
 };
 
-// The command is stopped just before it would start. Exits with a message if staging fails.
-struct kept start_kept(const struct job *job);
+// SIGTERM dismisses the keeper, and SIGINT does so in a hurry. It exits with one of these.
+enum { KEEPER_DONE, KEEPER_FAILED, KEEPER_HAD_TO_KILL };
 
-// Lets it run until it ends, for SECONDS at most. Returns how long it ran.
-double let_run(struct kept *kept, double seconds);
-void hold(const struct kept *kept);
+// How long a process may take over SIGTERM before that is worth a word.
+#define PROMPT_SECONDS 2
 
-// Exits with a message that starts with TITLE and ends with its last output.
-_Noreturn void give_up_on(const struct kept *kept, const char *title);
-
-// Returns when none of its processes is left.
-void dismiss(struct kept *kept);
-
-// From now on, an exit or a signal dismisses all.
-void dismiss_all_at_the_end(void);
+// For a child of PARENT that has all signals blocked. The command gets MASK.
+_Noreturn void keep(const struct job *job, pid_t parent, int socket_fd, struct output *output,
+                    const sigset_t *mask);
 
 #endif

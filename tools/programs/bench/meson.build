@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: MIT
 
 program_sources += {
-  'hugealign-bench': files('arms.c', 'command_line.c', 'family.c', 'keeper.c', 'main.c', 'observe.c',
-                           'report.c', 'rounds.c', 'runs.c', 'verdict.c'),
+  'hugealign-bench': files(
+    'arms.c', 'command_line.c', 'conclusion.c', 'contest.c', 'doubts.c', 'estimate.c', 'family.c',
+    'keeper.c', 'kept.c', 'main.c', 'metric.c', 'observe.c', 'output.c', 'report.c', 'request.c',
+    'rounds.c', 'runs.c', 'staging.c', 'verdict.c',
+  ),
 }
 program_libraries += {'hugealign-bench': stager}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 //
-// Watching a run through /proc alone, since tracing would break sanitizers and debuggers in it. The
-// run is stopped for each look. The looks get rarer as it goes on, so a long run stays cheap, and a
-// process is still seen if it takes a few percent of the time.
+// Watching a run through /proc alone. Tracing would break sanitizers and debuggers in it, and
+// stopping it for a look would make its epoll_wait fail. The looks get rarer as it goes on, so a
+// long run stays cheap, and a process is still seen if it takes a few percent of the time.
 
 #include "family.h"
 #include "lib/base/text.h"
@@ -10,7 +10,6 @@
 #include "lib/proc/system.h"
 #include "runs.h"
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,13 +23,11 @@ static void keep_larger(struct data_use *kept, struct data_use seen) {
 // A JIT compiler's code may be huge in any arm.
 static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm,
                              const struct mapping *m) {
-  if (m->backing != BACKING_FILE)
-    return m->backing == BACKING_OUR_MEMFD || arm->prefix ||
-           (arm->parts & PART_CODE && !bench->can_stage);
-  for (size_t i = 0; i < bench->files.count; i++)
-    if (strcmp(bench->files.paths[i], m->path) == 0)
-      return true;
-  return arm->prefix;
+  if (arm->prefix || bench->request.against)
+    return true;
+  if (m->backing == BACKING_FILE)
+    return has_file(&bench->files, m->path);
+  return m->backing == BACKING_OUR_MEMFD || (arm->parts & PART_CODE && !bench->can_stage);
 }
 
 // Until its last exec, a process runs our program or the launcher.
@@ -40,39 +37,91 @@ static bool has_yet_to_become_the_command(const struct bench *bench, pid_t pid) 
          (is_same_inode(bench->launcher, &running) || is_same_inode("/proc/self/exe", &running));
 }
 
-static void look_at(const struct bench *bench, struct arm *arm, pid_t pid,
-                    struct file_list *found) {
-  if (has_yet_to_become_the_command(bench, pid))
+// The memory of all processes at one moment.
+struct memory {
+  uint64_t proportional; // a page that several of them map counts once
+  uint64_t mapped, huge; // here it counts for each
+};
+
+static uint64_t bytes_in(const char *rollup, const char *key) {
+  const char *value = line_value(rollup, key);
+  return value ? strtoull(value, NULL, 10) << 10 : 0;
+}
+
+static void add_memory(struct memory *memory, const struct process *process) {
+  if (!process->mapping_count)
     return;
-  struct process process;
-  open_process(pid, &process);
+  const char *rollup = read_text(format("/proc/%d/smaps_rollup", process->pid));
+  memory->proportional += bytes_in(rollup, "Pss:") + bytes_in(rollup, "Private_Hugetlb:");
+  for (size_t i = 0; i < process->mapping_count; i++) {
+    memory->mapped += max_u64(process->mappings[i].resident, process->mappings[i].huge);
+    memory->huge += process->mappings[i].huge;
+  }
+}
+
+static void note_pages(const struct bench *bench, struct arm *arm, const struct process *process) {
   uint64_t huge_code = 0;
-  for (const struct mapping *m = process.mappings; m < process.mappings + process.mapping_count;
-       m++) {
+  for (size_t i = 0; i < process->mapping_count; i++) {
+    const struct mapping *m = &process->mappings[i];
     if (m->access & PF_X && m->huge && is_ours_to_treat(bench, arm, m))
       huge_code += m->huge;
-    if (found && m->access & PF_X && m->backing == BACKING_FILE)
-      add_file(found, m->path);
   }
-  struct data_uses data = data_uses_of(&process);
+  struct data_uses data = data_uses_of(process);
   arm->seen.huge_code = max_u64(arm->seen.huge_code, huge_code);
   keep_larger(&arm->seen.data.heap, data.heap);
   keep_larger(&arm->seen.data.shared, data.shared);
-  close_process(&process);
 }
 
-void observe(const struct bench *bench, struct arm *arm, struct file_list *found) {
+static void add_code_files(struct file_list *found, const struct process *process) {
+  for (size_t i = 0; i < process->mapping_count; i++)
+    if (process->mappings[i].access & PF_X && process->mappings[i].backing == BACKING_FILE)
+      add_file(found, process->mappings[i].path);
+}
+
+static void look_at(const struct run *run, struct arm *arm, struct file_list *found) {
+  const struct bench *bench = run->bench;
+  struct family family = family_of(treated_family(run));
+  struct memory memory = {0};
+  for (const pid_t *pid = family.members; pid < family.members + family.count; pid++) {
+    pid_t group = getpgid(*pid);
+    arm->seen.left_its_group |= !bench->request.server && group > 0 && group != run->timed.group;
+    struct process process = {.pagemap_fd = -1};
+    struct scope scope = open_scope();
+    if (!has_yet_to_become_the_command(bench, *pid))
+      open_process(*pid, &process);
+    note_pages(bench, arm, &process);
+    add_memory(&memory, &process);
+    close_scope(scope);
+    if (found)
+      add_code_files(found, &process);
+    close_process(&process);
+  }
+  free(family.members);
+  if (memory.proportional > arm->seen.peak_bytes) {
+    arm->seen.peak_bytes = memory.proportional;
+    arm->seen.huge_share = share(memory.huge, memory.mapped);
+  }
+}
+
+// The kernel knows the peak of the largest single process, which the looks may have missed.
+static void note_usage(struct observation *seen, const struct run *run) {
+  const struct rusage *usage = &run->timed.ending.usage;
+  seen->seconds = run->timed.seconds;
+  seen->staging_seconds = run->staging_seconds;
+  seen->user_seconds = (double)usage->ru_utime.tv_sec + (double)usage->ru_utime.tv_usec / 1e6;
+  seen->read_from_disk = usage->ru_inblock > 0;
+  if (!run->bench->request.server)
+    seen->peak_bytes = max_u64(seen->peak_bytes, (uint64_t)usage->ru_maxrss << 10);
+}
+
+const char *observe(struct bench *bench, struct arm *arm, struct file_list *found) {
   struct run run = start_run(bench, arm);
   arm->seen = (struct observation){0};
-  for (bool goes_on = true; goes_on;) {
-    goes_on = advance(&run, SHORTEST_SLICE_SECONDS + run.seconds * SLICE_SHARE);
-    struct family family = family_of(treated_family(&run));
-    for (size_t i = 0; i < family.count; i++) {
-      look_at(bench, arm, family.members[i], found);
-      pid_t group = getpgid(family.members[i]);
-      arm->seen.left_its_group |= !bench->request.server && group > 0 && group != run.timed.group;
-    }
-    free(family.members);
+  for (bool goes_on = !run.failure; goes_on;) {
+    goes_on = advance(&run, SHORTEST_SLICE_SECONDS + run.timed.seconds * SLICE_SHARE);
+    look_at(&run, arm, found);
   }
+  note_usage(&arm->seen, &run);
   finish_run(&run);
+  return run.failure;
 }

@@ -1,98 +1,128 @@
 // SPDX-License-Identifier: MIT
 //
-// Two starts of one program differ by about 2%, as much as the effect. So every round stages and
-// starts each arm anew, in shuffled order, and only times of one round are compared. The best of
-// several arms owes some of its lead to luck, so its figure comes from fresh rounds.
+// Runs the rounds that the contest asks for.
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
 #include "runs.h"
-#include <assert.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 // A shared machine's speed drifts within a second. In turns this short the drift hits all arms
 // alike, and a turn is still long enough to warm the caches.
 #define TURN_SECONDS 0.02
-#define CONFIRMING_ARMS 3
-#define CONFIRMING_FACTOR 2
+#define LOG_SECONDS 15 // between lines of progress, where they cannot be rewritten
+#define NO_BUDGET_SECONDS 1e9
 
-struct progress {
-  uint64_t started_ns, shown_ns;
-  size_t runs_done, runs_in_all;
+struct session {
+  struct bench *bench;
+  double next_log_seconds;
+  bool has_warned;
 };
 
-static void show_progress(struct progress *progress, const char *phase, size_t round,
-                          size_t rounds) {
-  uint64_t now = monotonic_ns();
-  bool on_terminal = isatty(STDERR_FILENO);
-  if (!on_terminal && round > 1 && now - progress->shown_ns < UINT64_C(15000000000))
-    return;
-  progress->shown_ns = now;
-  double left = share(now - progress->started_ns, progress->runs_done) / 1e9 *
-                (double)(progress->runs_in_all - progress->runs_done);
-  fprintf(stderr,
-          on_terminal ? "\r%s: round %zu of %zu, %d:%02d left\033[K"
-                      : "%s: round %zu of %zu, %d:%02d left\n",
-          phase, round, rounds, (int)left / 60, (int)left % 60);
+double seconds_used(const struct bench *bench) {
+  return (double)(monotonic_ns() - bench->started_ns) / 1e9;
 }
 
-static void shuffle(size_t *order, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    size_t other = (size_t)random() % (i + 1);
-    order[i] = order[other];
-    order[other] = i;
-  }
+static double budget_left(const struct bench *bench) {
+  double budget = bench->request.budget_seconds;
+  return (budget ? budget : NO_BUDGET_SECONDS) - seconds_used(bench);
+}
+
+bool must_stop(const struct bench *bench) {
+  return was_interrupted() || budget_left(bench) <= 0;
+}
+
+static double seconds_left(void *context) {
+  return budget_left(((const struct session *)context)->bench);
+}
+
+// With fixed rounds, it takes the confirming ones to have three arms.
+static double expected_seconds(const struct bench *bench, size_t arms_in) {
+  const struct contest *contest = &bench->contest;
+  size_t rounds = contest->fixed_rounds, played = contest->entrants[BASELINE].rounds;
+  size_t runs = contest->phase == PHASE_SCREENING ? (rounds - played) * arms_in + 2 * rounds * 3
+                                                  : (2 * rounds - played) * arms_in;
+  double seconds = (double)runs * contest->seconds_per_run;
+  return rounds && seconds < budget_left(bench) ? seconds : budget_left(bench);
+}
+
+// It shows no figure, so that Ctrl-C cannot be timed to a lucky one.
+static void show_progress(struct session *session, size_t arms_in) {
+  const struct bench *bench = session->bench;
+  const struct contest *contest = &bench->contest;
+  bool on_terminal = isatty(STDERR_FILENO);
+  if (!on_terminal && seconds_used(bench) < session->next_log_seconds)
+    return;
+  session->next_log_seconds = seconds_used(bench) + LOG_SECONDS;
+  int left = (int)expected_seconds(bench, arms_in);
+  const char *phase = contest->phase == PHASE_SCREENING
+                          ? format("screening %zu arms", arms_in)
+                          : format("confirming %s", bench->arms[contest->finalist].name);
+  // The cursor goes back to the start, so that a message overwrites the line.
+  fprintf(stderr, "%s: round %zu, %s %d:%02d left%s", phase, contest->entrants[BASELINE].rounds + 1,
+          contest->fixed_rounds ? "about" : "at most", left / 60, left % 60,
+          on_terminal ? "\033[K\r" : "\n");
 }
 
 static void take_turns(struct run *runs, size_t count) {
-  size_t order[MAX_ARMS] = {0};
   for (bool any_goes_on = true; any_goes_on;) {
     any_goes_on = false;
-    shuffle(order, count);
+    size_t order[MAX_ARMS];
     for (size_t i = 0; i < count; i++)
-      if (!runs[order[i]].timed.has_ended)
-        any_goes_on |= advance(&runs[order[i]], TURN_SECONDS);
-  }
-}
-
-static void run_round(const struct bench *bench, struct arm **arms, size_t count, size_t round) {
-  size_t order[MAX_ARMS] = {0}, at_once = bench->request.in_turns ? count : 1;
-  struct run runs[MAX_ARMS];
-  shuffle(order, count);
-  for (size_t first = 0; first < count; first += at_once) {
-    for (size_t i = 0; i < at_once; i++)
-      runs[i] = start_run(bench, arms[order[first + i]]);
-    if (bench->request.in_turns)
-      take_turns(runs, count);
-    else
-      advance(runs, bench->request.timeout_seconds);
-    for (size_t i = 0; i < at_once; i++) {
-      arms[order[first + i]]->seconds[round] = runs[i].seconds;
-      finish_run(&runs[i]);
+      order[i] = i;
+    shuffle(order, count);
+    for (size_t i = 0; i < count; i++) {
+      struct run *run = &runs[order[i]];
+      if (advance(run, TURN_SECONDS)) {
+        hold(&run->timed);
+        any_goes_on = true;
+      }
+      give_up_on(run->failure);
     }
   }
 }
 
-// ARMS starts with the baseline.
-static void run_phase(const struct bench *bench, struct arm **arms, size_t count, size_t rounds,
-                      const char *name, struct progress *progress) {
-  assert(rounds > 0);
-  for (size_t i = 0; i < count; i++)
-    arms[i]->seconds = scoped(calloc(rounds, sizeof(double)));
-  for (size_t round = 0; round < rounds; round++) {
-    run_round(bench, arms, count, round);
-    progress->runs_done += count;
-    show_progress(progress, name, round + 1, rounds);
+static void run_in_turns(struct bench *bench, const size_t *order, size_t count,
+                         struct sample *samples) {
+  struct run runs[MAX_ARMS];
+  for (size_t i = 0; i < count; i++) {
+    runs[i] = start_run(bench, &bench->arms[order[i]]);
+    give_up_on(runs[i].failure);
   }
-  for (size_t i = 0; i < count; i++)
-    arms[i]->estimate = estimate_speed(arms[0]->seconds, arms[i]->seconds, rounds);
-  for (size_t i = 0; i < count; i++)
-    arms[i]->median_seconds = median_of(arms[i]->seconds, rounds);
+  take_turns(runs, count);
+  for (size_t i = 0; i < count; i++) {
+    samples[i] = runs[i].sample;
+    finish_run(&runs[i]);
+  }
+}
+
+static struct sample run_alone(struct bench *bench, const struct arm *arm) {
+  struct run run = start_run(bench, arm);
+  while (advance(&run, bench->request.timeout_seconds))
+    continue;
+  give_up_on(run.failure);
+  finish_run(&run);
+  return run.sample;
+}
+
+static bool run_round(void *context, const size_t *order, size_t count, struct sample *samples) {
+  struct session *session = context;
+  struct bench *bench = session->bench;
+  struct scope scope = open_scope();
+  if (!session->has_warned && runs_for_a_fixed_time(bench)) {
+    complain("warning: all runs take the same time. If that is fixed, stop, and add --metric");
+    session->has_warned = true;
+  }
+  show_progress(session, count);
+  if (bench->request.in_turns && !was_interrupted())
+    run_in_turns(bench, order, count, samples);
+  for (size_t i = 0; i < count && !bench->request.in_turns && !was_interrupted(); i++)
+    samples[i] = run_alone(bench, &bench->arms[order[i]]);
+  close_scope(scope);
+  return !was_interrupted();
 }
 
 // User and system time of the whole machine, which covers a server as well as its load.
@@ -104,11 +134,13 @@ static double busy_seconds(void) {
 }
 
 // Moving between CPUs adds noise. But work that uses several would no longer be the same on one.
-static void pin_unless_parallel(const struct bench *bench) {
-  struct run run = start_run(bench, &bench->arms[SMALL]);
+// Nor would a runtime that sizes itself by the CPUs that it sees, so this is for --turns alone.
+static void pin_unless_parallel(struct bench *bench) {
+  struct run run = start_run(bench, &bench->arms[BASELINE]);
   double before = busy_seconds();
   advance(&run, bench->request.timeout_seconds);
-  bool is_parallel = busy_seconds() - before > 1.3 * run.seconds + 0.03;
+  bool is_parallel = busy_seconds() - before > 1.3 * run.timed.seconds + 0.03;
+  give_up_on(run.failure);
   finish_run(&run);
   cpu_set_t one;
   CPU_ZERO(&one);
@@ -117,43 +149,38 @@ static void pin_unless_parallel(const struct bench *bench) {
     complain("the work keeps one CPU busy at most, so all runs stay on one, for less noise");
 }
 
-static void time_staging(struct bench *bench) {
-  const char *words[] = {"true", NULL};
-  uint64_t started = monotonic_ns();
-  struct kept kept = start_kept(&(struct job){words, &bench->files, true, 0});
-  bench->staging_seconds = (double)(monotonic_ns() - started) / 1e9;
-  dismiss(&kept);
-}
-
-static struct arm *fastest_treatment(struct bench *bench) {
-  struct arm *best = NULL;
-  for (struct arm *arm = bench->arms; arm < bench->arms + bench->arm_count; arm++) {
-    arm->screened = arm->estimate;
-    if (arm->parts && (!best || arm->estimate.speed > best->estimate.speed))
-      best = arm;
+// The arm that has the parts of ARM, less widening or else less the code.
+static size_t simpler_arm(const struct bench *bench, const struct arm *arm) {
+  for (unsigned parts = arm->parts; parts & PART_CODE;) {
+    parts &= parts & PART_WIDEN ? ~PART_WIDEN : ~PART_CODE;
+    for (size_t i = FIRST_TREATED; parts && i < bench->arm_count; i++)
+      if (bench->arms[i].parts == parts)
+        return i;
   }
-  return best;
+  return BASELINE;
 }
 
 void measure(struct bench *bench) {
-  size_t rounds = bench->request.rounds, count = bench->arm_count;
-  struct arm *arms[MAX_ARMS];
-  for (size_t i = 0; i < MAX_ARMS; i++)
-    arms[i] = &bench->arms[i];
-  srandom((unsigned)monotonic_ns());
-  pin_unless_parallel(bench);
-  if (bench->can_stage)
-    time_staging(bench);
-
-  struct progress progress = {.started_ns = monotonic_ns(),
-                              .runs_in_all =
-                                  rounds * (count + CONFIRMING_FACTOR * CONFIRMING_ARMS)};
-  run_phase(bench, arms, count, rounds, "all arms", &progress);
-  if ((bench->best = fastest_treatment(bench))) {
-    arms[FIRST_TREATED] = bench->best;
-    run_phase(bench, arms, CONFIRMING_ARMS, CONFIRMING_FACTOR * rounds,
-              format("confirming %s", bench->best->name), &progress);
+  static struct session session;
+  session.bench = bench;
+  struct contest *contest = &bench->contest;
+  *contest = (struct contest){.count = bench->arm_count,
+                              .fixed_rounds = bench->request.rounds,
+                              .run_round = run_round,
+                              .seconds_left = seconds_left,
+                              .context = &session,
+                              .seconds_per_run = seconds_used(bench) / (double)bench->runs_started,
+                              .verdict = VERDICT_NONE};
+  if (bench->arm_count == FIRST_TREATED || bench->has_untried_arms)
+    return;
+  for (size_t i = 0; i < bench->arm_count; i++) {
+    contest->entrants[i].may_win = bench->arms[i].may_win;
+    contest->entrants[i].simpler = simpler_arm(bench, &bench->arms[i]);
   }
+  srandom((unsigned)monotonic_ns());
+  if (bench->request.in_turns && !must_stop(bench))
+    pin_unless_parallel(bench);
+  hold_contest(contest);
   if (isatty(STDERR_FILENO))
     fputs("\r\033[K", stderr);
 }

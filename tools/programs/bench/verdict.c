@@ -1,76 +1,96 @@
 // SPDX-License-Identifier: MIT
+//
+// From the confirming rounds to a verdict. They hold the finalist and each simpler arm, such as
+// widen+heap, code+heap and heap.
 
-#include "bench.h"
-#include "lib/base/scope.h"
-#include <assert.h>
-#include <stdlib.h>
+#include "contest.h"
+#include "runtime/plan/basics.h"
 
-#define RESAMPLES 2000
-#define FEWEST_ROUNDS 10 // with fewer, a bootstrap interval is too narrow to be believed
+// Confirming goes on while a costlier arm may be this far ahead of one that gains.
+#define WORTH_WAITING_FOR 0.04
 
-// A change must clear this to be called one. And if none as large as WORTHWHILE is possible, the
-// answer is no, and not "measure more".
-#define MARGIN 0.005
-#define WORTHWHILE 0.02
-
-static int ascending(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
+struct estimate compare(const struct contest *contest, size_t arm, size_t other, double error) {
+  const struct entrant *e = &contest->entrants[arm];
+  return estimate_speed(contest->entrants[other].costs, e->costs, e->rounds, error);
 }
 
-double median_of(double *values, size_t count) {
-  qsort(values, count, sizeof *values, ascending);
-  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+static size_t simpler_than(const struct contest *contest, size_t arm) {
+  return contest->entrants[arm].simpler;
 }
 
-struct estimate estimate_speed(const double *baseline, const double *seconds, size_t rounds) {
-  assert(rounds > 0);
-  struct scope scope = open_scope();
-  double *ratios = scoped(calloc(rounds, sizeof *ratios)),
-         *drawn = scoped(calloc(rounds, sizeof *drawn));
-  double medians[RESAMPLES];
-  for (size_t i = 0; i < rounds; i++)
-    ratios[i] = baseline[i] / seconds[i];
-  for (size_t resample = 0; resample < RESAMPLES; resample++) {
-    for (size_t i = 0; i < rounds; i++)
-      drawn[i] = ratios[(size_t)random() % rounds];
-    medians[resample] = median_of(drawn, rounds);
+static bool earns_its_cost(const struct contest *contest, size_t arm, double error) {
+  for (size_t other = arm; (other = simpler_than(contest, other)) != BASELINE;)
+    if (compare(contest, arm, other, error).low <= 1 + MARGIN)
+      return false;
+  return true;
+}
+
+// A gain or a loss must be beyond what the control got for nothing.
+static enum verdict verdict_on(const struct contest *contest, size_t arm) {
+  struct estimate e = contest->entrants[arm].estimate;
+  double control = contest->entrants[CONTROL].estimate.speed;
+  if (!contest->entrants[arm].is_confirmed)
+    return VERDICT_NOISY;
+  if (e.low > 1 + MARGIN && e.low > control)
+    return VERDICT_GAIN;
+  if (e.high < 1 - MARGIN && e.high < control)
+    return VERDICT_LOSS;
+  return e.high < 1 + WORTHWHILE ? VERDICT_NONE : VERDICT_NOISY;
+}
+
+// "No" speaks for all arms, so a costlier one that may gain leaves the question open.
+static enum verdict verdict_without_a_gain(const struct contest *contest) {
+  enum verdict verdict = VERDICT_LOSS;
+  for (size_t arm = contest->finalist; arm != BASELINE; arm = simpler_than(contest, arm)) {
+    enum verdict own = verdict_on(contest, arm);
+    if (own == VERDICT_GAIN || own == VERDICT_NOISY)
+      return VERDICT_NOISY;
+    if (own == VERDICT_NONE)
+      verdict = VERDICT_NONE;
   }
-  qsort(medians, RESAMPLES, sizeof *medians, ascending);
-  struct estimate estimate = {median_of(ratios, rounds), medians[RESAMPLES / 40],
-                              medians[RESAMPLES - 1 - RESAMPLES / 40], rounds};
-  close_scope(scope);
-  return estimate;
+  return verdict;
 }
 
-static double distance_from_one(double ratio) {
-  return ratio > 1 ? ratio - 1 : 1 - ratio;
+// The one that may gain most, so that its bound holds for all.
+static size_t most_hopeful(const struct contest *contest) {
+  size_t best = contest->finalist;
+  for (size_t arm = best; arm != BASELINE; arm = simpler_than(contest, arm))
+    if (contest->entrants[arm].estimate.high > contest->entrants[best].estimate.high)
+      best = arm;
+  return best;
 }
 
 // An interval shrinks with the square root of the rounds, and has to get clear of 1 or of
 // WORTHWHILE.
 static size_t rounds_to_decide(struct estimate e) {
-  double half_width = (e.high - e.low) / 2, wanted = distance_from_one(e.speed) - MARGIN;
+  if (!has_interval(e))
+    return FEWEST_ADVISED_ROUNDS;
+  double half_width = (e.high - e.low) / 2;
+  double wanted = (e.speed > 1 ? e.speed - 1 : 1 - e.speed) - MARGIN;
   wanted = wanted > WORTHWHILE / 2 ? wanted : WORTHWHILE / 2;
   double factor = half_width / wanted * half_width / wanted;
-  return max_u64((uint64_t)((double)e.rounds * (factor > 1.5 ? factor : 1.5)), 2 * FEWEST_ROUNDS);
+  return max_u64((uint64_t)((double)e.rounds * (factor > 2 ? factor : 2)), FEWEST_ADVISED_ROUNDS);
 }
 
-// A gain or a loss must point the way that the first rounds did, and be beyond what the control got
-// for nothing.
-void reach_verdict(struct bench *bench) {
-  bench->verdict = VERDICT_NONE;
-  if (!bench->best)
-    return;
-  struct estimate e = bench->best->estimate;
-  double first = bench->best->screened.speed, control = bench->arms[CONTROL].estimate.speed;
-  bool is_enough = e.rounds >= FEWEST_ROUNDS;
-  if (is_enough && e.low > 1 + MARGIN && e.low > control && first > 1) {
-    bench->verdict = VERDICT_GAIN;
-  } else if (is_enough && e.high < 1 - MARGIN && e.high < control && first < 1) {
-    bench->verdict = VERDICT_LOSS;
-  } else if (!is_enough || e.high >= 1 + WORTHWHILE) {
-    bench->verdict = VERDICT_NOISY;
-    bench->more_rounds = (rounds_to_decide(e) - e.rounds) * bench->request.rounds / e.rounds + 1;
-  }
+static bool costlier_arm_may_win(const struct contest *contest) {
+  for (size_t arm = contest->finalist; arm != contest->best; arm = simpler_than(contest, arm))
+    if (compare(contest, arm, contest->best, FINAL_ERROR).high >= 1 + WORTH_WAITING_FOR)
+      return true;
+  return false;
+}
+
+bool reach_verdict(struct contest *contest, double error) {
+  contest->wanted_rounds = 0;
+  contest->best = contest->finalist;
+  while (!earns_its_cost(contest, contest->best, error))
+    contest->best = simpler_than(contest, contest->best);
+  contest->verdict = verdict_on(contest, contest->best);
+  if (contest->verdict == VERDICT_GAIN)
+    return !costlier_arm_may_win(contest);
+
+  contest->verdict = verdict_without_a_gain(contest);
+  contest->best = most_hopeful(contest);
+  if (contest->verdict == VERDICT_NOISY)
+    contest->wanted_rounds = rounds_to_decide(contest->entrants[contest->best].estimate);
+  return contest->verdict != VERDICT_NOISY;
 }
