@@ -1,4 +1,7 @@
+import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -50,3 +53,11 @@ def go_env():
         "CGO_ENABLED": 0,
         "GOFLAGS": "-buildvcs=false",
     }
+
+
+@pytest.fixture
+def public():
+    """A folder that other users can reach, as tmp_path is not."""
+    with tempfile.TemporaryDirectory(dir=CACHE) as name:
+        os.chmod(name, 0o755)
+        yield Path(name)

@@ -75,9 +75,9 @@ subdir('programs')
 
 # Here, so that they are all in one directory of the build.
 foreach name, sources : program_sources
-  libraries = {'dependencies': [libelf, jansson]}
+  libraries = {'dependencies': [libcap_ng, libelf, jansson]}
   if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
-    static_args = run_command('pkg-config', '--static', '--libs', 'libelf', 'jansson', check: true)
+    static_args = run_command('pkg-config', '--static', '--libs', 'libcap-ng', 'libelf', 'jansson', check: true)
     libraries = {'link_args': ['-static'] + static_args.stdout().split()}
   endif
   program = executable(

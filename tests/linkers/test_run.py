@@ -114,7 +114,7 @@ def test_existing_variables_are_kept(tmp_path):
         "ASAN_OPTIONS": "verify_asan_link_order=0",
     }
     seen = run(
-        RUN, "--heap", RUN, "--heap", "printenv", *list(env)[:3], env=env
+        RUN, "--heap=malloc", RUN, "--heap=malloc", "printenv", *list(env)[:3], env=env
     ).stdout.splitlines()
     assert seen == [
         f"libm.so.6:{RUN.parent}/runtime/libhugealign-run.so",
@@ -123,10 +123,10 @@ def test_existing_variables_are_kept(tmp_path):
     ]
 
 
-def test_heap():
+def test_heap_by_the_tunable_alone():
     need_method("copy")
     script = "x = [bytes(1000) for _ in range(30000)]; print(open('/proc/self/smaps').read())"
-    smaps = run(RUN, "--heap", "/usr/bin/python3", "-c", script).stdout
+    smaps = run(RUN, "--heap=malloc", "/usr/bin/python3", "-c", script).stdout
     heap = [m for m in parse_smaps(smaps) if m.path == "[heap]"]
     assert any("hg" in m.flags for m in heap) and sum(m.huge for m in heap) >= 4 * HUGE
 
@@ -141,9 +141,9 @@ def test_require_binds_the_command_alone(untouched, launch):
         )
         == 1
     )
-    assert "no eligible window" in run(*under_run("require"), "true", status=125).stderr
+    assert "no file has enough code" in run(*under_run("require"), "true", status=125).stderr
     assert (
-        "THP disabled"
+        "disabled transparent huge pages"
         in run(*launch("no-thp"), RUN, untouched, env={"HUGEALIGN": "require"}, status=125).stderr
     )
 

@@ -5,7 +5,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -15,21 +14,19 @@ from support.commands import (
     MIB,
     TOP,
     check,
-    need,
     need_root,
     run,
     running,
     tool,
     tool_json,
 )
+from support.launching import holders_of, staging_device, untouched, wait_until
 from support.machine import need_staging
 from support.needrestart import flagged_by_needrestart, watched_directory
 from support.programs import (
     LINKERS,
     compiled,
-    copy_on_small_pages,
     helper,
-    link,
     link_library,
     probe,
 )
@@ -44,33 +41,9 @@ def staging_works():
     need_staging()
 
 
-def untouched(path, *extra, build=link, **options):
-    built = build(path.with_name("built"), compiled(FIXTURES / "rodata.c"), *extra, **options)
-    return copy_on_small_pages(built, path)
-
-
 @pytest.fixture
 def plain(tmp_path):
     return untouched(tmp_path / "plain", aligned=False)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def staging_device(pid):
-    (device, *_) = re.findall(
-        r" (0:\d+) .* - tmpfs hugealign ", Path(f"/proc/{pid}/mountinfo").read_text()
-    )
-    return device
-
-
-def holders_of(device):
-    found = run("sh", "-c", f"grep -ls ' {device} .* hugealign ' /proc/*/mountinfo", status=None)
-    return found.stdout.split()
 
 
 @pytest.mark.parametrize("linker", LINKERS)
@@ -178,7 +151,7 @@ def test_the_process_is_the_commands_own(plain):
         with subprocess.Popen(
             [*prefix, "bash", "-c", script], preexec_fn=ignore_and_block, **pipes
         ) as p:
-            output, children = p.communicate()
+            output, children = p.communicate(timeout=120)
         pid, _, rest = output.partition("\n")
         assert (int(pid), p.returncode, len(children.split())) == (p.pid, 7, 1)
         return re.sub(r"SigBlk.*", "", rest)  # the shell changes it around each child
@@ -233,7 +206,7 @@ def test_upgrade_goes_through_and_needrestart_sees_it(plain, daemon):
             wait_until(lambda: "(deleted)" in os.readlink(f"/proc/{pid}/exe"))
             assert flagged_by_needrestart(pid)
             assert tool_json("status", pid)["processes"][0]["coverage"] > 0.3
-            assert p.communicate()[0] == p.first_line
+            assert p.communicate(timeout=120)[0] == p.first_line
 
 
 def test_status_from_outside_and_inside(plain):
@@ -267,13 +240,6 @@ def test_go_program(tmp_path, go_env):
     run("go", "build", "-o", program, TOP / "docs/examples/go/main.go", env=go_env)
     with running(*STAGED, "--options=require", program) as process:
         assert Code(smaps_of(process.pid), program).coverage > 0.4
-
-
-def test_plain_launcher_mentions_it_where_it_copies_much():
-    need("clang")
-    done = run(tool("run"), "--options=copy", "sh", "-c", "clang --version")
-    assert done.stderr == ""  # not from a child, whose output may be parsed
-    assert "--tmpfs" in run(tool("run"), "--options=copy", "clang", "--version").stderr
 
 
 def test_loader_that_cannot_list_the_libraries(tmp_path, plain):

@@ -16,6 +16,7 @@ LIBRARIES_BELOW = {
     "cli": ["base"],
     "rewrite": ["base", "cli", "elf"],
     "stage": ["base", "cli", "elf", "proc", "rewrite"],
+    "launch": ["base", "cli", "elf", "proc", "rewrite", "stage"],
 }
 
 

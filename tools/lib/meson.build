@@ -11,3 +11,7 @@ if stub_architectures.keys().length() > 0
   subdir('rewrite')
   subdir('stage')
 endif
+libcap_ng = []
+if standalone and stub_arch != ''
+  subdir('launch')
+endif

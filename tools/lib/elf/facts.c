@@ -61,7 +61,6 @@ static void find_embedding(const struct elf_file *file, struct stub *stub) {
 
 // Releases 0.1 and 0.2 did not record their words. They differ in one, and in their records.
 static const char *released_names(const struct stub *stub, const struct stub_facts *facts) {
-#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
   if (!facts->present)
     return NULL;
   bool is_0_2 = stub->is_embedded ? embeds_hot_range(stub) : facts->constructor_is_marked;

@@ -39,6 +39,9 @@ struct stub find_stub(const struct elf_file *file);
 
 bool embeds_hot_range(const struct stub *stub);
 
+// What every stub knows, as struct stub has it.
+#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
+
 // Whether the stub takes WORD, such as "no-hot" or "budget=5", without a complaint about its name.
 // A file without a stub takes any.
 bool stub_knows_word(const struct stub *stub, const char *word);

@@ -67,5 +67,8 @@ struct limit memory_to_spare(void) {
   uint64_t in_machine =
       number_in(line_value(read_text("/proc/meminfo"), "MemAvailable:"), NO_LIMIT >> 10) << 10;
   struct limit limit = find_limit("memory", "memory", WHAT_IS_LEFT);
+  // Past this one a process is not killed, but throttled until it might as well be.
+  tighten(&limit, "/sys/fs/cgroup", line_value(read_text("/proc/self/cgroup"), "0::"),
+          "memory.high", "max", WHAT_IS_LEFT);
   return limit.bytes < in_machine ? limit : (struct limit){in_machine, NULL, NULL};
 }

@@ -6,27 +6,31 @@
 
 #include "runtime/plan/basics.h"
 
-// Why files cannot be staged here. CAUSE, a stable name, is null if they can.
-struct hindrance {
-  const char *cause, *message, *remedy;
+enum namespace_step {
+  STEP_NONE,
+  STEP_USER_NAMESPACE,
+  STEP_ID_MAPS,
+  STEP_MOUNT_NAMESPACE,
+  STEP_PROPAGATION,
+  STEP_TMPFS,
+  STEP_HUGE_PAGE, // only in a rehearsal
 };
 
-#define NO_HINDRANCE ((struct hindrance){NULL, NULL, NULL})
-
-// A tmpfs would override "never", so it is for us to respect it, unless told to FORCE.
-struct hindrance setting_against_staging(bool force);
-
-// Tries all that staging takes in a child process, since a namespace cannot be left again.
-struct hindrance rehearse_staging(bool huge);
+// The step that failed, if any, and its errno.
+struct refusal {
+  enum namespace_step step;
+  int error;
+};
 
 // Whether this process has to enter a user namespace in order to mount.
 bool needs_user_namespace(void);
 
-// These two return null, or what went wrong.
-const char *enter_namespace(void);
+bool has_any_capability(void);
+
+struct refusal enter_namespace(void);
 
 // The tmpfs hides DIRECTORY for a moment, until it is unmounted from there.
-const char *mount_staging(bool huge, const char **directory);
+struct refusal mount_staging(bool huge, const char **directory);
 
 // A directory on a new tmpfs with huge pages that is mounted nowhere, or -1. The descriptor is left
 // open across exec. This process stays in its namespaces.

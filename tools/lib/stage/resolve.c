@@ -9,13 +9,12 @@
 #include "lib/base/text.h"
 #include "lib/elf/facts.h"
 #include "lib/proc/child.h"
-#include <errno.h>
+#include "rehearsal.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #define MAX_SCRIPT_DEPTH 5 // the kernel's limit
@@ -45,11 +44,6 @@ const char *program_behind(const char *path) {
   return path;
 }
 
-bool is_privileged(const struct elf_file *file) {
-  return file->status.st_mode & (S_ISUID | S_ISGID) ||
-         fgetxattr(file->fd, "security.capability", NULL, 0) > 0;
-}
-
 bool has_file(const struct file_list *list, const char *resolved) {
   for (size_t i = 0; i < list->count; i++)
     if (strcmp(list->paths[i], resolved) == 0)
@@ -57,15 +51,24 @@ bool has_file(const struct file_list *list, const char *resolved) {
   return false;
 }
 
+static void add_once(struct file_list *list, const char *path) {
+  if (has_file(list, path))
+    return;
+  list->paths = with_one_more(list->paths, list->count, sizeof *list->paths);
+  list->paths[list->count++] = copy_text(path);
+}
+
 bool add_file(struct file_list *list, const char *path) {
   char resolved[PATH_MAX];
   if (!realpath(path, resolved))
     return false;
-  if (has_file(list, resolved))
-    return true;
-  list->paths = with_one_more(list->paths, list->count, sizeof *list->paths);
-  list->paths[list->count++] = copy_text(resolved);
+  add_once(list, resolved);
   return true;
+}
+
+void add_file_or_name(struct file_list *list, const char *path) {
+  if (!add_file(list, path))
+    add_once(list, path);
 }
 
 bool add_named_file(struct file_list *list, const char *name) {
@@ -87,22 +90,24 @@ static const char *loader_for(const char *path, bool may_borrow) {
 
 struct question {
   const char *loader, *path;
-  const struct identity *user;
 };
 
-// As the user, because the file chooses which loader runs.
 static int ask_loader(const void *argument) {
   const struct question *question = argument;
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-  if (!become(question->user))
-    execl(question->loader, question->loader, "--list", question->path, NULL);
+  execl(question->loader, question->loader, "--list", question->path, NULL);
   return 1;
 }
 
-bool add_libraries_of(struct file_list *list, const char *path, const struct identity *user) {
-  struct question question = {loader_for(path, true), path, user};
-  const char *listing = question.loader ? output_of_child(ask_loader, &question) : NULL;
-  char *rest = listing ? copy_text(listing) : NULL;
+struct hindrance add_libraries_of(struct file_list *list, const char *path) {
+  struct question question = {loader_for(path, true), path};
+  if (!question.loader)
+    return NO_HINDRANCE;
+  struct child loader = run_child(ask_loader, &question);
+  if (loader.status != 0)
+    return loader.error ? explain_no_child(loader.error)
+                        : hindrance_of(HINDRANCE_LIBRARIES_UNKNOWN);
+  char *rest = copy_text(loader.output);
 
   // A line is "NAME => PATH (ADDRESS)", or "PATH (ADDRESS)".
   for (char *line; (line = strsep(&rest, "\n"));) {
@@ -114,5 +119,5 @@ bool add_libraries_of(struct file_list *list, const char *path, const struct ide
     if (arrow || strchr(found, '/'))
       add_file(list, found);
   }
-  return listing || !question.loader;
+  return NO_HINDRANCE;
 }

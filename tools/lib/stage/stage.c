@@ -7,78 +7,28 @@
 #include "stage.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/elf/facts.h"
 #include "lib/proc/cgroup.h"
-#include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
-#include "lib/rewrite/attributes.h"
+#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mount.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 const char *copy_name(size_t index) {
   return format("%zu", index);
 }
 
-// Where a copy could do what the original may not, or would lack what the original has.
-static const char *reason_to_leave_alone(const struct elf_file *file) {
-  struct statvfs filesystem;
-  if (is_privileged(file))
-    return "it is setuid or setgid, or has capabilities";
-  if (fstatvfs(file->fd, &filesystem) == 0 && filesystem.f_flag & ST_NOEXEC)
-    return "its filesystem is mounted noexec";
-  return signature_of(file) ? format("it has %s, which a copy would lose", signature_of(file))
-                            : NULL;
-}
-
-// A file that the rewriter refuses still gains where its offsets happen to suit.
-static void plan_copy(struct candidate *c, bool widen) {
-  struct patch_request request = {.page_size = thp_size(), .no_stub = true};
-  const char *refusal = prepare_patch(&request, &c->file, &c->patch);
-  c->is_realigned = !refusal;
-  c->remark = refusal ? format("it cannot be realigned: %s", refusal) : NULL;
-  c->prediction =
-      refusal ? predict_file(&c->file, thp_size(), widen)
-              : predict(&c->file, &c->patch.draft.ehdr, c->patch.draft.phdrs, thp_size(), widen);
-}
-
-static enum fate choose(struct candidate *c, bool widen) {
-  const char *error = open_elf(AT_FDCWD, c->path, &c->file).message;
-  if (error) {
-    c->remark = format("it %s", error);
-    return FATE_LEFT_ALONE;
-  }
-  struct image image = {c->file.phdrs, c->file.phdr_count, 0, base_page_size(), thp_size(), {0, 0}};
-  if (!is_worth_a_huge_page(&image) || unpadded_code_bytes(&c->file) < least_code_for(thp_size()))
-    return FATE_TOO_SMALL;
-  if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev)))
-    return FATE_STAGED_BEFORE;
-  if ((c->remark = reason_to_leave_alone(&c->file)))
-    return FATE_LEFT_ALONE;
-  plan_copy(c, widen);
-  // The tmpfs aligns a library by itself. The address of a program is for its headers to ask for.
-  if (c->prediction.from_file_bytes && (c->prediction.address_is_certain || !is_program(&c->file)))
-    return FATE_CHOSEN;
-  return c->remark ? FATE_LEFT_ALONE : FATE_TOO_SMALL;
-}
-
 void choose_candidates(struct staging *staging, const struct file_list *files) {
   staging->candidates = allocated(calloc(files->count + 1, sizeof *staging->candidates));
   staging->count = files->count;
-  for (size_t i = 0; i < files->count; i++) {
-    staging->candidates[i].path = files->paths[i];
-    staging->candidates[i].fate = choose(&staging->candidates[i], staging->widen);
-  }
+  for (size_t i = 0; i < files->count; i++)
+    judge_for_staging(&staging->candidates[i], files->paths[i], staging->widen ? "widen" : NULL);
 }
 
 void free_staging(struct staging *staging) {
-  for (size_t i = 0; i < staging->count; i++) {
-    free_draft(&staging->candidates[i].patch.draft);
-    close_elf(&staging->candidates[i].file);
-  }
+  for (size_t i = 0; i < staging->count; i++)
+    free_candidate(&staging->candidates[i]);
   free(staging->candidates);
 }
 
@@ -89,83 +39,80 @@ size_t count_with_fate(const struct staging *staging, enum fate fate) {
   return count;
 }
 
-// Past a cgroup's limit, writing to a tmpfs does not fail: it gets a process killed. So the copies
-// may take half of what is left, and the command has the other half.
+// Past a cgroup's limit, writing to a tmpfs does not fail: it gets a process killed or throttled.
+// So the copies may take half of what is left, and the command has the other half.
 struct hindrance memory_against_staging(const struct staging *staging) {
   uint64_t needed = 0;
-  for (const struct candidate *c = staging->candidates; c < staging->candidates + staging->count;
-       c++)
-    if (c->fate == FATE_CHOSEN)
-      needed += align_up(c->is_realigned ? c->patch.draft.size : (uint64_t)c->file.status.st_size,
-                         thp_size());
+  for (size_t i = 0; i < staging->count; i++)
+    if (staging->candidates[i].fate == FATE_CHOSEN)
+      needed += align_up(size_of_copy(&staging->candidates[i]), thp_size());
   struct limit spare = memory_to_spare();
   if (needed <= spare.bytes / 2)
     return NO_HINDRANCE;
-  return (struct hindrance){
-      "memory-short",
-      format("the copies take %s, which is over half of the %s that %s to spare", size_text(needed),
-             size_text(spare.bytes), spare.path ? "the cgroup has" : "this machine has"),
-      spare.path ? format("raise %s", spare.path) : "free some memory, or strip the files"};
+  struct occasion shortage = {
+      .detail = format("%s, which is over half of the %s that %s has", size_text(needed),
+                       size_text(spare.bytes), spare.path ? "the cgroup" : "this machine"),
+      .advice =
+          spare.path ? format("raise %s", spare.path) : "free some memory, or strip the files",
+  };
+  return hindrance_on(HINDRANCE_MEMORY_SHORT, shortage);
 }
 
-static uint64_t measure_copy(const struct candidate *c, int directory_fd, const char *name) {
-  const struct image *image = &c->prediction.image;
-  struct range offsets = {0, 0};
-  for (struct window w = {0}; next_window(image, &w);)
-    if (is_eligible(&w, true) && !w.file_faults)
-      offsets = range_around(offsets, range_at(w.offset, image->window_size));
-  int fd = openat(directory_fd, name, O_RDONLY | O_CLOEXEC);
-  uint64_t small = range_size(offsets) - huge_bytes_of(fd, offsets);
-  close(fd);
-  return c->prediction.from_file_bytes - min_u64(c->prediction.from_file_bytes, small);
+// A bind mount inherits its flags from the mount that it is taken from. So that one is read-only
+// for the moment.
+static struct hindrance bind_copy(const struct candidate *c, int directory_fd, const char *name) {
+  // An upgrade may have come between reading the file and binding over its path.
+  if (!is_unchanged(c, c->place_fd))
+    return hindrance_of(HINDRANCE_UPGRADED);
+  const char *directory = format("/proc/self/fd/%d", directory_fd);
+  unsigned long remount = MS_REMOUNT | MS_BIND | MS_NODEV;
+  bool bound = mount(NULL, directory, NULL, remount | MS_RDONLY, NULL) == 0 &&
+               mount(format("%s/%s", directory, name), format("/proc/self/fd/%d", c->place_fd),
+                     NULL, MS_BIND, NULL) == 0;
+  struct occasion failure = {.detail = failure_text("mount over", "it")};
+  mount(NULL, directory, NULL, remount, NULL);
+  return bound ? NO_HINDRANCE : hindrance_on(HINDRANCE_COPY_FAILED, failure);
 }
 
-static const char *stage_one(const struct staging *staging, size_t index) {
+static void leave_alone(struct candidate *c, struct hindrance hindrance) {
+  c->fate = FATE_LEFT_ALONE;
+  c->hindrance = hindrance;
+}
+
+static void stage_one(const struct staging *staging, size_t index) {
   struct candidate *c = &staging->candidates[index];
-  const char *name = copy_name(index), *error = write_copy(c, staging->directory_fd, name);
-  if (!error && staging->huge && !(c->huge_bytes = measure_copy(c, staging->directory_fd, name)))
-    error = "its copy got no huge page";
-  if (!error)
-    error = bind_copy(c, staging->directory_fd, name);
-  if (error)
+  const char *name = copy_name(index);
+  struct hindrance hindrance = write_copy(c, staging->directory_fd, name, staging->huge);
+  if (!hindrance.kind)
+    hindrance = bind_copy(c, staging->directory_fd, name);
+  close(c->place_fd);
+  c->fate = FATE_STAGED;
+  if (hindrance.kind) {
     unlinkat(staging->directory_fd, name, 0);
-  return error;
+    leave_alone(c, hindrance);
+  }
 }
 
-// The originals are opened by their paths, which the tmpfs would hide where it is first mounted. So
-// that happens before it is there.
-static const char *stage_all(struct staging *staging) {
-  for (size_t i = 0; i < staging->count; i++)
-    if (staging->candidates[i].fate == FATE_CHOSEN)
-      staging->candidates[i].place_fd = open(staging->candidates[i].path, O_PATH | O_CLOEXEC);
-  const char *directory, *error = mount_staging(staging->huge, &directory);
-  if (error)
-    return error;
-  staging->directory_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  for (size_t i = 0; i < staging->count; i++) {
-    struct candidate *c = &staging->candidates[i];
-    if (c->fate != FATE_CHOSEN)
-      continue;
-    error = stage_one(staging, i);
-    c->fate = error ? FATE_LEFT_ALONE : FATE_STAGED;
-    c->remark = error ? error : c->remark;
-    close(c->place_fd);
-  }
-  umount2(directory, MNT_DETACH);
-  return NULL;
+// The tmpfs hides a folder while it is mounted there, so the originals are opened before that.
+static void open_places(struct staging *staging) {
+  for (struct candidate *c = staging->candidates; c < staging->candidates + staging->count; c++)
+    if (c->fate == FATE_CHOSEN && (c->place_fd = open(c->path, O_PATH | O_CLOEXEC)) < 0)
+      leave_alone(c,
+                  hindrance_of(errno == EMFILE ? HINDRANCE_DESCRIPTOR_LIMIT : HINDRANCE_UPGRADED));
 }
 
 struct hindrance stage_chosen(struct staging *staging) {
-  struct hindrance hindrance = memory_against_staging(staging);
-  if (hindrance.cause)
-    return hindrance;
-  // A limit on the size of files then gives an error, and does not kill.
-  struct sigaction inherited;
-  sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &inherited);
-  hindrance = rehearse_staging(staging->huge);
-  const char *error = hindrance.cause ? NULL : enter_namespace();
-  if (!hindrance.cause && (error || (error = stage_all(staging))))
-    hindrance = (struct hindrance){"unknown", error, "ask hugealign-doctor"};
-  sigaction(SIGXFSZ, &inherited, NULL);
-  return hindrance;
+  struct refusal refusal = enter_namespace();
+  if (refusal.step)
+    return explain_refusal(refusal);
+  open_places(staging);
+  const char *directory;
+  if ((refusal = mount_staging(staging->huge, &directory)).step)
+    return explain_refusal(refusal);
+  staging->directory_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  for (size_t i = 0; i < staging->count && staging->directory_fd >= 0; i++)
+    if (staging->candidates[i].fate == FATE_CHOSEN)
+      stage_one(staging, i);
+  umount2(directory, MNT_DETACH);
+  return staging->directory_fd < 0 ? hindrance_of(HINDRANCE_DESCRIPTOR_LIMIT) : NO_HINDRANCE;
 }

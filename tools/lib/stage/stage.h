@@ -4,30 +4,10 @@
 
 // Putting realigned copies of files on a private tmpfs, each over the path of its original.
 
-#include "lib/elf/predict.h"
-#include "lib/rewrite/patch.h"
+#include "candidate.h"
 #include "namespace.h"
+#include "rehearsal.h"
 #include "resolve.h"
-
-enum fate {
-  FATE_TOO_SMALL,
-  FATE_LEFT_ALONE,
-  FATE_CHOSEN, // and not yet staged
-  FATE_STAGED,
-  FATE_STAGED_BEFORE, // by a launcher above this one
-};
-
-struct candidate {
-  const char *path;
-  enum fate fate;
-  const char *remark; // why it is left alone, or not realigned
-  struct elf_file file;
-  int place_fd; // its path, opened within the namespace
-  struct patch patch;
-  bool is_realigned;
-  struct prediction prediction; // for the copy
-  uint64_t huge_bytes;          // of its code, as the page tables of a trial mapping show
-};
 
 struct staging {
   bool huge, widen; // without HUGE the copies are on small pages, for a baseline
@@ -44,16 +24,17 @@ size_t count_with_fate(const struct staging *staging, enum fate fate);
 
 struct hindrance memory_against_staging(const struct staging *staging);
 
-// Enters a namespace and stages the chosen files. A file that fails is left alone, with a remark.
+// Enters a namespace and stages the chosen files, once rehearse_staging() has found no hindrance.
+// A file that fails is left alone, with a hindrance of its own.
 struct hindrance stage_chosen(struct staging *staging);
 
-// For stage.c, from copy.c. These return null, or what went wrong.
-const char *write_copy(struct candidate *candidate, int directory_fd, const char *name);
-const char *bind_copy(const struct candidate *candidate, int directory_fd, const char *name);
+// Writes the copy of a chosen file to NAME, with the owner, mode, time, ACL and label of the
+// original. If it is to be HUGE, a trial mapping then sets the candidate's huge_bytes.
+struct hindrance write_copy(struct candidate *candidate, int directory_fd, const char *name,
+                            bool huge);
 
-// Starts the process that tells needrestart of an upgrade. It ends with the last user of the
-// copies. Returns false where there can be none.
-bool watch_for_upgrades(const struct staging *staging);
+// Whether the file that is open at FD is still the one that was judged.
+bool is_unchanged(const struct candidate *candidate, int fd);
 
 // A copy is named by the index of its candidate.
 const char *copy_name(size_t index);

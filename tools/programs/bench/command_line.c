@@ -21,7 +21,7 @@ void add_implied_files(struct file_list *list, const char *command) {
   const char *path = find_in_path(command);
   size_t before = list->count;
   if (path && add_file(list, program_behind(path)) && list->count > before)
-    add_libraries_of(list, list->paths[before], &(struct identity){0});
+    add_libraries_of(list, list->paths[before]);
 }
 
 // As few --with as reach all FILES.

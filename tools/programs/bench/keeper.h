@@ -6,6 +6,7 @@
 // adopts whatever it leaves behind, and ends all of that when it is dismissed, or when we die.
 // kept.h is our side of it.
 
+#include "lib/launch/identity.h"
 #include "lib/stage/resolve.h"
 #include "output.h"
 #include <signal.h>

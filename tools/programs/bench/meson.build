@@ -7,4 +7,4 @@ program_sources += {
     'rounds.c', 'runs.c', 'staging.c', 'verdict.c',
   ),
 }
-program_libraries += {'hugealign-bench': stager}
+program_libraries += {'hugealign-bench': launcher}

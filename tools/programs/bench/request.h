@@ -4,6 +4,7 @@
 
 // What the user asks for.
 
+#include "lib/launch/identity.h"
 #include "lib/stage/resolve.h"
 #include "metric.h"
 

@@ -20,14 +20,14 @@ static void keep_large_files(struct bench *bench, struct staging *widened,
     struct candidate *c = &widened->candidates[i];
     if (c->fate == FATE_CHOSEN && is_later(c->file.status.st_ctim, run_began)) {
       c->fate = FATE_LEFT_ALONE;
-      c->remark = "the command writes it";
+      c->hindrance.message = "the command writes it";
     }
     if (c->fate == FATE_LEFT_ALONE)
-      complain("%s stays as it is in every arm: %s", c->path, c->remark);
+      complain("%s stays as it is in every arm: %s", c->path, c->hindrance.message);
     if (c->fate != FATE_CHOSEN)
       continue;
     add_file(&bench->files, c->path);
-    widened_bytes += c->prediction.from_file_bytes;
+    widened_bytes += c->planned_bytes;
     if (plain->candidates[i].fate == FATE_CHOSEN) {
       add_file(&bench->plain_files, c->path);
       plain_bytes += plain->candidates[i].prediction.from_file_bytes;
@@ -41,7 +41,8 @@ static void keep_large_files(struct bench *bench, struct staging *widened,
 // nobody's.
 static struct hindrance find_hindrance(const struct bench *bench, const struct staging *staging) {
   if (bench->request.server && needs_user_namespace())
-    return (struct hindrance){"server", "a server does not belong in a user namespace",
+    return (struct hindrance){HINDRANCE_NAMESPACE_DENIED, "server",
+                              "a server does not belong in a user namespace",
                               "start hugealign-bench as root, with --user NAME"};
   struct hindrance hindrance = memory_against_staging(staging);
   if (!hindrance.cause)
@@ -77,8 +78,9 @@ const char *stage_for_a_run(const struct job *job) {
   for (const struct candidate *c = staging.candidates;
        !error && c < staging.candidates + staging.count; c++) {
     if (c->fate != FATE_STAGED)
-      error = format("%s cannot be staged: %s", c->path, c->remark ? c->remark : "it has changed");
-    else if (job->huge && c->huge_bytes < c->prediction.from_file_bytes)
+      error = format("%s cannot be staged: %s", c->path,
+                     c->hindrance.kind ? c->hindrance.message : "it has changed");
+    else if (job->huge && c->huge_bytes < c->planned_bytes)
       error = format("the copy of %s did not get all of its huge pages", c->path);
   }
   return error;

@@ -6,6 +6,8 @@
 #include "doctor.h"
 #include "lib/base/text.h"
 #include "lib/proc/cgroup.h"
+#include "lib/stage/advice.h"
+#include "lib/stage/namespace.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -26,6 +28,22 @@ bool diagnose(struct examination *e, unsigned method, const char *cause, const c
     e->diagnoses[e->diagnosis_count++] =
         (struct diagnosis){method, cause, message, remedy, command};
   return true;
+}
+
+static bool is_read_only(const char *path) {
+  struct statvfs filesystem;
+  return statvfs(path, &filesystem) == 0 && filesystem.f_flag & ST_RDONLY;
+}
+
+bool diagnose_setting(struct examination *e, unsigned method, const char *cause,
+                      const char *message, const char *remedy, const char *value,
+                      const char *path) {
+  if (is_read_only(path))
+    return diagnose(e, method, cause, message,
+                    format("%s. That setting is the host's, and cannot be changed in here", remedy),
+                    NULL);
+  return diagnose(e, method, cause, message, remedy,
+                  format("echo %s > %s", value, shell_word(path)));
 }
 
 const struct pool *chosen_pool(const struct examination *e) {
@@ -58,9 +76,9 @@ static bool blame_thp_policy(struct examination *e, enum method method) {
         "a parent of this process disabled transparent huge pages with PR_SET_THP_DISABLE",
         "start the program from a parent that does not, or use the hugetlb method", NULL);
   if (says_never(&enabled))
-    return diagnose(e, method, "thp-never", "transparent huge pages are set to never",
-                    "allow them on request, or use the option force",
-                    format("echo madvise > %s", enabled.path));
+    return diagnose_setting(e, method, "thp-never", "transparent huge pages are set to never",
+                            "use the option force, or allow them on request", "madvise",
+                            enabled.path);
   return false;
 }
 
@@ -70,18 +88,19 @@ static bool blame_shmem(struct examination *e, enum method method, const char *c
                     format("the kernel has no MADV_COLLAPSE, %s", consequence),
                     "use Linux 6.1 or later", NULL);
   if (strcmp(choice_in(THP_SETTINGS "shmem_enabled"), "deny") == 0)
-    return diagnose(e, method, "shmem-deny", format("shmem_enabled is deny, %s", consequence),
-                    "set it to never, which still allows a collapse on request",
-                    "echo never > " THP_SETTINGS "shmem_enabled");
+    return diagnose_setting(e, method, "shmem-deny",
+                            format("shmem_enabled is deny, %s", consequence),
+                            "set it to never, which still allows a collapse on request", "never",
+                            THP_SETTINGS "shmem_enabled");
   return false;
 }
 
 static bool blame_limit(struct examination *e, enum method method, struct limit limit,
                         uint64_t needed) {
   return limit.path && limit.bytes < needed &&
-         diagnose(e, method, "cgroup-limit",
-                  format("the cgroup's limit is %s", size_text(limit.bytes)), "raise or lift it",
-                  format("echo %s > %s", limit.unlimited, shell_word(limit.path)));
+         diagnose_setting(e, method, "cgroup-limit",
+                          format("the cgroup's limit is %s", size_text(limit.bytes)),
+                          "raise or lift it", limit.unlimited, limit.path);
 }
 
 // For what is left when no setting explains a failure.
@@ -100,8 +119,8 @@ static void blame_error(struct examination *e, enum method method) {
            blame_limit(e, method, memory_limit(), UINT64_MAX))
     return;
   else if (short_of_memory)
-    diagnose(e, method, "no-free-huge-page", "the kernel could not free a huge page",
-             "compact memory, or free some", "echo 1 > /proc/sys/vm/compact_memory");
+    diagnose_setting(e, method, "no-free-huge-page", "the kernel could not free a huge page",
+                     "compact memory, or free some", "1", "/proc/sys/vm/compact_memory");
   else
     diagnose(e, method, "unknown",
              trial->signal ? format("the trial was killed: %s", strsignal(trial->signal))
@@ -142,6 +161,8 @@ static const char *tmpfs_command(const char *file) {
   if (knows_advice(LINUX_MADV_COLLAPSE) && statvfs("/dev/shm", &shm) == 0 &&
       !(shm.f_flag & (ST_NOEXEC | ST_RDONLY)))
     return format("cp -p %s /dev/shm/", file);
+  if (geteuid() == 0 && needs_user_namespace()) // root that may not mount
+    return NULL;
   return format("mkdir -p " OWN_TMPFS " && mount -t tmpfs -o huge=always,mode=755 tmpfs " OWN_TMPFS
                 " && cp -p %s " OWN_TMPFS "/",
                 file);
@@ -168,11 +189,14 @@ static void explain_failure_of_file(struct examination *e) {
     diagnose(e, METHOD_FILE, "no-read-only-thp",
              "the kernel does not collapse files: it was built without CONFIG_READ_ONLY_THP_FOR_FS",
              "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
+  const char *command = tmpfs_command(file_word(&e->subject));
+  const char *staging = e->subject.path ? staging_words_for(e->subject.path, false) : "--tmpfs";
   diagnose(e, METHOD_FILE, "no-huge-folios",
            format("%s gives no huge folios on this kernel", filesystem),
-           format("%srun the program from a tmpfs that has huge pages and is not mounted noexec",
-                  e->staging_works ? "use hugealign-run --tmpfs, or " : ""),
-           tmpfs_command(file_word(&e->subject)));
+           format("%srun the program from a tmpfs that has huge pages and is not mounted noexec%s",
+                  e->may_stage && staging ? format("use hugealign-run %s, or ", staging) : "",
+                  command ? "" : ", which the container is started with as a volume"),
+           command);
 }
 
 static void explain_hugetlb(struct examination *e) {
@@ -187,12 +211,12 @@ static void explain_hugetlb(struct examination *e) {
     return;
   }
   if (pool->available < needed)
-    diagnose(e, METHOD_HUGETLB, "pool-too-small",
-             format("the pool has %" PRIu64 " free, and %" PRIu64 " x %s is needed",
-                    pool->available, needed, size_text(pool->page_size)),
-             "reserve more, for each separate start",
-             format("echo %" PRIu64 " > %s/nr_hugepages", pool->total + needed - pool->available,
-                    pool->directory));
+    diagnose_setting(e, METHOD_HUGETLB, "pool-too-small",
+                     format("the pool has %" PRIu64 " free, and %" PRIu64 " x %s is needed",
+                            pool->available, needed, size_text(pool->page_size)),
+                     "reserve more, for each separate start",
+                     format("%" PRIu64, pool->total + needed - pool->available),
+                     format("%s/nr_hugepages", pool->directory));
   blame_limit(e, METHOD_HUGETLB, hugetlb_limit(e->hugetlb_size), needed * e->hugetlb_size);
   if (!trial->worked &&
       (!knows_advice(LINUX_MADV_POPULATE_WRITE) || (trial->refused_move && trial->error == EINVAL)))

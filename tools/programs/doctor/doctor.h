@@ -18,8 +18,8 @@ struct subject {
   bool dirty, reflinked;
 };
 
-// A diagnosis that is about no one method is about --tmpfs, or is a warning.
-enum { STAGING = METHOD_COUNT, GENERAL };
+// A diagnosis that is about no one method is about a flag of the launcher, or is a warning.
+enum { STAGING = METHOD_COUNT, HEAP, SHARED, GENERAL };
 
 struct diagnosis {
   unsigned method;
@@ -41,9 +41,10 @@ struct examination {
   uint64_t copy_bytes;   // what a copy of the file's eligible code takes
   uint64_t pages_needed; // of HUGETLB_SIZE
   struct trial trials[METHOD_COUNT];
-  bool staging_works;
+  bool may_stage;                         // any file, here
+  bool launcher_works[GENERAL - STAGING]; // for the user's file
   struct speeds speeds;
-  struct diagnosis diagnoses[24];
+  struct diagnosis diagnoses[32];
   size_t diagnosis_count;
 };
 
@@ -55,6 +56,11 @@ void inspect_extents(struct subject *subject);
 bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
               const char *remedy, const char *command);
 
+// The same where the remedy is to write VALUE to the setting at PATH. A container cannot.
+bool diagnose_setting(struct examination *e, unsigned method, const char *cause,
+                      const char *message, const char *remedy, const char *value, const char *path);
+
+void examine_launcher(struct examination *e);
 void find_causes(struct examination *e);
 void examine_loader(struct examination *e);
 void probe_speed(struct examination *e);

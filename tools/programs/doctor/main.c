@@ -4,8 +4,8 @@
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
+#include "lib/proc/path.h"
 
-#include "lib/stage/namespace.h"
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,8 +13,9 @@
 static const struct program program = {
     .name = "hugealign-doctor",
     .help = "Usage: hugealign-doctor [OPTION]... [FILE]\n"
-            "Try each way to put code on huge pages, and say what would enable those that fail.\n"
-            "FILE, a program or library, is neither run nor changed. No setting is changed.\n"
+            "Try each way to huge pages, and say what would enable those that fail. FILE, a\n"
+            "library or a program, which may be in PATH, is neither run nor changed. No setting\n"
+            "is changed.\n"
             "\n"
             "      --page-size SIZE  try the hugetlb method with this size\n"
             "      --format FORMAT   text or json\n"
@@ -54,15 +55,6 @@ static struct trial try_copying(enum method method, uint64_t page_size) {
   return trial;
 }
 
-static void try_staging(struct examination *e) {
-  struct hindrance hindrance = setting_against_staging(false);
-  if (!hindrance.cause)
-    hindrance = rehearse_staging(true);
-  e->staging_works = !hindrance.cause;
-  if (hindrance.cause)
-    diagnose(e, STAGING, hindrance.cause, hindrance.message, hindrance.remedy, NULL);
-}
-
 static void examine(struct examination *e) {
   const struct subject *subject = &e->subject;
   e->pool_count = read_pools(e->pools, COUNT_OF(e->pools));
@@ -79,7 +71,7 @@ static void examine(struct examination *e) {
     if (traits_of(method).copies)
       e->trials[method] =
           try_copying(method, traits_of(method).needs_thp ? e->thp_size : e->hugetlb_size);
-  try_staging(e);
+  examine_launcher(e);
   find_causes(e);
   find_warnings(e);
   probe_speed(e);
@@ -101,7 +93,7 @@ int main(int argc, char **argv) {
 
   signal(SIGXFSZ, SIG_IGN);
   signal(SIGCHLD, SIG_DFL);
-  open_subject(argv[optind], e.thp_size, &e.subject);
+  open_subject(argv[optind] ? named_file(argv[optind]) : NULL, e.thp_size, &e.subject);
   examine(&e);
   print_examination(&e, json);
   bool any_works = false;

@@ -7,7 +7,7 @@ trial = static_library(
   kwargs: stub_settings,
 )
 program_sources += {
-  'hugealign-doctor': files('causes.c', 'loader.c', 'main.c', 'report.c', 'speed.c', 'subject.c',
+  'hugealign-doctor': files('causes.c', 'launcher.c', 'loader.c', 'main.c', 'report.c', 'speed.c', 'subject.c',
                             'warnings.c'),
 }
-program_libraries += {'hugealign-doctor': [trial, stager]}
+program_libraries += {'hugealign-doctor': [trial, launcher]}

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+static const char *const launcher_flags[GENERAL - STAGING] = {"tmpfs", "heap", "shared"};
+
 static const char *kernel_release(void) {
   struct utsname system;
   return copy_text(uname(&system) == 0 ? system.release : "");
@@ -52,9 +54,12 @@ static void print_text(const struct examination *e) {
                : "");
     print_diagnoses(e, method);
   }
-  printf("hugealign-run --tmpfs: %s\n",
-         e->staging_works ? painted(GREEN, "works") : painted(RED, "does not work"));
-  print_diagnoses(e, STAGING);
+  for (unsigned topic = STAGING; topic < GENERAL; topic++) {
+    printf("hugealign-run --%s: %s\n", launcher_flags[topic - STAGING],
+           e->launcher_works[topic - STAGING] ? painted(GREEN, "works")
+                                              : painted(RED, "does not work"));
+    print_diagnoses(e, topic);
+  }
   print_diagnoses(e, GENERAL);
 }
 
@@ -81,16 +86,20 @@ static void print_as_json(const struct examination *e) {
     json_array_append_new(
         pools, json_pack("{s:o, s:o, s:o}", "page_size", json_count(e->pools[i].page_size), "total",
                          json_count(e->pools[i].total), "free", json_count(e->pools[i].available)));
-  print_json(json_pack(
-      "{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:b, s:o}, s:{s:f, s:f, s:f}, s:o}",
-      "kernel", json_text(kernel_release()), "path", json_text(e->subject.path), "filesystem",
-      e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size", json_count(e->thp_size),
-      "pools", pools, "page_size", json_count(e->hugetlb_size), "pages_needed",
-      json_count(e->pages_needed), "copy_bytes", json_count(e->copy_bytes), "methods", methods,
-      "tmpfs", "works", e->staging_works, "causes", diagnoses_as_json(e, STAGING), "speeds",
-      "huge_data", e->speeds.huge_data, "packed_data", e->speeds.packed_data,
-      "huge_code_after_call", e->speeds.huge_code_after_call, "warnings",
-      diagnoses_as_json(e, GENERAL)));
+  json_t *report =
+      json_pack("{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:f, s:f, s:f}, s:o}", "kernel",
+                json_text(kernel_release()), "path", json_text(e->subject.path), "filesystem",
+                e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size",
+                json_count(e->thp_size), "pools", pools, "page_size", json_count(e->hugetlb_size),
+                "pages_needed", json_count(e->pages_needed), "copy_bytes",
+                json_count(e->copy_bytes), "methods", methods, "speeds", "huge_data",
+                e->speeds.huge_data, "packed_data", e->speeds.packed_data, "huge_code_after_call",
+                e->speeds.huge_code_after_call, "warnings", diagnoses_as_json(e, GENERAL));
+  for (unsigned topic = STAGING; topic < GENERAL; topic++)
+    json_object_set_new(report, launcher_flags[topic - STAGING],
+                        json_pack("{s:b, s:o}", "works", e->launcher_works[topic - STAGING],
+                                  "causes", diagnoses_as_json(e, topic)));
+  print_json(report);
 }
 
 void print_examination(const struct examination *e, bool json) {

@@ -7,8 +7,8 @@
 #include "lib/cli/arguments.h"
 #include "lib/elf/predict.h"
 #include "lib/proc/cgroup.h"
+#include "lib/stage/advice.h"
 
-#include "lib/rewrite/patch.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -21,14 +21,21 @@ static void warn_about_file(struct examination *e) {
   struct stub stub = find_stub(file);
   struct prediction prediction = predict_file(file, e->thp_size, options_from(stub.options).widen);
   struct coverage plan = prediction.worst;
-  const char *refusal = refusal_to_patch(file, e->thp_size);
-  const char *ways = refusal ? "" : ", or patch it";
+  // Patching again would change nothing.
+  bool may_patch = !stub.is_embedded && patcher_line_for(e->subject.path, false);
+  const char *ways = may_patch ? ", or patch it" : "";
   const char *dry_run =
-      refusal ? NULL : format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path));
+      may_patch ? format("hugealign-patch --dry-run -- %s", shell_word(e->subject.path)) : NULL;
+  struct coverage widened = predict_file(file, e->thp_size, true).worst;
+  const char *widening =
+      stub.present && widened.eligible_bytes > plan.eligible_bytes
+          ? format("use the option widen, which gives %s, or ", eligible_text(&widened))
+          : "";
+  const char *launching = launcher_words_for(e->subject.path, false, e->may_stage);
   if (!reaches_percent(plan.eligible_bytes, plan.code_bytes, GOOD_COVERAGE))
     diagnose(e, GENERAL, "layout",
              format("its layout lets only %s of the code be huge", eligible_text(&plan)),
-             format("link it with hugealign%s", ways), dry_run);
+             format("%slink it with hugealign%s", widening, ways), dry_run);
   if (e->trials[METHOD_FILE].worked && share_by_file(&prediction) < eligible_share(&plan))
     diagnose(e, GENERAL, "needs-copy",
              format("the method file can reach only %s of its code, and a copy %s",
@@ -36,28 +43,29 @@ static void warn_about_file(struct examination *e) {
              format("link it with hugealign%s", ways), dry_run);
   if (!stub.present)
     diagnose(e, GENERAL, "no-stub", "it has no stub, so nothing will ask for huge pages",
-             format("link it with hugealign, start it with hugealign-run%s%s",
-                    e->staging_works ? " --tmpfs" : "", ways),
+             format("link it with hugealign%s%s",
+                    launching ? format(", start it with hugealign-run %s", launching) : "", ways),
              dry_run);
   examine_loader(e);
 }
 
 static void warn_about_stalls(struct examination *e) {
   if (strcmp(choice_in(THP_SETTINGS "defrag"), "always") == 0)
-    diagnose(e, GENERAL, "defrag-always",
-             "defrag is always, so any fault that wants a huge page may wait for compaction",
-             "limit that to memory that asks for it", "echo madvise > " THP_SETTINGS "defrag");
+    diagnose_setting(
+        e, GENERAL, "defrag-always",
+        "defrag is always, so any fault that wants a huge page may wait for compaction",
+        "limit that to memory that asks for it", "madvise", THP_SETTINGS "defrag");
   const char *zones = read_text("/proc/buddyinfo");
   uint64_t ready = free_blocks(zones, __builtin_ctzll(e->thp_size / base_page_size()));
   uint64_t needed = max_u64(e->copy_bytes / e->thp_size, 1);
   // The buddy lists have no order as high as the huge pages of a kernel with large base pages.
   if (*zones && ready < needed && e->thp_size / base_page_size() <= 1024)
-    diagnose(e, GENERAL, "few-free-huge-pages",
-             format("%" PRIu64 " huge page%s free and %" PRIu64
-                    " needed, so a start may stall in compaction",
-                    ready, ready == 1 ? " is" : "s are", needed),
-             "compact memory beforehand, or lower the option budget",
-             "echo 1 > /proc/sys/vm/compact_memory");
+    diagnose_setting(e, GENERAL, "few-free-huge-pages",
+                     format("%" PRIu64 " huge page%s free and %" PRIu64
+                            " needed, so a start may stall in compaction",
+                            ready, ready == 1 ? " is" : "s are", needed),
+                     "lower the option budget, or compact memory beforehand", "1",
+                     "/proc/sys/vm/compact_memory");
 }
 
 void find_warnings(struct examination *e) {

@@ -2,14 +2,15 @@
 #ifndef HUGEALIGN_RUN_ENVIRONMENT_H
 #define HUGEALIGN_RUN_ENVIRONMENT_H
 
-// What the command inherits. Each function exits with a message if it fails.
+// What the command inherits: our libraries, and their settings as named words.
 
-void set_variable(const char *name, const char *value);
+#include "lib/launch/plan.h"
 
-// Appends ITEM to the colon-separated variable NAME, unless an item there has MARK in it.
-void add_to_list(const char *name, const char *item, const char *mark);
+// Makes the tmpfs for shared memory, which takes the right to mount. Returns the words that hand it
+// down, or none.
+const char *provide_shared_tmpfs(struct plan *plan);
 
-// NAME is one of our own libraries.
-void preload(const char *name);
+// NOTICE is a word of CODE_VARIABLE, or empty.
+void prepare_environment(const struct plan *plan, const char *tmpfs_words, const char *notice);
 
 #endif

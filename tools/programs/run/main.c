@@ -1,158 +1,129 @@
 // SPDX-License-Identifier: MIT
+//
+// Resolve, plan, apply, drop, exec. Under --user, root becomes that user before it looks at any
+// file, and keeps only the right to mount. That right has effect while the plan is applied, and is
+// gone before the watcher or the command starts.
 
-#include "advice.h"
-#include "data.h"
 #include "environment.h"
-#include "lib/base/memory.h"
+#include "invocation.h"
 #include "lib/base/text.h"
-#include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
+#include "report.h"
 #include "runtime/entries/variables.h"
-
-#include "tmpfs.h"
+#include "watch.h"
 #include <errno.h>
-#include <stdlib.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-// As env has them.
-enum { EXIT_CANCELED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+// A message of ours must not end the launch: stderr may be a closed pipe, or a file at its limit.
+static const int signals_of_writing[] = {SIGPIPE, SIGXFSZ};
+static struct sigaction inherited_actions[COUNT_OF(signals_of_writing)];
 
-static const struct program program = {
-    .name = "hugealign-run",
-    .help = "Usage: hugealign-run [OPTION]... [--] COMMAND [ARG]...\n"
-            "Run an untouched program with its code, its libraries' code and that of its child\n"
-            "processes on huge pages.\n"
-            "\n"
-            "      --tmpfs           run it from shared huge copies of its large files, at their\n"
-            "                        own paths, and not with a preloaded library\n"
-            "      --with FILE       under --tmpfs, stage FILE and its libraries too\n"
-            "      --user NAME       as root, set all up, and then run COMMAND as this user\n"
-            "      --options STRING  the stub's options, such as file,log; sets HUGEALIGN\n"
-            "      --heap            also put malloc's memory on transparent huge pages\n"
-            "      --shared          also put large shared memory on them\n"
-            "  -h, --help            print this help\n"
-            "  -V, --version         print the version\n"
-            "\n"
-            "Exit status: that of COMMAND; 125 on misuse or if the option require is not met,\n"
-            "126 if COMMAND cannot be run, 127 if it is not found.\n",
-    .trouble_status = EXIT_CANCELED,
-};
-
-enum { TMPFS = 256, WITH, USER, OPTIONS, HEAP, SHARED };
-
-static const struct option options[] = {
-    {"tmpfs", no_argument, NULL, TMPFS},
-    {"with", required_argument, NULL, WITH},
-    {"user", required_argument, NULL, USER},
-    {"options", required_argument, NULL, OPTIONS},
-    {"heap", no_argument, NULL, HEAP},
-    {"shared", no_argument, NULL, SHARED},
-    COMMON_OPTIONS,
-};
-
-// Not "no-require", which would also cancel what is built into a child.
-static const char *without_require(const char *words) {
-  const char *kept = "";
-  for (const char *word = strtok(copy_text(words), ","); word; word = strtok(NULL, ","))
-    if (!options_from(word).require)
-      kept = joined(kept, ",", word);
-  return kept;
+static void ignore_signals_of_writing(void) {
+  for (size_t i = 0; i < COUNT_OF(signals_of_writing); i++)
+    sigaction(signals_of_writing[i], &(struct sigaction){.sa_handler = SIG_IGN},
+              &inherited_actions[i]);
 }
 
-struct request {
-  const char *words; // the stub's options; may be null
-  bool stages, heap, shared;
-  struct tmpfs_request tmpfs;
-};
-
-static void prepare_preloading(const char *command, const char *words) {
-  struct options chosen = options_from(words);
-  enum reach reach = chosen.off ? REACH_LIBRARY : advise(command, chosen.widen);
-  if (chosen.require && !chosen.off && reach != REACH_OWN_STUB) {
-    if (reach == REACH_NONE)
-      die("require is not met");
-    set_variable(REQUIRE_VARIABLE, "1");
-    words = without_require(words);
+static void restore_signals_of_writing(void) {
+  for (size_t i = 0; i < COUNT_OF(signals_of_writing); i++) {
+    signal(signals_of_writing[i], SIG_IGN); // discards one that is blocked and pending
+    sigaction(signals_of_writing[i], &inherited_actions[i], NULL);
   }
-  if (words)
-    set_variable("HUGEALIGN", words);
-  if (!chosen.off && reach == REACH_LIBRARY)
-    set_variable(ADVICE_VARIABLE, "1");
-  preload("libhugealign-run.so");
 }
 
-// The loader's own mappings get the staged pages. All else takes code inside the process.
-static bool needs_our_library(const struct options *chosen) {
-  bool copies = false;
-  for (unsigned i = 0; i < chosen->method_count; i++)
-    copies |= traits_of(chosen->methods[i]).copies;
-  return copies || chosen->widen;
+static void insist_on(const char *error) {
+  if (error)
+    die("%s", error);
 }
 
-static void prepare_staging(const char *command, const struct request *request) {
-  const char *words = request->words ? request->words : "";
-  if (!chooses_methods(words))
-    words = joined("file", ",", words);
-  struct options chosen = options_from(words);
-  if (!chosen.off && !stage_command(command, &request->tmpfs, &chosen) && chosen.require)
-    die("require is not met");
-  set_variable("HUGEALIGN", without_require(words));
-  if (!chosen.off && needs_our_library(&chosen))
-    preload("libhugealign-run.so");
+static int exec_command(const char *path, char **command) {
+  restore_signals_of_writing();
+  execvp(path, command);
+  int error = errno;
+  complain("%s: %s", *command, error == ENOENT ? why_not_found(*command) : strerror(error));
+  return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static void read_request(int argc, char **argv, struct request *request) {
-  struct tmpfs_request *tmpfs = &request->tmpfs;
-  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;) {
-    switch (option) {
-    case TMPFS:
-      request->stages = true;
-      break;
-    case WITH:
-      tmpfs->with = with_one_more(tmpfs->with, tmpfs->with_count, sizeof *tmpfs->with);
-      tmpfs->with[tmpfs->with_count++] = optarg;
-      break;
-    case USER:
-      tmpfs->user = find_user(optarg);
-      break;
-    case OPTIONS:
-      request->words = stub_options_argument(request->words, optarg);
-      break;
-    case HEAP:
-      request->heap = true;
-      break;
-    default:
-      request->shared = true;
-    }
-  }
-  if (optind == argc)
-    die_of_misuse("name a command to run");
-  if (tmpfs->with_count && !request->stages)
-    die_of_misuse("--with is for --tmpfs");
-  if (tmpfs->user.name && geteuid() != 0 && tmpfs->user.uid != geteuid())
-    die("--user: only root can become %s", tmpfs->user.name);
-  if (geteuid() != 0)
-    tmpfs->user.name = NULL;
-  if (!request->words)
-    request->words = getenv("HUGEALIGN");
+static void plan_as_the_user(struct plan *plan, const struct invocation *invocation) {
+  const struct identity *user = &invocation->user;
+  const char *lost = user->name ? what_is_lost(user) : NULL;
+  insist_on(become_but_keep_mounting(user));
+  make_plan(plan, &invocation->request);
+  if (lost)
+    add_remark(plan, format("--user %s does not pass on %s. For a service, hugealign-service keeps "
+                            "all that its unit sets",
+                            user->name, lost));
+  // A program's own stub gets the variable as it would have without us.
+  if (plan->code == CODE_NONE && !invocation->has_options)
+    plan->words = NULL;
+}
+
+// Only the library knows whether this kernel made it copy. It is told what else would work.
+static const char *notice_of_copy(const struct plan *plan, const struct invocation *invocation) {
+  if (!plan->code_library || invocation->names_a_way || !isatty(STDERR_FILENO))
+    return "";
+  struct launch_request staging = {.command = *invocation->command, .code = CODE_TMPFS};
+  struct plan other;
+  make_plan(&other, &staging);
+  rehearse_plan(&other);
+  bool staging_works = is_plan_met(&other);
+  free_plan(&other);
+  return staging_works ? NOTICE_WORD "," STAGING_WORKS_WORD : NOTICE_WORD;
+}
+
+// Returns the words that hand the tmpfs for shared memory down.
+static const char *apply_plan(struct plan *plan, const struct invocation *invocation) {
+  bool has_changed_user = invocation->user.name && invocation->user.uid != 0;
+  if (has_changed_user)
+    insist_on(raise_capabilities());
+  rehearse_plan(plan);
+  if (!invocation->is_dry_run && (is_plan_met(plan) || !plan->options.require))
+    stage_by_plan(plan);
+  const char *tmpfs_words = provide_shared_tmpfs(plan);
+  if (has_changed_user)
+    insist_on(drop_capabilities());
+  return tmpfs_words;
+}
+
+static void remark_on_staging(struct plan *plan, bool is_dry_run) {
+  if (plan->enters_user_namespace)
+    add_remark(plan, "--tmpfs puts an ordinary user in a user namespace, where all other users are "
+                     "nobody. That breaks peer logins, key files, ssh, sudo and fakeroot: see "
+                     "hugealign-run(1)");
+  if (is_dry_run ? is_to_mount(plan)
+                 : plan->options.log && count_with_fate(&plan->files, FATE_STAGED))
+    add_remark(plan, "to the command, a staged file is read-only, and has another inode, size and "
+                     "bytes than its original. ccache, cp, ln and flock notice that");
 }
 
 int main(int argc, char **argv) {
-  static struct request request;
-  start_program(&program);
-  read_request(argc, argv, &request);
-  if (request.stages)
-    prepare_staging(argv[optind], &request);
-  prepare_data(request.heap, request.shared, options_from(request.words));
-  const char *refusal = become(&request.tmpfs.user);
-  if (refusal)
-    die("%s", refusal);
-  if (!request.stages)
-    prepare_preloading(argv[optind], request.words);
+  static struct invocation invocation;
+  static struct plan plan;
+  read_invocation(argc, argv, &invocation);
+  ignore_signals_of_writing();
+  plan_as_the_user(&plan, &invocation);
+  if (!plan.path && invocation.is_dry_run) {
+    complain("%s: %s", *invocation.command, why_not_found(*invocation.command));
+    return EXIT_NOT_FOUND;
+  }
+  if (!plan.path) // exec knows whether it is missing or forbidden
+    return exec_command(*invocation.command, invocation.command);
 
-  execvp(argv[optind], argv + optind);
-  int error = errno;
-  complain("%s: %s", argv[optind], error == ENOENT ? why_not_found(argv[optind]) : strerror(error));
-  return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+  const char *tmpfs_words = apply_plan(&plan, &invocation);
+  remark_on_staging(&plan, invocation.is_dry_run);
+  bool may_run = is_plan_met(&plan) || !plan.options.require;
+  if (invocation.is_dry_run) {
+    print_plan(&plan, invocation.json);
+    return finish_program(may_run ? EXIT_GOOD : EXIT_CANCELED);
+  }
+  report_launch(&plan);
+  if (!may_run)
+    die("require is not met");
+  if (count_with_fate(&plan.files, FATE_STAGED) && !watch_for_upgrades(&plan.files, argv) &&
+      plan.options.log)
+    complain("nothing watches for upgrades, so needrestart will not flag this process");
+  prepare_environment(&plan, tmpfs_words, notice_of_copy(&plan, &invocation));
+  return exec_command(plan.path, invocation.command);
 }

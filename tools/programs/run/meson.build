@@ -1,4 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-program_sources += {'hugealign-run': files('advice.c', 'data.c', 'environment.c', 'main.c', 'tmpfs.c')}
-program_libraries += {'hugealign-run': stager}
+program_sources += {
+  'hugealign-run': files('copy_users.c', 'dry_run.c', 'environment.c', 'invocation.c', 'main.c', 'report.c',
+                         'watch.c'),
+}
+program_libraries += {'hugealign-run': launcher}

@@ -10,7 +10,6 @@
 
 #include "variables.h"
 
-#define NOTABLE_COPY (20 << 20)
 #define EXPORTED __attribute__((visibility("default")))
 
 static struct kept_variable variable;
@@ -19,8 +18,9 @@ static uint64_t loads_seen;
 struct walk {
   uint64_t count, loads, visited;
   unload_guard *guard;
-  bool program_is_required;
-  struct object program; // only if it is required
+  bool has_requirement;
+  struct object required; // the program, or if it has no eligible code, its largest library
+  uint64_t required_bytes;
   struct batch batch;
 };
 
@@ -48,6 +48,26 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *data) {
   return loads_seen && info->dlpi_adds == loads_seen;
 }
 
+static void add_if_large(struct walk *walk, const struct object *object, bool has_stub) {
+  if (has_stub || is_worth_a_huge_page(&object->image))
+    add_to_batch(&walk->batch, object);
+}
+
+// Returns whether OBJECT is now the one that "require" is about. A large program with no eligible
+// code is taken until a library is found, so that the failure has its name.
+static bool take_as_required(struct walk *walk, const struct object *object) {
+  uint64_t bytes = plan_coverage(&object->image, object->options.widen).eligible_bytes;
+  bool is_better = object->is_program ? bytes || is_worth_a_huge_page(&object->image)
+                                      : bytes > walk->required_bytes;
+  if (!is_better)
+    return false;
+  if (walk->required.name)
+    add_if_large(walk, &walk->required, false);
+  walk->required = *object;
+  walk->required_bytes = object->is_program && bytes ? UINT64_MAX : bytes;
+  return true;
+}
+
 // The loader appends, so whatever was loaded since the last walk is among that many at the end.
 static int collect_if_new(struct dl_phdr_info *info, size_t size, void *data) {
   (void)size;
@@ -62,10 +82,8 @@ static int collect_if_new(struct dl_phdr_info *info, size_t size, void *data) {
     object.image.only = hot_range_of((const struct hot_note *)stub.hot_note,
                                      (uintptr_t)stub.hot_note - object.image.bias);
   object.guard = object.is_program ? NULL : walk->guard;
-  if (object.is_program && walk->program_is_required)
-    walk->program = object;
-  else if (stub.present || is_worth_a_huge_page(&object.image))
-    add_to_batch(&walk->batch, &object);
+  if (!walk->has_requirement || !take_as_required(walk, &object))
+    add_if_large(walk, &object, stub.present);
   return 0;
 }
 
@@ -75,9 +93,9 @@ static void treat_new_objects(struct walk *walk) {
     return;
   dl_iterate_phdr(collect_if_new, walk);
   loads_seen = walk->loads;
-  if (walk->program.is_program) {
-    walk->program.options.require = true;
-    run_for(&walk->program, NULL, EXIT_IF_UNMET);
+  if (walk->required.name) {
+    walk->required.options.require = true;
+    run_for(&walk->required, NULL, EXIT_IF_UNMET);
   }
   run_batch(&walk->batch);
 }
@@ -99,12 +117,24 @@ EXPORTED const char *__asan_default_options(void) {
   return ASAN_ANY_LINK_ORDER;
 }
 
-static bool take_flag(const char *name) {
-  char *flag = may_trust_environment() ? getenv(name) : NULL;
-  if (!flag || *flag != '1')
-    return false;
-  *flag = '0';
-  return true;
+// Where the launcher's WORD stands in the environment, or null.
+static char *find_word(const char *word) {
+  char *text = may_trust_environment() ? getenv(CODE_VARIABLE) : NULL;
+  for (bool at_start = true; text && *text; at_start = *text++ == ',') {
+    const char *rest = at_start ? after_prefix(text, word) : NULL;
+    if (rest && (!*rest || *rest == ','))
+      return text;
+  }
+  return NULL;
+}
+
+// In place and at the same length, since servers that set their title measure the environment.
+static bool take_word(const char *word) {
+  bool found = false;
+  for (char *at; (at = find_word(word)); found = true)
+    while (*at && *at != ',')
+      *at++ = ',';
+  return found;
 }
 
 // An object's own stub complains about its built-in words.
@@ -116,7 +146,7 @@ static void check_variable(void) {
 }
 
 // Before main, no other code is outside a file.
-OWN_FRAME static void advise_if_much_was_copied(void) {
+OWN_FRAME static void say_if_code_was_copied(bool staging_works) {
   uint64_t copied = 0;
   struct maps maps;
   start_maps(&maps, MAPS_BRIEF);
@@ -124,12 +154,12 @@ OWN_FRAME static void advise_if_much_was_copied(void) {
     if (maps.current.access & PF_X && maps.current.backing != BACKING_FILE)
       copied += range_size(maps.current.range);
   close_maps(&maps);
-  char message[128];
+  char message[192];
   append(&TEXT_IN(message),
-         "%u MiB of code are copied at every start. hugealign-run --tmpfs "
-         "shares one copy, and keeps tools working",
-         copied >> 20);
-  if (copied >= NOTABLE_COPY)
+         "%u MiB of code are copied at every start, which can cost more than it gains. "
+         "--code=none leaves the code alone%s",
+         copied >> 20, staging_works ? ", and --tmpfs shares one copy" : "");
+  if (copied >> 20)
     say((const char *)getauxval(AT_EXECFN), "", message);
 }
 
@@ -137,9 +167,13 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
   int saved_errno = errno;
   keep_variable(&variable, argc, argv, true);
   check_variable();
-  treat_new_objects(&(struct walk){.guard = under_loader_lock,
-                                   .program_is_required = take_flag(REQUIRE_VARIABLE)});
-  if (take_flag(ADVICE_VARIABLE))
-    advise_if_much_was_copied();
+  struct walk walk = {.guard = under_loader_lock, .has_requirement = find_word(REQUIRE_WORD)};
+  treat_new_objects(&walk);
+  // The launcher has seen a large file. If none is here, this is the env of a script's first line.
+  if (walk.required.name)
+    take_word(REQUIRE_WORD);
+  bool staging_works = take_word(STAGING_WORKS_WORD);
+  if (take_word(NOTICE_WORD))
+    say_if_code_was_copied(staging_works);
   errno = saved_errno;
 }

@@ -2,12 +2,14 @@
 #ifndef HUGEALIGN_RUN_VARIABLES_H
 #define HUGEALIGN_RUN_VARIABLES_H
 
-// Set to 1 in place of the word "require". The library turns it to 0 in the first process that it
-// enters, so children and later programs of that process are not bound.
-#define REQUIRE_VARIABLE "HUGEALIGN_RUN_REQUIRE"
+#define CODE_LIBRARY "libhugealign-run.so"
 
-// The same, for the advice that the first process gives if it has copied much.
-#define ADVICE_VARIABLE "HUGEALIGN_RUN_ADVICE"
+// What hugealign-run tells that library about the command alone, as words with commas between. The
+// library strikes a word out once it has acted on it, so that children are not bound.
+#define CODE_VARIABLE "HUGEALIGN_RUN_CODE"
+#define REQUIRE_WORD "require"     // exit unless the command's code gets its huge pages
+#define NOTICE_WORD "notice"       // say so if code was copied
+#define STAGING_WORKS_WORD "tmpfs" // and that --tmpfs would spare the copy
 
 #define ASAN_ANY_LINK_ORDER "verify_asan_link_order=0"
 

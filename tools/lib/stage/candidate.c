@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+
+#include "candidate.h"
+#include "config.h"
+#include "lib/base/text.h"
+#include "lib/proc/mounts.h"
+#include "lib/proc/system.h"
+#include "lib/rewrite/attributes.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+static bool has_capabilities(const struct elf_file *file) {
+  return fgetxattr(file->fd, "security.capability", NULL, 0) > 0;
+}
+
+bool is_privileged(const struct elf_file *file) {
+  return file->status.st_mode & (S_ISUID | S_ISGID) || has_capabilities(file);
+}
+
+static bool gives_us_privileges(const struct elf_file *file) {
+  const struct stat *status = &file->status;
+  return (status->st_mode & S_ISUID && status->st_uid != getuid()) ||
+         (status->st_mode & S_ISGID && status->st_gid != getgid()) ||
+         (getuid() != 0 && has_capabilities(file));
+}
+
+struct hindrance hindrance_to_preloading(const struct elf_file *file, const char *path,
+                                         const char *advice) {
+  struct occasion occasion = {.file = path, .advice = advice};
+  if (gives_us_privileges(file))
+    return hindrance_on(HINDRANCE_LOADS_NO_LIBRARY, occasion);
+  if (is_program(file) && !interpreter_of(file))
+    return hindrance_on(HINDRANCE_STATIC, occasion);
+  if (file->ehdr.e_machine != TARGET_MACHINE)
+    return hindrance_on(HINDRANCE_OTHER_ARCHITECTURE, occasion);
+  return NO_HINDRANCE;
+}
+
+uint64_t size_of_copy(const struct candidate *c) {
+  return c->is_realigned ? c->patch.draft.size : c->size;
+}
+
+static void leave_out(struct candidate *c, enum fate fate, struct hindrance hindrance) {
+  c->fate = fate;
+  c->hindrance = hindrance;
+  c->planned_bytes = 0;
+}
+
+static bool open_candidate(struct candidate *c, const char *path) {
+  *c = (struct candidate){.path = path, .fate = FATE_CHOSEN, .place_fd = -1};
+  errno = 0;
+  const char *error = open_elf(AT_FDCWD, path, &c->file).message;
+  if (error) {
+    leave_out(c, FATE_LEFT_ALONE,
+              hindrance_on(errno == EMFILE ? HINDRANCE_DESCRIPTOR_LIMIT : HINDRANCE_UNREADABLE,
+                           (struct occasion){.detail = error}));
+    return false;
+  }
+  c->size = c->file.status.st_size;
+  c->code_bytes = unpadded_code_bytes(&c->file);
+  c->stub = find_stub(&c->file);
+  return true;
+}
+
+void free_candidate(struct candidate *c) {
+  free_draft(&c->patch.draft);
+  close_elf(&c->file);
+  c->patch = (struct patch){0};
+  c->file = (struct elf_file){.fd = -1};
+}
+
+struct options options_for(const struct candidate *c, const char *words) {
+  struct options options = options_from(c->stub.options);
+  parse_options(&options, words, NULL);
+  return options;
+}
+
+static bool is_large(const struct candidate *c, uint64_t page_size) {
+  struct image image = {c->file.phdrs, c->file.phdr_count, 0, base_page_size(), page_size, {0, 0}};
+  return is_worth_a_huge_page(&image) && c->code_bytes >= least_code_for(page_size);
+}
+
+static void leave_out_as_too_small(struct candidate *c) {
+  struct occasion gain = {.detail = percent_text(c->widened_bytes, c->code_bytes)};
+  leave_out(c, FATE_TOO_SMALL,
+            hindrance_on(c->widened_bytes ? HINDRANCE_NEEDS_WIDEN : HINDRANCE_TOO_SMALL, gain));
+}
+
+// Where a copy could do what the original may not, or would lack what the original has.
+static struct hindrance hindrance_to_copying(const struct elf_file *file) {
+  struct statvfs filesystem;
+  if (is_privileged(file))
+    return hindrance_of(HINDRANCE_PRIVILEGED_FILE);
+  if (fstatvfs(file->fd, &filesystem) == 0 && filesystem.f_flag & ST_NOEXEC)
+    return hindrance_of(HINDRANCE_NOEXEC);
+  const char *signature = signature_of(file);
+  return signature ? hindrance_on(HINDRANCE_SIGNED, (struct occasion){.detail = signature})
+                   : NO_HINDRANCE;
+}
+
+static struct prediction predict_copy(const struct candidate *c, bool widen) {
+  const struct draft *draft = &c->patch.draft;
+  return c->is_realigned ? predict(&c->file, &draft->ehdr, draft->phdrs, thp_size(), widen)
+                         : predict_file(&c->file, thp_size(), widen);
+}
+
+// The tmpfs aligns a library by itself. The address of a program is for its headers to ask for.
+static uint64_t bytes_from_copy(const struct candidate *c, const struct prediction *prediction) {
+  return is_program(&c->file) ? bytes_by_file(prediction) : prediction->from_file_bytes;
+}
+
+// A file that the rewriter refuses still gains where its offsets happen to suit.
+static void plan_copy(struct candidate *c, bool widen) {
+  struct patch_request request = {.page_size = thp_size(), .no_stub = true};
+  const char *refusal = prepare_patch(&request, &c->file, &c->patch);
+  c->is_realigned = !refusal;
+  if (refusal)
+    c->hindrance = hindrance_on(HINDRANCE_NOT_REALIGNED, (struct occasion){.detail = refusal});
+  struct prediction plain = predict_copy(c, false), widened = predict_copy(c, true);
+  c->prediction = widen ? widened : plain;
+  c->code_bytes = plain.aligned.code_bytes;
+  c->plain_bytes = bytes_from_copy(c, &plain);
+  c->widened_bytes = bytes_from_copy(c, &widened);
+  c->planned_bytes = widen ? c->widened_bytes : c->plain_bytes;
+}
+
+struct hindrance hindrance_to_writing(uint64_t size) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
+    return NO_HINDRANCE;
+  return hindrance_on(HINDRANCE_FILE_SIZE_LIMIT,
+                      (struct occasion){.detail = size_text(limit.rlim_cur)});
+}
+
+static void choose_for_staging(struct candidate *c, bool widen) {
+  if (!is_large(c, thp_size())) {
+    leave_out_as_too_small(c);
+    return;
+  }
+  plan_copy(c, widen);
+  struct hindrance hindrance;
+  if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev)))
+    c->fate = FATE_STAGED_BEFORE;
+  else if ((hindrance = hindrance_to_copying(&c->file)).kind)
+    leave_out(c, FATE_LEFT_ALONE, hindrance);
+  else if (!c->planned_bytes && (c->is_realigned || c->widened_bytes))
+    leave_out_as_too_small(c);
+  else if (!c->planned_bytes)
+    leave_out(c, FATE_LEFT_ALONE, c->hindrance);
+  else if ((hindrance = hindrance_to_writing(size_of_copy(c))).kind)
+    leave_out(c, FATE_LEFT_ALONE, hindrance);
+}
+
+void judge_for_staging(struct candidate *c, const char *path, const char *words) {
+  if (open_candidate(c, path))
+    choose_for_staging(c, options_for(c, words).widen);
+  // A program may have more small libraries than it may have descriptors.
+  if (c->fate != FATE_CHOSEN)
+    free_candidate(c);
+}
+
+// The figures are for the worst address that the loader may pick. A file is chosen if the best one
+// gains anything.
+static void choose_for_preloading(struct candidate *c, struct options options) {
+  uint64_t page_size = thp_size();
+  if (options.hugetlb_size)
+    page_size = min_u64(page_size, options.hugetlb_size);
+  if (!is_program(&c->file) && !c->stub.present && !is_large(c, page_size)) {
+    leave_out_as_too_small(c);
+    return;
+  }
+  struct prediction plain = predict_file(&c->file, page_size, false);
+  struct prediction widened = predict_file(&c->file, page_size, true);
+  const struct prediction *asked = options.widen ? &widened : &plain;
+  c->code_bytes = plain.aligned.code_bytes;
+  c->plain_bytes = plain.worst.eligible_bytes;
+  c->widened_bytes = widened.worst.eligible_bytes;
+  c->planned_bytes = asked->worst.eligible_bytes;
+  bool may_be_lucky = !asked->address_is_certain && c->code_bytes >= page_size;
+  if (!asked->aligned.eligible_bytes && !may_be_lucky)
+    leave_out_as_too_small(c);
+}
+
+void judge_for_preloading(struct candidate *c, const char *path, const char *words) {
+  if (open_candidate(c, path))
+    choose_for_preloading(c, options_for(c, words));
+  free_candidate(c);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+
+#include "lib/base/text.h"
+#include "lib/cli/json.h"
+#include "lib/cli/program.h"
+#include "report.h"
+
+static bool is_chosen(const struct candidate *c) {
+  return c->fate >= FATE_CHOSEN;
+}
+
+static const char *way_of(const struct plan *plan, enum part_kind kind) {
+  if (!plan->parts[kind].is_asked)
+    return "none";
+  if (kind == CODE_PART)
+    return code_way_name(plan->code);
+  return kind == HEAP_PART && plan->heap == HEAP_MALLOC ? "malloc" : "all";
+}
+
+static void print_part(const struct plan *plan, enum part_kind kind) {
+  const struct part *part = &plan->parts[kind];
+  printf("%s: ", part_name(kind));
+  if (!part->is_asked)
+    puts("not asked for");
+  else if (!part->hindrance.kind)
+    printf("%s (%s)\n", painted(GREEN, "yes"), way_of(plan, kind));
+  else
+    printf("%s (%s)\n  %s: %s\n", painted(RED, "no"), way_of(plan, kind), part->hindrance.cause,
+           printable(
+               joined(part->file ? part->file->path : "", ": ", hindrance_text(part->hindrance))));
+}
+
+static void print_file(const struct candidate *c) {
+  const char *note = c->fate == FATE_STAGED_BEFORE ? " (staged already)" : "";
+  if (c->hindrance.kind)
+    note = format(" (%s: %s)", is_chosen(c) ? "as it is" : "left out", c->hindrance.message);
+  printf("%11s %7s %10s  %s%s\n", size_text(c->size), percent_text(c->plain_bytes, c->code_bytes),
+         percent_text(c->widened_bytes, c->code_bytes), printable(c->path), printable(note));
+}
+
+static void print_as_text(const struct plan *plan) {
+  printf("command: %s\n", printable(plan->path));
+  for (int kind = 0; kind < PART_KINDS; kind++)
+    print_part(plan, kind);
+  if (plan->files.count)
+    printf("\n%11s %7s %10s  %s\n", "size", "huge", "with widen", "file");
+  for (size_t i = 0; i < plan->files.count; i++)
+    print_file(&plan->files.candidates[i]);
+  for (size_t i = 0; i < plan->remark_count; i++)
+    printf("%snote: %s\n", i ? "" : "\n", printable(plan->remarks[i]));
+}
+
+static json_t *with_hindrance(json_t *entry, struct hindrance hindrance) {
+  json_object_set_new(entry, "cause", json_text(hindrance.cause));
+  json_object_set_new(entry, "message", json_text(hindrance.message));
+  json_object_set_new(entry, "remedy",
+                      json_text(hindrance.kind && *hindrance.remedy ? hindrance.remedy : NULL));
+  return entry;
+}
+
+static json_t *part_as_json(const struct plan *plan, enum part_kind kind) {
+  const struct part *part = &plan->parts[kind];
+  return with_hindrance(json_pack("{s:s, s:b, s:o}", "way", way_of(plan, kind), "delivered",
+                                  part->is_asked && !part->hindrance.kind, "path",
+                                  json_text(part->file ? part->file->path : NULL)),
+                        part->hindrance);
+}
+
+static json_t *file_as_json(const struct candidate *c) {
+  return with_hindrance(json_pack("{s:o, s:o, s:o, s:f, s:f, s:b}", "path", json_text(c->path),
+                                  "size", json_count(c->size), "code_bytes",
+                                  json_count(c->code_bytes), "coverage",
+                                  share(c->plain_bytes, c->code_bytes), "widened_coverage",
+                                  share(c->widened_bytes, c->code_bytes), "chosen", is_chosen(c)),
+                        c->hindrance);
+}
+
+static void print_as_json(const struct plan *plan) {
+  json_t *files = json_array(), *notes = json_array();
+  for (size_t i = 0; i < plan->files.count; i++)
+    json_array_append_new(files, file_as_json(&plan->files.candidates[i]));
+  for (size_t i = 0; i < plan->remark_count; i++)
+    json_array_append_new(notes, json_text(plan->remarks[i]));
+  json_t *report =
+      json_pack("{s:o, s:o, s:b}", "command", json_text(plan->path), "program",
+                json_text(plan->program), "user_namespace", plan->enters_user_namespace);
+  for (int kind = 0; kind < PART_KINDS; kind++)
+    json_object_set_new(report, part_name(kind), part_as_json(plan, kind));
+  json_object_set_new(report, "files", files);
+  json_object_set_new(report, "notes", notes);
+  print_json(report);
+}
+
+void print_plan(const struct plan *plan, bool json) {
+  (json ? print_as_json : print_as_text)(plan);
+}

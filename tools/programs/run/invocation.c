@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+
+#include "invocation.h"
+#include "lib/base/memory.h"
+#include "lib/cli/arguments.h"
+#include "lib/cli/program.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+static const struct program program = {
+    .name = "hugealign-run",
+    .help = "Usage: hugealign-run [OPTION]... [--] COMMAND [ARG]...\n"
+            "Run an untouched program, and its child processes, on huge pages.\n"
+            "\n"
+            "      --heap[=malloc]   put large private memory on them, whoever allocates it;\n"
+            "                        with =malloc, only set glibc's tunable\n"
+            "      --shared          put large shared memory on them\n"
+            "      --code WAY        none: leave the code alone\n"
+            "                        tmpfs: run it from shared huge copies of its large files\n"
+            "                        preload (the default): by a library, which mostly copies it\n"
+            "      --tmpfs           the same as --code=tmpfs\n"
+            "      --with FILE       under --tmpfs, stage FILE and its libraries too\n"
+            "      --user NAME       as root, run COMMAND as this user\n"
+            "      --options STRING  the stub's options, such as widen,log; sets HUGEALIGN\n"
+            "      --dry-run         print the plan, and run nothing\n"
+            "      --format FORMAT   of the plan: text or json\n"
+            "  -h, --help            print this help\n"
+            "  -V, --version         print the version\n"
+            "\n"
+            "Exit status: that of COMMAND; 125 on misuse or if the option require is not met,\n"
+            "126 if COMMAND cannot be run, 127 if it is not found.\n",
+    .trouble_status = EXIT_CANCELED,
+};
+
+enum { CODE = 256, TMPFS, WITH, USER, OPTIONS, HEAP, SHARED, DRY_RUN, FORMAT };
+
+static const struct option options[] = {
+    {"code", required_argument, NULL, CODE},       {"tmpfs", no_argument, NULL, TMPFS},
+    {"with", required_argument, NULL, WITH},       {"user", required_argument, NULL, USER},
+    {"options", required_argument, NULL, OPTIONS}, {"heap", optional_argument, NULL, HEAP},
+    {"shared", no_argument, NULL, SHARED},         {"dry-run", no_argument, NULL, DRY_RUN},
+    {"format", required_argument, NULL, FORMAT},   COMMON_OPTIONS,
+};
+
+static void choose_way(struct invocation *invocation, enum code_way way) {
+  if (invocation->names_a_way && invocation->request.code != way)
+    die_of_misuse("--code: name only one of %s and %s", code_way_name(invocation->request.code),
+                  code_way_name(way));
+  invocation->request.code = way;
+  invocation->names_a_way = true;
+}
+
+static void take_option(struct invocation *invocation, int option) {
+  struct launch_request *request = &invocation->request;
+  switch (option) {
+  case CODE:
+  case TMPFS:
+    choose_way(invocation, option == TMPFS ? CODE_TMPFS : code_argument(optarg));
+    break;
+  case WITH:
+    request->with = with_one_more(request->with, request->with_count, sizeof *request->with);
+    request->with[request->with_count++] = optarg;
+    break;
+  case USER:
+    invocation->user = find_user(optarg);
+    break;
+  case OPTIONS:
+    request->words = stub_options_argument(request->words, optarg);
+    invocation->has_options = true;
+    break;
+  case HEAP:
+    request->heap = heap_argument(optarg);
+    break;
+  case SHARED:
+    request->shared = true;
+    break;
+  case DRY_RUN:
+    invocation->is_dry_run = request->lists_libraries = true;
+    break;
+  default:
+    invocation->json = json_argument(optarg);
+  }
+}
+
+void read_invocation(int argc, char **argv, struct invocation *invocation) {
+  start_program(&program);
+  for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;)
+    take_option(invocation, option);
+  struct launch_request *request = &invocation->request;
+  struct identity *user = &invocation->user;
+  if (optind == argc)
+    die_of_misuse("name a command to run");
+  if (request->with_count && request->code != CODE_TMPFS)
+    die_of_misuse("--with is for --tmpfs");
+  if (invocation->json && !invocation->is_dry_run)
+    die_of_misuse("--format is for --dry-run");
+  if (user->name && geteuid() != 0 && user->uid != geteuid())
+    die("--user: only root can become %s", user->name);
+  if (geteuid() != 0)
+    user->name = NULL;
+  if (!request->words)
+    request->words = getenv("HUGEALIGN");
+  invocation->names_a_way |= chooses_methods(request->words);
+  invocation->command = argv + optind;
+  request->command = argv[optind];
+}

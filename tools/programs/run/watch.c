@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+//
+// An upgrade renames a new file over the original, and the kernel then detaches our mount. The
+// process runs on, but its mapping is of the copy, which nobody has deleted. needrestart and its
+// kin look for "(deleted)", so a security update would go unnoticed. No code of ours is in the
+// command to mend that. So a small process stays beside it, and deletes a copy once its mount is
+// gone, or its original has been written to. It has no capability, and none of the command's
+// descriptors or words.
+
+#include "watch.h"
+#include "copy_users.h"
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/launch/identity.h"
+#include "lib/proc/child.h"
+#include "lib/proc/system.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#define PIDFD_OPEN 434      // on every architecture, from Linux 5.3
+#define POLL_PERIOD_MS 1000 // before that
+
+struct watch {
+  const struct staging *staging;
+  char **argv;
+  pid_t command;
+  dev_t device;
+  int inotify_fd;
+  int *inotify_watches; // for each candidate
+};
+
+// The words may hold a password, which the command wipes from its own, and pgrep -f would count us.
+static void show_only_our_name(char **argv) {
+  char *end = argv[0];
+  for (char **word = argv; *word; word++)
+    end = *word + strlen(*word) + 1;
+  memset(argv[0], 0, end - argv[0]);
+  snprintf(argv[0], end - argv[0], WATCHER_NAME);
+  prctl(PR_SET_NAME, WATCHER_NAME, 0, 0, 0);
+}
+
+static void watch_originals(struct watch *watch) {
+  const struct staging *staging = watch->staging;
+  watch->inotify_fd = inotify_init1(IN_NONBLOCK);
+  watch->inotify_watches = allocated(calloc(staging->count, sizeof *watch->inotify_watches));
+  for (size_t i = 0; i < staging->count; i++)
+    if (staging->candidates[i].fate == FATE_STAGED)
+      watch->inotify_watches[i] = inotify_add_watch(
+          watch->inotify_fd, format("/proc/self/fd/%d", staging->candidates[i].file.fd), IN_MODIFY);
+}
+
+// Pipes and sockets that we held would not close when the command closes them.
+static void close_foreign_descriptors(const struct watch *watch) {
+  int directory_fd = watch->staging->directory_fd;
+  DIR *descriptors = opendir("/proc/self/fd");
+  for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
+    int fd = (int)number_in(entry->d_name, directory_fd);
+    if (fd != directory_fd && fd != watch->inotify_fd && fd != dirfd(descriptors))
+      close(fd);
+  }
+  if (descriptors)
+    closedir(descriptors);
+}
+
+static void delete_copy(const struct watch *watch, size_t index, const char *consequence) {
+  if (unlinkat(watch->staging->directory_fd, copy_name(index), 0) == 0)
+    syslog(LOG_NOTICE, "%s %s. Restart what hugealign-run started as process %d",
+           printable(watch->staging->candidates[index].path), consequence, watch->command);
+}
+
+// By the mounts and not by the paths, since a mount moves along when its folder is renamed.
+static void delete_detached_copies(const struct watch *watch) {
+  const char *mounts = read_text("/proc/self/mountinfo");
+  for (size_t i = 0; i < watch->staging->count && *mounts; i++)
+    if (watch->staging->candidates[i].fate == FATE_STAGED &&
+        !strstr(mounts, format(" 0:%u /%s ", minor(watch->device), copy_name(i))))
+      delete_copy(watch, i, "was replaced, and processes that run the old code have lost its path");
+}
+
+static void delete_overwritten_copies(const struct watch *watch) {
+  struct inotify_event event;
+  while (read(watch->inotify_fd, &event, sizeof event) == sizeof event)
+    for (size_t i = 0; i < watch->staging->count; i++)
+      if (event.mask & IN_MODIFY && watch->inotify_watches[i] == event.wd)
+        delete_copy(watch, i, "was written to, and even new children still run the old code");
+}
+
+static _Noreturn void keep_watch(const struct watch *watch) {
+  enum { MOUNTS, ORIGINALS, USER };
+  struct pollfd events[3] = {[MOUNTS] = {open("/proc/self/mountinfo", O_RDONLY), POLLPRI, 0},
+                             [ORIGINALS] = {watch->inotify_fd, POLLIN, 0}};
+  for (pid_t user = watch->command; user;) {
+    struct scope scope = open_scope();
+    user = find_user_of_copies(watch->device, user);
+    delete_detached_copies(watch);
+    delete_overwritten_copies(watch);
+    events[USER] = (struct pollfd){(int)syscall(PIDFD_OPEN, user, 0), POLLIN, 0};
+    bool has_just_gone = events[USER].fd < 0 && errno == ESRCH;
+    if (user && !has_just_gone)
+      poll(events, COUNT_OF(events), events[USER].fd < 0 ? POLL_PERIOD_MS : -1);
+    close(events[USER].fd);
+    close_scope(scope);
+  }
+  _exit(0);
+}
+
+// Twice removed and in a session of its own, so that the command neither waits for it nor signals
+// it. The launcher goes on only when the last of its descriptors is closed here.
+static int start_watcher(const void *argument) {
+  struct watch watch = *(const struct watch *)argument;
+  show_only_our_name(watch.argv);
+  // It holds the only writable way to the copies, which the command must not reach through /proc.
+  if (drop_capabilities() || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+    return 1;
+  pid_t watcher = fork();
+  if (watcher != 0)
+    return watcher < 0;
+  if (setsid() < 0 || chdir("/") != 0)
+    _exit(1);
+  openlog(WATCHER_NAME, 0, LOG_DAEMON);
+  watch_originals(&watch);
+  close_foreign_descriptors(&watch);
+  keep_watch(&watch);
+}
+
+bool watch_for_upgrades(const struct staging *staging, char **argv) {
+  // The watcher would become the command's own child.
+  int adopts_orphans = 0;
+  prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans, 0, 0, 0);
+  struct stat status;
+  return getpid() != 1 && !adopts_orphans && fstat(staging->directory_fd, &status) == 0 &&
+         output_of_child(start_watcher,
+                         &(struct watch){staging, argv, getpid(), status.st_dev, -1, NULL});
+}
