@@ -96,6 +96,7 @@ double percent_argument(const char *option, const char *text) {
 
 size_t choice_argument(const char *option, const char *text, const char *const *names,
                        size_t count) {
+  offer_values(names, count);
   const char *word = without_blanks(text);
   const char *list = names[0];
   for (size_t i = 0; i < count; i++) {
@@ -117,6 +118,11 @@ static void reject_word(const char *word, size_t length) {
 }
 
 const char *stub_options_argument(const char *earlier, const char *text) {
+#define METHOD_AS_WORD(constant, word, ...) #word,
+#define SWITCH_AS_WORD(word) #word,
+  static const char *const words[] = {FOR_EACH_METHOD(METHOD_AS_WORD)
+                                          FOR_EACH_SWITCH(SWITCH_AS_WORD) "budget="};
+  offer_values(words, COUNT_OF(words));
   parse_options(&DEFAULT_OPTIONS, text, reject_word);
   return earlier && *earlier ? format("%s,%s", earlier, text) : text;
 }

@@ -11,7 +11,7 @@ json_t *json_address(uint64_t address);
 json_t *json_range(struct range range); // null if it is empty
 json_t *json_count(uint64_t count);
 
-// Prints REPORT, an object, behind the schema number, and frees it.
+// Prints the keys of REPORT behind the schema number, and frees it.
 void print_json(json_t *report);
 
 #endif

@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/base/trouble.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdarg.h>
@@ -14,7 +15,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define COMPLETE_OPTION "--complete"
+
 static const char *help;
+static bool lists_values; // for a shell's completion
 
 void start_program(const struct program *program) {
   help = program->help;
@@ -37,7 +41,45 @@ static void refuse_near_miss(const char *word, const struct option *options) {
   }
 }
 
+static _Noreturn void list_options(const char *short_options, const struct option *options) {
+  static const char *const endings[] = {
+      [no_argument] = "", [required_argument] = "=", [optional_argument] = "[=]"};
+  for (const struct option *known = options; known->name; known++)
+    printf("--%s%s\n", known->name, endings[known->has_arg]);
+  for (const char *letter = short_options; *letter; letter++)
+    if (isalnum((unsigned char)*letter))
+      printf("-%c%s\n", *letter, letter[1] == ':' ? "=" : "");
+  if (*short_options == '+')
+    puts("COMMAND");
+  exit(finish_program(EXIT_GOOD));
+}
+
+// Only the parser of an option's value knows its words. So the program is handed the option with an
+// empty value, and ends in offer_values(), or else when it comes back for the next option.
+static int ask_for_values(const char *name, const struct option *options) {
+  for (const struct option *known = options; !lists_values && known->name; known++) {
+    if (known->has_arg && strcmp(format("--%s", known->name), name) == 0) {
+      lists_values = true;
+      optarg = copy_text("");
+      return known->val;
+    }
+  }
+  exit(EXIT_GOOD);
+}
+
+void offer_values(const char *const *values, size_t count) {
+  if (!lists_values)
+    return;
+  for (size_t i = 0; i < count; i++)
+    puts(values[i]);
+  exit(finish_program(EXIT_GOOD));
+}
+
 int next_option(int argc, char **argv, const char *short_options, const struct option *options) {
+  if (argc == 2 && strcmp(argv[1], COMPLETE_OPTION) == 0)
+    list_options(short_options, options);
+  if (argc == 2 && strncmp(argv[1], COMPLETE_OPTION "=", sizeof COMPLETE_OPTION) == 0)
+    return ask_for_values(argv[1] + sizeof COMPLETE_OPTION, options);
   opterr = 0;
   int before = optind;
   // getopt passes over operands, unless it is to stop at the first.

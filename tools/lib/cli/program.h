@@ -5,6 +5,7 @@
 // The shape that all the programs share: start, options, messages, exit.
 
 #include <getopt.h>
+#include <stddef.h>
 
 enum { EXIT_GOOD = 0, EXIT_FINDING = 1, EXIT_TROUBLE = 2 };
 
@@ -21,8 +22,12 @@ struct program {
 
 void start_program(const struct program *program);
 
-// getopt_long that deals with --help, --version and unknown options. SHORT_OPTIONS has h and V.
+// getopt_long that deals with --help, --version, --complete and unknown options. SHORT_OPTIONS has
+// h and V.
 int next_option(int argc, char **argv, const char *short_options, const struct option *options);
+
+// For the parser of an option's value. Under --complete=OPTION, prints VALUES and exits.
+void offer_values(const char *const *values, size_t count);
 
 // Returns STATUS, unless stdout could not be written.
 int finish_program(int status);

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+//
+// The front door. It only chooses one of the other programs, and becomes it.
+
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/cli/install.h"
+#include "lib/cli/program.h"
+#include "lib/proc/path.h"
+#include "spelling.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define FOR_EACH_SUBCOMMAND(TASK, X)                                                               \
+  TASK("Build a program for huge pages")                                                           \
+  X(flags, "    print the flags to link with")                                                     \
+  X(check, "    check a binary's layout, as a gate in CI")                                         \
+  X(order, "    list the hot functions of a profile, to link them together")                       \
+  TASK("Speed up a program that others built")                                                     \
+  X(run, "      run a command with its code, heap or shared memory huge")                          \
+  X(service, "  do the same for a systemd service")                                                \
+  X(patch, "    rewrite a binary, so that it needs no launcher")                                   \
+  TASK("See what happened, and whether it pays")                                                   \
+  X(status, "   show what is huge in a running process, and why the rest is not")                  \
+  X(doctor, "   find out what this machine allows")                                                \
+  X(bench, "    measure a command with and without huge pages")
+
+#define AS_HEADING(text) "\n" text ":\n"
+#define AS_HELP_LINE(name, text) "  " #name text "\n"
+#define SUBCOMMAND_HELP FOR_EACH_SUBCOMMAND(AS_HEADING, AS_HELP_LINE)
+
+static const struct program program = {
+    .name = "hugealign",
+    .help = "Usage: hugealign SUBCOMMAND [ARG]...\n"
+            "  or:  hugealign -- COMMAND [ARG]...\n"
+            "Put large programs on huge pages. The second form runs COMMAND with a huge heap,\n"
+            "as in: hugealign -- make -j8\n" SUBCOMMAND_HELP "\n"
+            "  -h, --help     print this help; hugealign help SUBCOMMAND prints that one's\n"
+            "  -V, --version  print the version\n",
+};
+
+#define AS_NOTHING(text)
+#define AS_NAME(name, text) #name,
+static const char *const subcommands[] = {FOR_EACH_SUBCOMMAND(AS_NOTHING, AS_NAME)};
+
+static const struct option options[] = {COMMON_OPTIONS};
+
+// "doc" for doctor, or "benchmark" for bench.
+static bool starts_alike(const char *typed, const char *name) {
+  size_t length = min_u64(strlen(typed), strlen(name));
+  return length > 1 && strncasecmp(typed, name, length) == 0;
+}
+
+// Allows one slip, or two in a long word. May return null.
+static const char *nearest_subcommand(const char *typed) {
+  const char *nearest = NULL;
+  size_t allowed = strlen(typed) > 4 ? 2 : 1;
+  for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+    if (starts_alike(typed, subcommands[i]))
+      return subcommands[i];
+    size_t slips = slips_between(typed, subcommands[i]);
+    if (slips <= allowed) {
+      nearest = subcommands[i];
+      allowed = slips - 1;
+    }
+  }
+  return nearest;
+}
+
+static void require_subcommand(const char *typed) {
+  for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+    if (strcmp(typed, subcommands[i]) == 0)
+      return;
+  const char *nearest = nearest_subcommand(typed);
+  const char *advice = nearest ? format(" Did you mean '%s'?", nearest) : "";
+  if (command_exists(typed))
+    advice = format("%s To run it with a huge heap: hugealign -- %s", advice, shell_word(typed));
+  die_of_misuse("'%s' is not a subcommand.%s", typed, advice);
+}
+
+static size_t count_words(char *const *words) {
+  size_t count = 0;
+  while (words[count])
+    count++;
+  return count;
+}
+
+// The program beside this one, and not the first on PATH, which may be of another release.
+static _Noreturn void become(const char *subcommand, char *const *first, char *const *rest) {
+  require_subcommand(subcommand);
+  const char *directory = own_directory();
+  const char *path = joined(directory ? directory : "", "/", format("hugealign-%s", subcommand));
+  size_t first_count = count_words(first), rest_count = count_words(rest);
+  char **words =
+      scoped(duplicate(&path, sizeof path, (first_count + rest_count + 1) * sizeof path));
+  memcpy(words + 1, first, first_count * sizeof *words);
+  memcpy(words + 1 + first_count, rest, rest_count * sizeof *words);
+  execvp(path, words);
+  die("%s", errno == ENOENT ? format("%s is not installed", path) : failure_text("run", path));
+}
+
+int main(int argc, char **argv) {
+  char *const none[] = {NULL};
+  start_program(&program);
+  if (argc > 1 && strcmp(argv[1], "--") == 0)
+    become("run", (char *[]){"--code=none", "--heap", NULL}, argv + 1);
+  next_option(argc, argv, "+:hV", options);
+  if (argc > 1 && strcmp(argv[1], "help") != 0)
+    become(argv[1], none, argv + 2);
+  if (argc > 2)
+    become(argv[2], (char *[]){"--help", NULL}, none);
+  fputs(program.help, stdout);
+  return finish_program(EXIT_GOOD);
+}
