@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
 from support.commands import run, running, tool, tool_json
-from support.machine import need_method
+from support.machine import need_method, need_staging
 from support.programs import copy_on_small_pages, helper, link, link_library
 from support.witness import Code, smaps_of
 
@@ -94,3 +95,21 @@ def test_library_that_libs_came_too_early_for(tmp_path):
     with running(program, f"open={library}", "wait", env={"HUGEALIGN": "libs"}) as process:
         process.stdout.readline()
         assert "came later" in run(tool("status"), "--object=late.so", process.pid).stdout
+
+
+def test_staged_files_keep_their_names_after_an_upgrade(tmp_path):
+    need_staging()
+    program = link(tmp_path / "a-server-with-a-long-name", aligned=False)
+    library = link_library(tmp_path / "libbig.so.1", "-Wl,-soname,libbig.so.1", stub=["--no-stub"])
+    launcher = tool("run"), "--tmpfs", "--with", library
+    with running(*launcher, program, f"open={library}", "state", "wait") as process:
+        while not process.first_line.startswith("state:"):
+            process.first_line = process.stdout.readline()
+        for path in program, library:
+            os.rename(shutil.copy(helper("launch"), tmp_path / "new"), path)
+        (report,) = tool_json("status", process.pid)["processes"]
+        run(tool("status"), process.pid, f"--object={program.name}", "--min-coverage=30")
+    staged = [o["path"] for o in report["objects"] if o["staged"]]
+    assert staged[0] == f"{program} (deleted)"
+    # Only root can open a mapped file that has no path.
+    assert staged[1] == f"{library.name if os.geteuid() == 0 else 'a staged library'} (deleted)"

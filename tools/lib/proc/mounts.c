@@ -8,7 +8,7 @@
 
 // A line is "ID PARENT MAJOR:MINOR ROOT PLACE ... - TYPE SOURCE ...", with blanks in paths escaped.
 bool has_staging_mount(int pid, uint64_t device) {
-  if (device >> 32) // a tmpfs has the major number 0
+  if (!is_on_memory_device(device))
     return false;
   struct scope scope = open_scope();
   const char *number = format(" 0:%u /", (unsigned)device);

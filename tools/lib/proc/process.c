@@ -25,6 +25,15 @@ static char *unescaped(const char *path) {
   return copy;
 }
 
+static void parse_extras(const char *line, struct mapping_extras *extras) {
+  const char *flags = after_prefix(line, "vmflags:");
+  if (flags) {
+    extras->advised = strstr(flags, " hg");
+    extras->refused = strstr(flags, " nh");
+  }
+  extras->proportional += number_in(after_prefix(line, "pss:"), 0) << 10;
+}
+
 bool read_smaps(FILE *smaps, struct process *process) {
   char *line = NULL;
   size_t capacity = 0;
@@ -34,6 +43,7 @@ bool read_smaps(FILE *smaps, struct process *process) {
       if (current) {
         parse_mapping_detail(line, current);
         parse_resident(line, current);
+        parse_extras(line, &process->extras[process->mapping_count - 1]);
       }
       continue;
     }
@@ -45,6 +55,7 @@ bool read_smaps(FILE *smaps, struct process *process) {
       continue;
     parsed.path = unescaped(parsed.path);
     process->mappings = with_one_more(process->mappings, count, sizeof parsed);
+    process->extras = with_one_more(process->extras, count, sizeof *process->extras);
     current = &process->mappings[process->mapping_count++];
     *current = parsed;
   }
@@ -77,8 +88,13 @@ void close_process(struct process *process) {
   for (size_t i = 0; i < process->mapping_count; i++)
     free((char *)process->mappings[i].path);
   free(process->mappings);
+  free(process->extras);
   if (process->pagemap_fd >= 0)
     close(process->pagemap_fd);
+}
+
+bool has_disabled_thp(int pid) {
+  return !number_in(line_value(read_text(format("/proc/%d/status", pid)), "THP_enabled:"), 1);
 }
 
 size_t mapping_from(const struct process *process, uint64_t address) {

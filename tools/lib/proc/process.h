@@ -8,11 +8,18 @@
 
 #include <stdio.h>
 
+// What else smaps says of a mapping.
+struct mapping_extras {
+  uint64_t proportional; // its resident bytes, each divided by the number of processes that map it
+  bool advised, refused; // by MADV_HUGEPAGE and MADV_NOHUGEPAGE
+};
+
 struct process {
   int pid;
-  bool is_closed;           // to us, for lack of permission
-  int pagemap_fd;           // negative if it may not be read
-  struct mapping *mappings; // in ascending order
+  bool is_closed;                // to us, for lack of permission
+  int pagemap_fd;                // negative if it may not be read
+  struct mapping *mappings;      // in ascending order
+  struct mapping_extras *extras; // one for each mapping
   size_t mapping_count;
 };
 
@@ -22,6 +29,9 @@ void close_process(struct process *process);
 
 // Appends the mappings in SMAPS. Returns false if it could not be read to its end.
 bool read_smaps(FILE *smaps, struct process *process);
+
+// By PR_SET_THP_DISABLE, which it may have inherited.
+bool has_disabled_thp(int pid);
 
 // The index of the first mapping that ends above ADDRESS, or the count.
 size_t mapping_from(const struct process *process, uint64_t address);

@@ -49,6 +49,10 @@ const char *line_value(const char *text, const char *key) {
   return NULL;
 }
 
+const char *first_line(const char *text) {
+  return format("%.*s", (int)strcspn(text, "\n"), text);
+}
+
 const char *chosen_word(const char *text) {
   text = strchr(text, '[');
   return text ? format("%.*s", (int)strcspn(text + 1, "]"), text + 1) : "";

@@ -20,6 +20,8 @@ uint64_t number_in(const char *text, uint64_t absent);
 // The rest of the first line of TEXT that starts with KEY, or null.
 const char *line_value(const char *text, const char *key);
 
+const char *first_line(const char *text);
+
 // The word in brackets, or "".
 const char *chosen_word(const char *text);
 

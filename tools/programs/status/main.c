@@ -1,170 +1,218 @@
 // SPDX-License-Identifier: MIT
 
+#include "gates.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
+#include "metrics.h"
 #include "pids.h"
-#include "status.h"
+
+#include <string.h>
 
 static const struct program program = {
     .name = "hugealign-status",
     .help = "Usage: hugealign-status [OPTION]... (PID... | --all | --cgroup PATH)\n"
-            "Show what of a running process's code is on huge pages, and why the rest is not.\n"
+            "Show what of a running process's code, heap and shared memory is on huge pages,\n"
+            "and why the rest is not.\n"
             "\n"
             "      --all               every process that may be read\n"
             "      --cgroup PATH       the processes of this cgroup, and of those below it\n"
+            "      --by GROUP          process, or unit for sums by service or container\n"
             "      --min-coverage PCT  fail if the main program has less on huge pages\n"
+            "      --min-heap PCT      fail if less of the heap is\n"
+            "      --min-shared PCT    fail if less of the shared memory is\n"
             "      --object GLOB       show and judge the objects with this name or path\n"
             "      --format FORMAT     text, json or prometheus\n"
             "  -h, --help              print this help\n"
             "  -V, --version           print the version\n"
             "\n"
             "Windows: F file, C copy, H hugetlb, . small, ' stray, ? unknown.\n"
-            "Exit status: 0 on success, 1 below --min-coverage, 2 on misuse or if a process\n"
+            "Exit status: 0 on success, 1 below a threshold, 2 on misuse or if a process\n"
             "cannot be read.\n",
 };
 
-enum { ALL = 256, CGROUP, MIN_COVERAGE, OBJECT, FORMAT };
+enum { ALL = 256, CGROUP, BY, MIN_COVERAGE, MIN_HEAP, MIN_SHARED, OBJECT, FORMAT };
 
 static const struct option options[] = {
     {"all", no_argument, NULL, ALL},
     {"cgroup", required_argument, NULL, CGROUP},
+    {"by", required_argument, NULL, BY},
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
+    {"min-heap", required_argument, NULL, MIN_HEAP},
+    {"min-shared", required_argument, NULL, MIN_SHARED},
     {"object", required_argument, NULL, OBJECT},
     {"format", required_argument, NULL, FORMAT},
     COMMON_OPTIONS,
 };
 
 enum output { TEXT, JSON, PROMETHEUS };
+enum grouping { BY_PROCESS, BY_UNIT };
 
 struct request {
-  double min_coverage; // negative if there is none
-  const char *glob;
+  struct gates gates;
   enum output output;
+  enum grouping grouping;
+  bool all, has_cgroup;
+  const char *absent_cgroup;
   struct pids pids;
 };
 
 // What the processes so far have given.
 struct results {
   json_t *processes;
-  size_t shown, closed; // CLOSED were found, but may not be read
-  int status;
+  struct units units;
+  struct process_counts counts;
+  size_t left_out; // found by a search, and unreadable
+  bool has_trouble, has_finding;
 };
 
-static void read_request(int argc, char **argv, struct request *request) {
+static struct gate gate_argument(const char *option) {
+  return (struct gate){.is_set = true, .percent = percent_argument(option, optarg)};
+}
+
+// A stopped service has no cgroup, so its unit is listed here, and not by its processes.
+static void take_cgroup(const char *path, struct request *request, struct units *units) {
+  request->has_cgroup = true;
+  if (!add_pids_of_cgroup(&request->pids, path))
+    request->absent_cgroup = path;
+  const char *slices = strstr(path, "system.slice/");
+  const char *unit = unit_of_cgroup(slices ? slices : path);
+  if (strstr(unit, ".service"))
+    unit_named(units, unit);
+}
+
+static void take_option(int option, struct request *request, struct units *units) {
   static const char *const formats[] = {
       [TEXT] = "text", [JSON] = "json", [PROMETHEUS] = "prometheus"};
-  bool searches = false;
-  for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;) {
-    searches |= option == ALL || option == CGROUP;
-    if (option == ALL)
-      add_all_pids(&request->pids);
-    else if (option == CGROUP)
-      add_pids_of_cgroup(&request->pids, optarg);
-    else if (option == MIN_COVERAGE)
-      request->min_coverage = percent_argument("--min-coverage", optarg);
-    else if (option == OBJECT)
-      request->glob = optarg;
-    else
-      request->output = choice_argument("--format", optarg, formats, COUNT_OF(formats));
-  }
+  static const char *const groupings[] = {[BY_PROCESS] = "process", [BY_UNIT] = "unit"};
+  if (option == ALL)
+    request->all = true;
+  else if (option == CGROUP)
+    take_cgroup(optarg, request, units);
+  else if (option == BY)
+    request->grouping = choice_argument("--by", optarg, groupings, COUNT_OF(groupings));
+  else if (option == MIN_COVERAGE)
+    request->gates.code = gate_argument("--min-coverage");
+  else if (option == MIN_HEAP)
+    request->gates.data[DATA_HEAP] = gate_argument("--min-heap");
+  else if (option == MIN_SHARED)
+    request->gates.data[DATA_SHARED] = gate_argument("--min-shared");
+  else if (option == OBJECT)
+    request->gates.glob = optarg;
+  else
+    request->output = choice_argument("--format", optarg, formats, COUNT_OF(formats));
+}
+
+static void read_request(int argc, char **argv, struct request *request, struct units *units) {
+  for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;)
+    take_option(option, request, units);
+  if (request->all)
+    add_all_pids(&request->pids);
+  if (request->all && request->grouping == BY_UNIT)
+    add_enabled_units(units);
   for (int i = optind; i < argc; i++)
     add_named_pids(&request->pids, argv[i]);
-  if (!request->pids.count && !searches)
+  if (!request->pids.count && !request->all && !request->has_cgroup)
     die_of_misuse("name a process by its id, or use --all or --cgroup");
 }
 
-static bool is_judged(const struct request *request, const struct object *object) {
-  return request->glob ? object_matches(object, request->glob) : object->is_program;
+// For a monitor, a stopped service is something to report and no error.
+static void tell_of_absent_cgroup(const struct request *request) {
+  const char *message =
+      format("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup. For a "
+             "service, give what systemctl show -P ControlGroup NAME prints",
+             request->absent_cgroup);
+  if (request->output != PROMETHEUS)
+    die("%s", message);
+  complain("%s", message);
 }
 
-static bool has_judged_object(const struct request *request, const struct survey *survey) {
-  for (size_t i = 0; i < survey->object_count; i++)
-    if (is_judged(request, &survey->objects[i]))
-      return true;
-  return false;
-}
-
-static bool passes(const struct request *request, const struct survey *survey) {
-  int pid = survey->process.pid;
-  if (!has_judged_object(request, survey) && (request->glob || request->min_coverage >= 0)) {
-    complain("%d: %s", pid,
-             request->glob
-                 ? format("no object matches '%s'. A glob must match a whole name", request->glob)
-                 : "cannot tell the main program. Name it with --object");
-    return false;
-  }
-  bool enough = true;
-  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
-    if (request->min_coverage >= 0 && is_judged(request, o) &&
-        !reaches_percent(o->huge_bytes + o->untouched_bytes, o->counted_bytes,
-                         request->min_coverage)) {
-      complain("%d: %s: %s of the code is on huge pages, which is below %g%%", pid, o->path,
-               percent_text(o->huge_bytes, o->counted_bytes), request->min_coverage);
-      enough = false;
-    }
-  }
-  return enough;
-}
-
-static void show(const struct request *request, struct survey *survey, struct results *results) {
-  heed_hot_ranges(survey);
-  for (size_t i = 0; i < survey->object_count; i++)
-    measure_object(&survey->process, &survey->objects[i]);
-  explain_small_windows(survey);
-  if (request->output == JSON)
-    json_array_append_new(results->processes, survey_as_json(survey, request->glob));
+static void show(const struct request *request, struct inspection *inspection,
+                 struct results *results) {
+  const char *glob = request->gates.glob;
+  heed_hot_ranges(inspection);
+  for (size_t i = 0; i < inspection->object_count; i++)
+    measure_object(&inspection->process, &inspection->objects[i]);
+  explain_small_windows(inspection);
+  explain_data(inspection);
+  if (request->grouping == BY_UNIT)
+    add_to_unit(unit_named(&results->units, unit_of_process(inspection->process.pid)), inspection,
+                glob);
+  else if (request->output == JSON)
+    json_array_append_new(results->processes, inspection_as_json(inspection, glob));
   else if (request->output == PROMETHEUS)
-    collect_metrics(survey, request->glob);
+    collect_process_metrics(inspection, glob);
   else
-    print_survey(survey, request->glob);
-  results->shown++;
-  if (!passes(request, survey) && results->status == EXIT_GOOD)
-    results->status = EXIT_FINDING;
+    print_inspection(inspection, glob);
+  results->counts.read++;
 }
 
-static void look_at(const struct request *request, struct pid pid, struct results *results) {
-  struct scope scope = open_scope();
-  struct survey survey = {0};
-  const char *error = open_process(pid.number, &survey.process);
-  if (!error) {
-    find_objects(&survey);
-    if (pid.is_named || !request->glob || has_judged_object(request, &survey))
-      show(request, &survey, results);
-  } else if (pid.is_named) {
-    complain("%d: %s", pid.number, error);
-    json_array_append_new(results->processes, json_pack("{s:i, s:[], s:s}", "pid", pid.number,
-                                                        "objects", "error", error));
-    results->status = EXIT_TROUBLE;
-  } else {
-    results->closed += survey.process.is_closed;
+static void note_failure(struct pid pid, const struct process *process, const char *error,
+                         struct results *results) {
+  if (process->is_closed) {
+    results->counts.unreadable++;
+    unit_named(&results->units, unit_of_process(pid.number))->processes.unreadable++;
   }
-  free_objects(&survey);
-  close_process(&survey.process);
+  if (!pid.is_named) {
+    results->left_out += process->is_closed;
+    return;
+  }
+  complain("%d: %s", pid.number, error);
+  json_array_append_new(results->processes, json_pack("{s:i, s:[], s:s}", "pid", pid.number,
+                                                      "objects", "error", error));
+  results->has_trouble = true;
+}
+
+static void look_at(struct request *request, struct pid pid, struct results *results) {
+  struct scope scope = open_scope();
+  struct inspection inspection = {0};
+  const char *error = open_process(pid.number, &inspection.process);
+  if (error)
+    note_failure(pid, &inspection.process, error, results);
+  else
+    find_objects(&inspection);
+  const char *glob = request->gates.glob;
+  if (!error && (pid.is_named || !glob || find_object(&inspection, glob))) {
+    show(request, &inspection, results);
+    results->has_finding |= !passes_gates(&request->gates, &inspection, pid.is_named);
+  }
+  free_objects(&inspection);
+  close_process(&inspection.process);
   close_scope(scope);
 }
 
+static void print_results(const struct request *request, const struct results *results) {
+  bool by_unit = request->grouping == BY_UNIT;
+  if (request->output == PROMETHEUS) {
+    for (size_t i = 0; by_unit && i < results->units.count; i++)
+      collect_unit_metrics(&results->units.list[i]);
+    print_metrics(results->counts);
+  } else if (request->output == JSON) {
+    print_json(by_unit ? json_pack("{s:o}", "units", units_as_json(&results->units))
+                       : json_pack("{s:O}", "processes", results->processes));
+  } else if (by_unit) {
+    print_units(&results->units);
+  }
+}
+
 int main(int argc, char **argv) {
-  static struct request request = {.min_coverage = -1};
-  start_program(&program);
-  read_request(argc, argv, &request);
+  static struct request request;
   static struct results results;
+  start_program(&program);
+  read_request(argc, argv, &request, &results.units);
+  if (request.absent_cgroup)
+    tell_of_absent_cgroup(&request);
   results.processes = json_array();
   for (size_t i = 0; i < request.pids.count; i++)
     look_at(&request, request.pids.list[i], &results);
 
-  if (results.closed)
-    complain("%zu process%s left out: permission denied", results.closed,
-             results.closed == 1 ? " is" : "es are");
-  if (!results.shown && results.status == EXIT_GOOD &&
-      (request.glob || request.min_coverage >= 0)) {
-    complain("found no process to judge");
-    results.status = EXIT_FINDING;
-  }
-  if (request.output == JSON)
-    print_json(json_pack("{s:o}", "processes", results.processes));
-  if (request.output == PROMETHEUS)
-    print_metrics();
-  return finish_program(results.status);
+  if (results.left_out)
+    complain("%zu process%s left out: permission denied", results.left_out,
+             results.left_out == 1 ? " is" : "es are");
+  results.has_finding |= !results.has_trouble && !all_gates_have_judged(&request.gates);
+  print_results(&request, &results);
+  return finish_program(results.has_trouble   ? EXIT_TROUBLE
+                        : results.has_finding ? EXIT_FINDING
+                                              : EXIT_GOOD);
 }

@@ -10,6 +10,7 @@
 #include "lib/base/text.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
+#include "pids.h"
 #include "status.h"
 
 #include <fcntl.h>
@@ -20,6 +21,8 @@
 
 // An object's data is this few mappings behind its code. It spares opening every mapped data file.
 #define CODE_LOOKBEHIND 8
+
+#define DELETED " (deleted)"
 
 // The stub leaves one executable page of a library that it has copied whole, apart from the code.
 static bool is_marker_page(const struct process *process, size_t index) {
@@ -94,6 +97,38 @@ static bool find_bias(const struct process *process, const struct mapping *m, st
   return false;
 }
 
+// An upgrade that renames a file over a staged one detaches its mount. The kernel then calls the
+// copy "/", as the root of that mount.
+static bool has_lost_its_path(const struct mapping *m) {
+  return strcmp(m->path, "/") == 0 || strcmp(m->path, "/" DELETED) == 0;
+}
+
+// The first argument, unless the program has written a title over it.
+static const char *started_as(int pid) {
+  const char *word = first_line(read_text(format("/proc/%d/cmdline", pid)));
+  struct stat status;
+  const char *path = format("/proc/%d/%s/%s", pid, *word == '/' ? "root" : "cwd", word);
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? word : command_of(pid);
+}
+
+static const char *soname_of(int pid, const struct mapping *m) {
+  struct elf_file file;
+  if (!open_mapped_file(pid, m, &file))
+    return "a staged library";
+  struct dynamic_table table = read_dynamic(&file);
+  uint64_t value;
+  int index = find_dynamic(&table, DT_SONAME, &value);
+  const char *name = index < 0 ? "a staged library" : copy_text(dynamic_string(&file, index));
+  close_elf(&file);
+  return name;
+}
+
+static void name_replaced_object(int pid, struct object *object) {
+  object->path =
+      format("%s" DELETED, object->is_program ? started_as(pid) : soname_of(pid, object->origin));
+  object->is_staged |= is_on_memory_device(object->origin->device);
+}
+
 static bool read_object(const struct process *process, const struct mapping *m,
                         struct object *object) {
   struct elf_file file;
@@ -105,6 +140,7 @@ static bool read_object(const struct process *process, const struct mapping *m,
   if (object->has_headers) {
     object->image.phdrs = duplicate(file.phdrs, file.phdr_count * sizeof *file.phdrs, 0);
     object->is_program = is_program(&file);
+    object->is_static = object->is_program && !interpreter_of(&file);
     object->has_moved_headers = file.ehdr.e_phoff != sizeof(Elf64_Ehdr);
     object->stub = find_stub(&file);
   }
@@ -143,27 +179,29 @@ static bool guess_object(const struct process *process, size_t index, uint64_t f
   return true;
 }
 
-static struct object *loaded_twin_of(const struct survey *survey, const struct object *guessed) {
-  for (size_t i = 0; !guessed->has_headers && i < survey->object_count; i++)
-    if (survey->objects[i].has_headers && is_same_file(survey->objects[i].origin, guessed->origin))
-      return &survey->objects[i];
+static struct object *loaded_twin_of(const struct inspection *inspection,
+                                     const struct object *guessed) {
+  for (size_t i = 0; !guessed->has_headers && i < inspection->object_count; i++)
+    if (inspection->objects[i].has_headers &&
+        is_same_file(inspection->objects[i].origin, guessed->origin))
+      return &inspection->objects[i];
   return NULL;
 }
 
 // V8 maps a part of its own file again, near its heap. That is not what the loader mapped.
-static void fold_second_mappings(struct survey *survey) {
-  for (size_t i = survey->object_count; i--;) {
-    struct object *guessed = &survey->objects[i], *twin = loaded_twin_of(survey, guessed);
+static void fold_second_mappings(struct inspection *inspection) {
+  for (size_t i = inspection->object_count; i--;) {
+    struct object *guessed = &inspection->objects[i], *twin = loaded_twin_of(inspection, guessed);
     if (!twin)
       continue;
     twin->second_mapping = image_span(&guessed->image);
     free((void *)guessed->image.phdrs);
-    memmove(guessed, guessed + 1, (--survey->object_count - i) * sizeof *guessed);
+    memmove(guessed, guessed + 1, (--inspection->object_count - i) * sizeof *guessed);
   }
 }
 
-void find_objects(struct survey *survey) {
-  const struct process *process = &survey->process;
+void find_objects(struct inspection *inspection) {
+  const struct process *process = &inspection->process;
   struct image blank = {.base_page = base_page_size(), .window_size = thp_size()};
   uint64_t claimed = 0;
   for (size_t i = 0; i < process->mapping_count; i++) {
@@ -174,27 +212,46 @@ void find_objects(struct survey *survey) {
     if (!read_object(process, m, &object) && !guess_object(process, i, claimed, &object))
       continue;
     object.is_staged = has_staging_mount(process->pid, m->device);
+    if (has_lost_its_path(m))
+      name_replaced_object(process->pid, &object);
     claimed = max_u64(m->range.end, image_span(&object.image).end);
-    survey->objects = with_one_more(survey->objects, survey->object_count, sizeof object);
-    survey->objects[survey->object_count++] = object;
+    inspection->objects =
+        with_one_more(inspection->objects, inspection->object_count, sizeof object);
+    inspection->objects[inspection->object_count++] = object;
   }
-  fold_second_mappings(survey);
+  fold_second_mappings(inspection);
 }
 
-void free_objects(struct survey *survey) {
-  for (size_t i = 0; i < survey->object_count; i++) {
-    free((void *)survey->objects[i].image.phdrs);
-    free(survey->objects[i].windows);
+void free_objects(struct inspection *inspection) {
+  for (size_t i = 0; i < inspection->object_count; i++) {
+    free((void *)inspection->objects[i].image.phdrs);
+    free(inspection->objects[i].windows);
   }
-  free(survey->objects);
+  free(inspection->objects);
+}
+
+const char *plain_path(const struct object *object) {
+  const char *mark = strstr(object->path, DELETED);
+  return mark ? format("%.*s", (int)(mark - object->path), object->path) : object->path;
 }
 
 bool object_matches(const struct object *object, const char *glob) {
-  char *path = copy_text(object->path);
-  char *mark = strstr(path, " (deleted)");
-  if (mark)
-    *mark = '\0';
+  const char *path = plain_path(object);
   return !glob || fnmatch(glob, path, 0) == 0 || fnmatch(glob, basename(path), 0) == 0;
+}
+
+const struct object *find_object(const struct inspection *inspection, const char *glob) {
+  for (size_t i = 0; i < inspection->object_count; i++)
+    if (object_matches(&inspection->objects[i], glob))
+      return &inspection->objects[i];
+  return NULL;
+}
+
+const struct object *program_of(const struct inspection *inspection) {
+  for (size_t i = 0; i < inspection->object_count; i++)
+    if (inspection->objects[i].is_program)
+      return &inspection->objects[i];
+  return NULL;
 }
 
 bool is_tiny(const struct object *object) {
@@ -202,9 +259,10 @@ bool is_tiny(const struct object *object) {
          range_size(image_span(&object->image)) < object->image.window_size;
 }
 
-struct object total_of(const struct survey *survey, const char *glob) {
-  struct object total = {0};
-  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
+struct code_total total_of(const struct inspection *inspection, const char *glob) {
+  struct code_total total = {0};
+  for (const struct object *o = inspection->objects;
+       o < inspection->objects + inspection->object_count; o++) {
     if (object_matches(o, glob) && !is_tiny(o)) {
       total.code_bytes += o->code_bytes;
       total.counted_bytes += o->counted_bytes;

@@ -11,8 +11,19 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WATCHER_NAME "hugealign-watch"
+
+const char *command_of(int pid) {
+  return first_line(read_text(format("/proc/%d/comm", pid)));
+}
+
+// A watcher is in the cgroup of the service that it watches, and has nothing to be huge.
+static bool is_ours(int pid) {
+  return pid == getpid() || strcmp(command_of(pid), WATCHER_NAME) == 0;
+}
+
 static void add_pid(struct pids *pids, uint64_t number, bool is_named) {
-  if (!is_named && (!number || number == (uint64_t)getpid()))
+  if (!is_named && (!number || is_ours((int)number)))
     return;
   for (size_t i = 0; i < pids->count; i++)
     if (pids->list[i].number == (int)number)
@@ -54,15 +65,13 @@ static void add_subtree(struct pids *pids, const char *path) {
 }
 
 // systemd and /proc/PID/cgroup write a cgroup as "/system.slice/name.service".
-void add_pids_of_cgroup(struct pids *pids, const char *path) {
+bool add_pids_of_cgroup(struct pids *pids, const char *path) {
   const char *places[] = {path, format("/sys/fs/cgroup/%s", path)};
   for (size_t i = 0; *path && i < COUNT_OF(places); i++) {
     if (access(format("%s/cgroup.procs", places[i]), R_OK) == 0) {
       add_subtree(pids, places[i]);
-      return;
+      return true;
     }
   }
-  die("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup. For a service, "
-      "give what systemctl show -P ControlGroup NAME prints",
-      path);
+  return false;
 }

@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_STATUS_PIDS_H
 #define HUGEALIGN_STATUS_PIDS_H
 
-// Which processes to look at. Each function exits with a message on bad input.
+// Which processes to look at. A search leaves out this process and hugealign's watchers.
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,12 +17,15 @@ struct pids {
   size_t count;
 };
 
-// TEXT may hold several, as "$(pgrep name)" gives them.
+// TEXT may hold several, as "$(pgrep name)" gives them. Exits if one is not a number.
 void add_named_pids(struct pids *pids, char *text);
 
 void add_all_pids(struct pids *pids);
 
-// Those of the cgroup and of all below it. PATH is in /sys/fs/cgroup, or relative to that.
-void add_pids_of_cgroup(struct pids *pids, const char *path);
+// Those of the cgroup and of all below it. PATH is in /sys/fs/cgroup, or relative to that. Returns
+// false if there is no such cgroup.
+bool add_pids_of_cgroup(struct pids *pids, const char *path);
+
+const char *command_of(int pid);
 
 #endif

@@ -5,16 +5,12 @@
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
 #include "lib/proc/system.h"
+#include "pids.h"
 #include "status.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define PICTURE_WIDTH 64
-
-const char *command_of(int pid) {
-  return line_value(format("=%s", read_text(format("/proc/%d/comm", pid))), "=");
-}
 
 // "file", "file+copy" or null.
 static const char *methods_of(const struct object *object) {
@@ -55,13 +51,12 @@ static void print_reasons(const struct object *object) {
   for (size_t i = 0, end; i < object->window_count; i = end) {
     const struct window_state *state = &object->windows[i];
     end = i + 1;
-    if (!state->reason || state->window.kind == WINDOW_STRAY)
+    if (state->huge == YES || state->window.kind == WINDOW_STRAY)
       continue;
-    while (end < object->window_count && object->windows[end].reason &&
-           strcmp(object->windows[end].reason, state->reason) == 0)
+    while (end < object->window_count && object->windows[end].cause == state->cause)
       end++;
     printf("      0x%" PRIx64 ", %zu window%s: %s\n", state->window.start, end - i, plural(end - i),
-           state->reason);
+           reason_text(object, state));
   }
 }
 
@@ -93,21 +88,31 @@ static const char *use_text(struct data_use use) {
   return format("%s of %s", percent_text(use.huge, use.resident), size_text(use.resident));
 }
 
-static void print_totals(const struct survey *survey, const char *glob) {
-  struct object total = total_of(survey, glob);
-  struct data_use shared = data_uses_of(&survey->process).shared;
+static void print_totals(const struct inspection *inspection, const char *glob) {
+  struct code_total total = total_of(inspection, glob);
+  struct data_use shared = inspection->data[DATA_SHARED].use;
   printf("  total: code %s%s, heap %s%s\n",
          use_text((struct data_use){total.counted_bytes, total.huge_bytes}),
          total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes))
                                : "",
-         use_text(data_uses_of(&survey->process).heap),
+         use_text(inspection->data[DATA_HEAP].use),
          shared.resident ? format(", shared memory %s", use_text(shared)) : "");
 }
 
-void print_survey(const struct survey *survey, const char *glob) {
-  printf("%d %s\n", survey->process.pid, printable(command_of(survey->process.pid)));
+// Less than a huge page is not worth a line, unless that is the largest part.
+static void print_data_causes(enum data_kind kind, const struct data_account *account) {
+  uint64_t largest = account->small[main_data_cause(account)], window_size = thp_size();
+  for (int cause = 0; largest && cause < DATA_CAUSE_COUNT; cause++)
+    if (account->small[cause] >= min_u64(largest, window_size))
+      printf("      %s, %s: %s\n", data_kind_text(kind), size_text(account->small[cause]),
+             data_cause_text(cause, kind));
+}
+
+void print_inspection(const struct inspection *inspection, const char *glob) {
+  printf("%d %s\n", inspection->process.pid, printable(command_of(inspection->process.pid)));
   uint64_t tiny_count = 0, tiny_bytes = 0;
-  for (const struct object *o = survey->objects; o < survey->objects + survey->object_count; o++) {
+  for (const struct object *o = inspection->objects;
+       o < inspection->objects + inspection->object_count; o++) {
     if (is_tiny(o) && !glob && !o->is_program) {
       tiny_count++;
       tiny_bytes += o->code_bytes;
@@ -118,12 +123,21 @@ void print_survey(const struct survey *survey, const char *glob) {
   if (tiny_count)
     printf("  %" PRIu64 " librar%s smaller than a huge page, with %s of code\n", tiny_count,
            tiny_count == 1 ? "y" : "ies", size_text(tiny_bytes));
-  print_totals(survey, glob);
+  print_totals(inspection, glob);
+  for (int kind = 0; kind < DATA_KIND_COUNT; kind++)
+    print_data_causes(kind, &inspection->data[kind]);
 }
 
-static json_t *use_as_json(struct data_use use) {
-  return json_pack("{s:o, s:o}", "resident_bytes", json_count(use.resident), "huge_bytes",
-                   json_count(use.huge));
+static json_t *data_as_json(const struct inspection *inspection, enum data_kind kind) {
+  const struct data_account *account = &inspection->data[kind];
+  json_t *small = json_array();
+  for (int cause = 0; cause < DATA_CAUSE_COUNT; cause++)
+    if (account->small[cause])
+      json_array_append_new(
+          small, json_pack("{s:o, s:s, s:s}", "bytes", json_count(account->small[cause]), "cause",
+                           data_cause_name(cause), "reason", data_cause_text(cause, kind)));
+  return json_pack("{s:o, s:o, s:o}", "resident_bytes", json_count(account->use.resident),
+                   "huge_bytes", json_count(account->use.huge), "small", small);
 }
 
 static json_t *object_as_json(const struct object *object) {
@@ -131,12 +145,13 @@ static json_t *object_as_json(const struct object *object) {
   for (size_t i = 0; i < object->window_count; i++) {
     const struct window_state *s = &object->windows[i];
     json_array_append_new(
-        windows,
-        json_pack("{s:o, s:s, s:o, s:o, s:s?, s:s?}", "address", json_address(s->window.start),
-                  "kind", window_kind_name(s->window.kind), "code_bytes",
-                  json_count(s->window.code_bytes), "huge",
-                  s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES), "method",
-                  s->huge == YES ? method_name(s->method) : NULL, "reason", s->reason));
+        windows, json_pack("{s:o, s:s, s:o, s:o, s:s?, s:s?, s:s?}", "address",
+                           json_address(s->window.start), "kind", window_kind_name(s->window.kind),
+                           "code_bytes", json_count(s->window.code_bytes), "huge",
+                           s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES),
+                           "method", s->huge == YES ? method_name(s->method) : NULL, "cause",
+                           s->huge == YES ? NULL : code_cause_name(s->cause), "reason",
+                           s->huge == YES ? NULL : reason_text(object, s)));
   }
   return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o, s:o}", "path",
                    json_text(object->path), "main", object->is_program, "code_bytes",
@@ -148,17 +163,17 @@ static json_t *object_as_json(const struct object *object) {
                    json_range(hot_range_in_memory(object)), "windows", windows);
 }
 
-json_t *survey_as_json(const struct survey *survey, const char *glob) {
+json_t *inspection_as_json(const struct inspection *inspection, const char *glob) {
   json_t *objects = json_array();
-  for (size_t i = 0; i < survey->object_count; i++)
-    if (object_matches(&survey->objects[i], glob))
-      json_array_append_new(objects, object_as_json(&survey->objects[i]));
-  struct object total = total_of(survey, glob);
-  return json_pack("{s:i, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:o}", "pid", survey->process.pid,
-                   "command", json_text(command_of(survey->process.pid)), "code_bytes",
+  for (size_t i = 0; i < inspection->object_count; i++)
+    if (object_matches(&inspection->objects[i], glob))
+      json_array_append_new(objects, object_as_json(&inspection->objects[i]));
+  struct code_total total = total_of(inspection, glob);
+  return json_pack("{s:i, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:o}", "pid", inspection->process.pid,
+                   "command", json_text(command_of(inspection->process.pid)), "code_bytes",
                    json_count(total.code_bytes), "huge_bytes", json_count(total.huge_bytes),
                    "untouched_bytes", json_count(total.untouched_bytes), "coverage",
                    share(total.huge_bytes, total.counted_bytes), "heap",
-                   use_as_json(data_uses_of(&survey->process).heap), "shared_memory",
-                   use_as_json(data_uses_of(&survey->process).shared), "objects", objects);
+                   data_as_json(inspection, DATA_HEAP), "shared_memory",
+                   data_as_json(inspection, DATA_SHARED), "objects", objects);
 }

@@ -2,7 +2,9 @@
 #ifndef HUGEALIGN_STATUS_STATUS_H
 #define HUGEALIGN_STATUS_STATUS_H
 
+#include "code_causes.h"
 #include "lib/elf/facts.h"
+#include "lib/proc/data_account.h"
 #include "lib/proc/process.h"
 
 #include <jansson.h>
@@ -10,9 +12,9 @@
 struct window_state {
   struct window window;
   enum answer huge;
-  enum method method;  // of the huge mapping
-  uint64_t huge_bytes; // of code
-  const char *reason;  // why it is small; null if it is huge
+  enum method method;    // of the huge mapping
+  uint64_t huge_bytes;   // of code
+  enum code_cause cause; // why it is small
 };
 
 // A program or library in a process.
@@ -21,6 +23,7 @@ struct object {
   const struct mapping *origin; // one of its mappings, which tells the file
   struct range second_mapping;  // code of the same file that the program has mapped itself
   bool is_program, is_staged, has_moved_headers;
+  bool is_static;   // a program that no loader starts
   bool has_headers; // else the file could not be read, and IMAGE has only its executable mappings
   struct stub stub;
   struct image image; // owns its phdrs
@@ -30,36 +33,50 @@ struct object {
   uint64_t code_bytes, counted_bytes; // with and without stray windows
   uint64_t huge_bytes, by_method[METHOD_COUNT];
   uint64_t untouched_bytes; // not mapped yet, and by all signs huge once it is
+  bool is_asked_for;        // by a stub or a launcher, to be huge
+  uint64_t missing_bytes;   // asked for, could be huge, and is not
 };
 
-struct survey {
+struct inspection {
   struct process process;
   struct object *objects;
   size_t object_count;
+  struct data_request data_request;
+  struct data_account data[DATA_KIND_COUNT];
 };
 
-void find_objects(struct survey *survey);
+void find_objects(struct inspection *inspection);
 
 // Under the option "hot", leaves only the windows of the hot range in each object.
-void heed_hot_ranges(struct survey *survey);
+void heed_hot_ranges(struct inspection *inspection);
 
 void measure_object(const struct process *process, struct object *object);
-void explain_small_windows(struct survey *survey);
-void free_objects(struct survey *survey);
+void explain_small_windows(struct inspection *inspection);
+const char *reason_text(const struct object *object, const struct window_state *state);
+void explain_data(struct inspection *inspection);
+void free_objects(struct inspection *inspection);
 
 // Too small to hold a window, and not huge all the same.
 bool is_tiny(const struct object *object);
 
-// The sums over the objects that match GLOB and are not tiny.
-struct object total_of(const struct survey *survey, const char *glob);
+struct code_total {
+  uint64_t code_bytes, counted_bytes, huge_bytes, untouched_bytes;
+};
 
-const char *command_of(int pid);
+// The sums over the objects that match GLOB and are not tiny.
+struct code_total total_of(const struct inspection *inspection, const char *glob);
+
+// Without the kernel's mark for a deleted file.
+const char *plain_path(const struct object *object);
+const struct object *find_object(const struct inspection *inspection, const char *glob);
+const struct object *program_of(const struct inspection *inspection);
+
+// As the process was started with it, unless it has overwritten that. May be null.
+const char *variable_of(int pid, const char *name);
 
 // These leave out objects that GLOB, if any, does not match.
-void print_survey(const struct survey *survey, const char *glob);
-json_t *survey_as_json(const struct survey *survey, const char *glob);
-void collect_metrics(const struct survey *survey, const char *glob);
-void print_metrics(void);
+void print_inspection(const struct inspection *inspection, const char *glob);
+json_t *inspection_as_json(const struct inspection *inspection, const char *glob);
 bool object_matches(const struct object *object, const char *glob);
 
 #endif

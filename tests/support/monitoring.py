@@ -1,0 +1,24 @@
+"""Reading hugealign-status's metrics, and Prometheus's own checker."""
+
+import re
+import shutil
+
+import pytest
+
+from .commands import INPUTS, run
+
+
+def promtool(*arguments, **options):
+    path = shutil.which("promtool", path=INPUTS / "prometheus/usr/bin") or shutil.which("promtool")
+    if not path:
+        pytest.skip("promtool is not installed")
+    return run(path, *arguments, **options)
+
+
+def unit_series(text, unit):
+    """{"missing_bytes code": 0, "processes read": 3, "enabled": 1, ...} for one unit."""
+    pattern = rf'^hugealign_unit_(\w+)\{{unit="{re.escape(unit)}"(?:,\w+="(\w+)")?\}} (\d+)$'
+    return {
+        f"{name} {label}".strip(): int(value)
+        for name, label, value in re.findall(pattern, text, re.M)
+    }

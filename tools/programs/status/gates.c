@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+
+#include "gates.h"
+
+#include "lib/base/text.h"
+#include "lib/cli/arguments.h"
+#include "lib/cli/program.h"
+
+static bool is_judged(const struct gates *gates, const struct object *object) {
+  return gates->glob ? object_matches(object, gates->glob) : object->is_program;
+}
+
+static bool has_code_to_judge(const struct gates *gates, const struct inspection *inspection) {
+  int pid = inspection->process.pid;
+  if (gates->glob && !find_object(inspection, gates->glob))
+    complain("%d: no object matches '%s'. A glob must match a whole name", pid, gates->glob);
+  else if (!gates->glob && gates->code.is_set && !program_of(inspection))
+    complain("%d: cannot tell the main program. Name it with --object", pid);
+  else
+    return true;
+  return false;
+}
+
+static bool code_passes(struct gates *gates, const struct inspection *inspection) {
+  gates->code.judged++;
+  bool enough = has_code_to_judge(gates, inspection);
+  for (size_t i = 0; gates->code.is_set && i < inspection->object_count; i++) {
+    const struct object *o = &inspection->objects[i];
+    if (is_judged(gates, o) && !reaches_percent(o->huge_bytes + o->untouched_bytes,
+                                                o->counted_bytes, gates->code.percent)) {
+      complain("%d: %s: %s of the code is on huge pages, which is below %g%%",
+               inspection->process.pid, o->path, percent_text(o->huge_bytes, o->counted_bytes),
+               gates->code.percent);
+      enough = false;
+    }
+  }
+  return enough;
+}
+
+static bool data_passes(struct gate *gate, const struct inspection *inspection, enum data_kind kind,
+                        bool is_named) {
+  const struct data_account *account = &inspection->data[kind];
+  struct data_use use = account->use;
+  if (!gate->is_set || (!is_named && use.resident < least_data_treated(kind)))
+    return true;
+  gate->judged++;
+  if (reaches_percent(use.huge, use.resident, gate->percent))
+    return true;
+  int pid = inspection->process.pid;
+  if (use.resident)
+    complain("%d: %s of the %s is on huge pages, which is below %g%%. The main cause: %s", pid,
+             percent_text(use.huge, use.resident), data_kind_text(kind), gate->percent,
+             data_cause_text(main_data_cause(account), kind));
+  else
+    complain("%d: it has no %s in use", pid, data_kind_text(kind));
+  return false;
+}
+
+bool passes_gates(struct gates *gates, const struct inspection *inspection, bool is_named) {
+  bool passes = code_passes(gates, inspection);
+  for (int kind = 0; kind < DATA_KIND_COUNT; kind++)
+    passes &= data_passes(&gates->data[kind], inspection, kind, is_named);
+  return passes;
+}
+
+bool all_gates_have_judged(const struct gates *gates) {
+  if ((gates->glob || gates->code.is_set) && !gates->code.judged) {
+    complain("found no process to judge");
+    return false;
+  }
+  for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
+    if (gates->data[kind].is_set && !gates->data[kind].judged) {
+      complain("found no process with %s of %s to judge", size_text(least_data_treated(kind)),
+               data_kind_text(kind));
+      return false;
+    }
+  }
+  return true;
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+//
+// Fifty workers that each map the same buffers must not add up to fifty times their size. Heap and
+// shared memory are therefore counted proportionally. Code and shared hugetlb pages are counted for
+// each file, with the highest figure that any one process shows.
+
+#include "units.h"
+
+#include "lib/base/memory.h"
+#include "lib/base/text.h"
+#include "lib/proc/enabled.h"
+
+#include <glob.h>
+#include <libgen.h>
+#include <string.h>
+
+struct counted_file {
+  enum memory memory;
+  struct mapping mapping; // for its device and inode
+  struct amounts highest;
+};
+
+struct unit *unit_named(struct units *units, const char *name) {
+  size_t at = 0;
+  while (at < units->count && strcmp(units->list[at].name, name) < 0)
+    at++;
+  if (at < units->count && strcmp(units->list[at].name, name) == 0)
+    return &units->list[at];
+  units->list = with_one_more(units->list, units->count, sizeof *units->list);
+  memmove(units->list + at + 1, units->list + at, (units->count++ - at) * sizeof *units->list);
+  struct enabled enabled;
+  units->list[at] = (struct unit){.name = allocated(strdup(name)),
+                                  .is_enabled = read_enabled(name, &enabled) == RECORD_READ};
+  return &units->list[at];
+}
+
+void add_enabled_units(struct units *units) {
+  glob_t found = {0};
+  glob(drop_in_path("*"), 0, NULL, &found);
+  for (size_t i = 0; i < found.gl_pathc; i++) {
+    char *name = basename(dirname(copy_text(found.gl_pathv[i])));
+    name[strlen(name) - strlen(".d")] = '\0';
+    struct enabled enabled;
+    bool is_template = strstr(name, "@.");
+    if (!is_template && read_enabled(name, &enabled) == RECORD_READ)
+      unit_named(units, name);
+  }
+  globfree(&found);
+}
+
+static struct counted_file *counted_file(struct unit *unit, enum memory memory,
+                                         const struct mapping *m) {
+  for (size_t i = 0; i < unit->file_count; i++)
+    if (unit->files[i].memory == memory && is_same_file(&unit->files[i].mapping, m))
+      return &unit->files[i];
+  unit->files = with_one_more(unit->files, unit->file_count, sizeof *unit->files);
+  unit->files[unit->file_count] =
+      (struct counted_file){.memory = memory, .mapping = {.device = m->device, .inode = m->inode}};
+  return &unit->files[unit->file_count++];
+}
+
+static void raise_to(uint64_t value, uint64_t *highest, uint64_t *sum) {
+  *sum += value - min_u64(value, *highest);
+  *highest = max_u64(value, *highest);
+}
+
+static void count_once(struct unit *unit, enum memory memory, const struct mapping *m,
+                       struct amounts seen) {
+  struct amounts *highest = &counted_file(unit, memory, m)->highest, *sum = &unit->amounts[memory];
+  raise_to(seen.bytes, &highest->bytes, &sum->bytes);
+  raise_to(seen.huge, &highest->huge, &sum->huge);
+  raise_to(seen.missing, &highest->missing, &sum->missing);
+}
+
+// A file that was enabled, but that nothing in the process asks for, was not staged: that failed,
+// or the service has not been restarted. Its own layout then says nothing of what a copy would
+// give.
+static uint64_t missing_code_bytes(const struct object *object, const struct enabled *enabled) {
+  for (size_t i = 0; !object->is_asked_for && i < enabled->file_count; i++)
+    if (strcmp(enabled->files[i], plain_path(object)) == 0)
+      return object->counted_bytes - object->huge_bytes - object->untouched_bytes;
+  return object->missing_bytes;
+}
+
+static void add_data(struct unit *unit, const struct inspection *inspection, enum data_kind kind,
+                     bool is_enabled) {
+  const struct data_request *request = &inspection->data_request;
+  struct data_account account =
+      account_for_data(&inspection->process, kind, request, COUNT_PROPORTIONALLY);
+  struct amounts *sum = &unit->amounts[kind == DATA_HEAP ? MEMORY_HEAP : MEMORY_SHARED];
+  sum->bytes += account.use.resident;
+  sum->huge += account.use.huge;
+  if (is_enabled || request->asked[kind])
+    sum->missing += missing_data_bytes(&account, kind);
+}
+
+void add_to_unit(struct unit *unit, const struct inspection *inspection, const char *glob) {
+  struct enabled enabled = {0};
+  if (unit->is_enabled)
+    read_enabled(unit->name, &enabled);
+  for (size_t i = 0; i < inspection->object_count; i++) {
+    const struct object *o = &inspection->objects[i];
+    if (object_matches(o, glob) && !is_tiny(o))
+      count_once(
+          unit, MEMORY_CODE, o->origin,
+          (struct amounts){o->counted_bytes, o->huge_bytes, missing_code_bytes(o, &enabled)});
+  }
+  add_data(unit, inspection, DATA_HEAP, enabled.heap);
+  add_data(unit, inspection, DATA_SHARED, enabled.shared);
+  for (size_t i = 0; i < inspection->process.mapping_count; i++) {
+    const struct mapping *m = &inspection->process.mappings[i];
+    if (is_shared_hugetlb(m))
+      count_once(unit, MEMORY_SHARED, m, (struct amounts){.bytes = m->huge, .huge = m->huge});
+  }
+  unit->processes.read++;
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_STATUS_UNITS_H
+#define HUGEALIGN_STATUS_UNITS_H
+
+// Sums for each service or container, in which what its processes share counts once.
+
+#include "status.h"
+
+#define FOR_EACH_MEMORY(X) X(MEMORY_CODE, "code") X(MEMORY_HEAP, "heap") X(MEMORY_SHARED, "shared")
+
+#define AS_MEMORY(constant, name) constant,
+enum memory { FOR_EACH_MEMORY(AS_MEMORY) MEMORY_COUNT };
+
+struct amounts {
+  uint64_t bytes, huge;
+  uint64_t missing; // expected to be huge, and not
+};
+
+struct process_counts {
+  uint64_t read, unreadable;
+};
+
+struct unit {
+  char *name;
+  bool is_enabled; // by hugealign-service
+  struct process_counts processes;
+  struct amounts amounts[MEMORY_COUNT];
+  struct counted_file *files;
+  size_t file_count;
+};
+
+struct units {
+  struct unit *list; // sorted by name
+  size_t count;
+};
+
+// The unit that the cgroup at PATH belongs to.
+const char *unit_of_cgroup(const char *path);
+const char *unit_of_process(int pid);
+
+// Adds it if it is new. The pointer holds until the next one is added.
+struct unit *unit_named(struct units *units, const char *name);
+
+// So that those which are stopped are listed too.
+void add_enabled_units(struct units *units);
+
+// Of the code, only the objects that GLOB, if any, matches.
+void add_to_unit(struct unit *unit, const struct inspection *inspection, const char *glob);
+
+const char *memory_name(enum memory memory);
+void print_units(const struct units *units);
+json_t *units_as_json(const struct units *units);
+
+#endif
