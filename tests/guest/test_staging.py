@@ -118,6 +118,13 @@ def test_hindrance_is_explained_and_the_command_runs(guest, before, after, cause
     assert words in done.stderr and f"--tmpfs: does not work\n  {cause}: " in done.stdout
 
 
+@on_one
+def test_tunable_that_does_nothing_under_always_is_said(guest):
+    malloc = "hugealign-run --code=none --heap=malloc"
+    done = staged(guest, f"{malloc} $p; echo always >$THP/enabled; {malloc} $p")
+    assert done.stderr.count("use --heap without =malloc") == 1
+
+
 @on_x86
 def test_force(guest):
     assert (
@@ -127,11 +134,12 @@ def test_force(guest):
 
 
 @on_one
-def test_short_cgroup(guest):
+@pytest.mark.parametrize("limit", ["memory.max", "memory.high"])
+def test_short_cgroup(guest, limit):
     group = "/sys/fs/cgroup/test"
-    enter = f"mkdir {group}; echo 20M >{group}/memory.max; echo $$ >{group}/cgroup.procs;"
+    enter = f"mkdir {group}; echo 20M >{group}/{limit}; echo $$ >{group}/cgroup.procs;"
     report = report_of(guest, enter)
-    assert f"raise {group}/memory.max" in report.stderr and report.code.huge == 0
+    assert f"raise {group}/{limit}" in report.stderr and report.code.huge == 0
 
 
 @on_one

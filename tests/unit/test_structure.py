@@ -18,6 +18,20 @@ LIBRARIES_BELOW = {
     "stage": ["base", "cli", "elf", "proc", "rewrite"],
     "launch": ["base", "cli", "elf", "proc", "rewrite", "stage"],
 }
+RUNTIME_BELOW = {
+    "include": [],
+    "plan": [],
+    "arch": ["plan"],
+    "system": ["arch", "plan"],
+    "data": ["plan", "system"],
+    "stub": ["include", "plan", "system"],
+    "methods": ["plan", "stub", "system"],
+    "core.h": ["methods", "plan", "stub", "system"],
+    "entries": ["core.h", "data", "include", "plan", "system"],
+    "validate_options.c": ["plan"],
+}
+# The main loop calls the methods, and the entry code's assembly shares a layout with its C.
+UPWARD = {("treat.c", "methods.h"), ("entry.S", "embedding.h")}
 
 
 def includes_of(path):
@@ -27,7 +41,12 @@ def includes_of(path):
 
 
 def may_use(user, used):
-    if used[0] == "runtime" or user[:2] == used[:2]:
+    if user[:2] == used[:2]:
+        return True
+    if user[0] == "runtime":
+        is_below = used[1] in RUNTIME_BELOW[user[1]] or (user[-1], used[-1]) in UPWARD
+        return used[0] == "runtime" and is_below
+    if used[0] == "runtime":
         return True
     if user[0] == "lib":
         return used[0] == "lib" and used[1] in LIBRARIES_BELOW[user[1]]
@@ -35,7 +54,7 @@ def may_use(user, used):
 
 
 def test_direction_of_use():
-    uses = [(path, used) for path in TOOLS.rglob("*.[ch]") for used in includes_of(path)]
+    uses = [(path, used) for path in TOOLS.rglob("*.[chS]") for used in includes_of(path)]
     assert len(uses) > 100
     assert not [
         pair for pair in uses if not may_use(*(path.relative_to(TOOLS).parts for path in pair))
@@ -45,9 +64,8 @@ def test_direction_of_use():
 def test_no_circle_among_the_shared_modules():
     uses = {}
     for path in (TOOLS / "lib").rglob("*.[ch]"):
-        if path.parent.name in ("base", "cli", "proc"):
-            modules = {used.with_suffix("") for used in includes_of(path)}
-            uses.setdefault(path.with_suffix(""), set()).update(modules - {path.with_suffix("")})
+        modules = {used.with_suffix("") for used in includes_of(path)}
+        uses.setdefault(path.with_suffix(""), set()).update(modules - {path.with_suffix("")})
     while leaves := [module for module, used in uses.items() if not used & uses.keys()]:
         for module in leaves:
             del uses[module]
