@@ -2,7 +2,7 @@ hugealign-doctor(1)
 
 # NAME
 
-hugealign-doctor - say which huge page methods work here, and why others do not
+hugealign-doctor - say which ways to huge pages work here, and why others do not
 
 # SYNOPSIS
 
@@ -10,15 +10,16 @@ hugealign-doctor - say which huge page methods work here, and why others do not
 
 # DESCRIPTION
 
-Lets the stub try each method in a child process, and gives the cause and the
-remedy for each that fails. It lists the huge page sizes on offer, and warns of
-likely compaction stalls and of a copy that would strain the cgroup. It also
-tries the route of *hugealign-run --tmpfs*, and times whether huge pages are slow
-on this host.
+Tries each method of the stub, and *--tmpfs*, *--heap* and *--shared* of
+*hugealign-run*(1). For each that fails it gives the cause and a remedy. Where
+the remedy is a command that can be run here, it prints that command. Run the
+doctor where the program will run: in its container, as its user.
 
-_FILE_, a program or library, is mapped read-only, and is neither run nor
-changed. Without it, a scratch file in *$TMPDIR* or _/var/tmp_ is used. No
-setting is changed.
+_FILE_ is a library or a program, which may be in *PATH*. The real stub tries
+each method on one window of it, in a child process. The file is neither run nor
+changed, though its cached pages may change, as at any start of the program.
+Without _FILE_, a scratch file in *$TMPDIR* or _/var/tmp_ is used. No setting is
+changed.
 
 # OPTIONS
 
@@ -29,11 +30,104 @@ setting is changed.
 *--format* _FORMAT_
 	*text* or *json*.
 
+# CAUSES
+
+Those of the launcher are in *hugealign-run*(1), and some of them also stop a
+method. These are for the methods alone:
+
+*kernel-too-old*, *no-read-only-thp*
+	This kernel cannot do it. Use *--tmpfs*, or another kernel.
+
+*no-huge-folios*
+	The filesystem does not cache the file on huge pages. Use *--tmpfs*, or run
+	the program from XFS.
+
+*dirty-pages*, *reflinked*, *pages-in-use*
+	The file's cached pages cannot be replaced. Flush the file, or make a real
+	copy of it.
+
+*pool-too-small*, *no-such-size*
+	Reserve hugetlb pages, of a size that is on offer.
+
+*cgroup-limit*
+	Raise the cgroup's limit on memory or on hugetlb pages.
+
+*exec-denied*
+	A noexec mount, MemoryDenyWriteExecute or SELinux forbids the mapping.
+
+*no-proc*
+	Without _/proc_ nothing is copied, and nothing can be verified.
+
+*not-tried*
+	There is no room for a scratch file.
+
+# WARNINGS
+
+*layout*
+	Under 90% of the file's code can be huge.
+
+*needs-copy*
+	A copy would reach more of the code than the method *file* does.
+
+*no-stub*
+	Nothing in the file asks for huge pages.
+
+*loader-ignores-align*
+	This kernel or C library may load the file at an unaligned address.
+
+*defrag-always*, *few-free-huge-pages*
+	A start may stall while the kernel compacts memory.
+
+*copy-near-limit*
+	A copy would take over a tenth of the cgroup's memory.
+
+Two more come from a timing of under a second. They mean that you should measure
+with *hugealign-bench*(1) before you deploy.
+
+*host-small-pages*
+	Loads from one huge page are little faster than from small pages. So the
+	host of this virtual machine backs it with small ones.
+
+*slow-after-syscall*
+	Code that makes system calls is over 10% slower on a huge page.
+
+# JSON
+
+*schema*
+	1.
+
+*kernel*, *thp\_size*
+	The kernel's release, and the size of its transparent huge pages.
+
+*path*, *filesystem*
+	Of _FILE_.
+
+*methods*
+	Each has *method*, *tried*, *works* and *causes*.
+
+*tmpfs*, *heap*, *shared*
+	The flags of the launcher. Each has *works* and *causes*.
+
+*warnings*
+	Like a cause, each has *cause*, *message*, *remedy* and *command*, which may
+	be null.
+
+*pools*
+	The hugetlb pools, each with *page\_size*, *total* and *free*.
+
+*page\_size*, *pages\_needed*, *copy\_bytes*
+	How many hugetlb pages of that size _FILE_ needs, and what a copy takes.
+
+*speeds*
+	Against small pages, or 0 if not measured: *huge\_data* for loads from a
+	huge page, *packed\_data* for loads that miss no TLB entry, and
+	*huge\_code\_after\_call* for code between system calls.
+
 # EXIT STATUS
 
 0 if a method works, 1 if none does, and 2 on misuse or unreadable input.
-The route by tmpfs does not count as a method.
+The flags of the launcher do not count as methods.
 
 # SEE ALSO
 
-*hugealign*(7), *hugealign-status*(1)
+*hugealign*(7), *hugealign-run*(1), *hugealign-status*(1)

@@ -1,4 +1,4 @@
-"""Which method works where. The table in docs/kernels.md is checked against these runs."""
+"""Which method works where. The table in docs/compatibility.md is checked against these runs."""
 
 import re
 
@@ -7,6 +7,7 @@ import pytest
 from support.commands import HUGE, TOP
 from support.guest import on_all, on_every_kernel, on_every_x86, on_kernels, on_x86
 from support.guest_programs import built, probe_in, start_probe
+from support.manual import table_in
 from support.programs import Report
 
 COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
@@ -45,11 +46,7 @@ CELLS = {
 
 
 def documented(situation, guest):
-    rows = [
-        [cell.strip() for cell in line.split("|")[1:-1]]
-        for line in (TOP / "docs/kernels.md").read_text().splitlines()
-        if line.startswith("|")
-    ]
+    rows = table_in("compatibility.md", "Program's file on")
     column = rows[0].index(f"{guest.version} {guest.arch}")
     return CELLS[next(row[column] for row in rows if row[0] == situation)]
 
