@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.commands import HUGE, TOP
+from support.commands import HUGE
 from support.guest import on_all, on_every_kernel, on_every_x86, on_kernels, on_x86
 from support.guest_programs import built, probe_in, start_probe
 from support.manual import table_in

@@ -90,6 +90,15 @@ def test_the_patcher_knows_which_words_its_stub_takes(released, tmp_path, kind):
         assert (f"does not know the option no-{word}." in done.stderr) == is_later
 
 
+@pytest.mark.parametrize("way", ["none", "preload", "tmpfs"])
+def test_the_launcher_passes_no_new_word_to_its_stub(released, tmp_path, way):
+    path = made_by_the_release(released, tmp_path / "old", "linked")
+    said = run(tool("run"), f"--code={way}", "--options=heap,no-hot,no-heap,log", path).stderr
+    assert "unknown option" not in said and "on huge pages" in said
+    for word in ("hot", "heap"):
+        assert (f"no-{word} is left out" in said) == (word in LATER_WORDS[released.name])
+
+
 def test_the_gate_knows_which_words_its_stub_takes(released, tmp_path):
     path = made_by_the_release(released, tmp_path / "old", "patched")
     path.write_bytes(path.read_bytes().replace(b"widen" + bytes(250), b"no-heap" + bytes(248)))

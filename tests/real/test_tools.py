@@ -1,4 +1,4 @@
-"""The table in docs/debugging.md, held true by running each real tool beside a control."""
+"""The table in docs/compatibility.md, held true by running each real tool beside a control."""
 
 import functools
 import os
@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import FIXTURES, INPUTS, TOP, environment, need, need_file, run, tool
+from support.commands import FIXTURES, INPUTS, environment, need, need_file, run, tool
 from support.machine import need_method, need_staging
+from support.manual import table_in
 from support.needrestart import flagged_by_needrestart, watched_directory
 from support.programs import CACHE, compiled, copy_on_small_pages, helper, link
 from support.witness import parse_smaps, smaps_of
@@ -187,8 +188,7 @@ TOOLS = {
 
 
 def documented(name):
-    lines = (TOP / "docs/debugging.md").read_text().splitlines()
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:1] == "|"]
+    rows = table_in("compatibility.md", "Tool")
     cells = next(row for row in rows if row[0] == name)
     return {
         "control": True,
