@@ -1,4 +1,4 @@
-# Reads recipe.txt and the page size, for everything that is derived from them.
+# Reads recipe.txt, link_rules.h and the page size, for everything that is derived from them.
 
 # Each -u pulls one member out of libhugealign.a, however often it arrives.
 pull_stub = '-Wl,-u,hugealign_constructor'
@@ -12,36 +12,33 @@ if standalone
   fs.copyfile('order.sh', install: true, install_dir: private_libdir)
 endif
 
-# Meson cannot run the size parser, so the option is compared with each size's spellings.
-typed_size = get_option('page_size').to_lower().replace(' ', '').strip()
-page_size = ''
-bytes = 65536
-foreach bit : range(16, 31)
-  hex = '0x' + ['1', '2', '4', '8'][bit % 4]
-  foreach zero : range(bit / 4)
-    hex += '0'
-  endforeach
-  spellings = [hex, bytes.to_string()]
-  foreach letter, unit : {'k': 1024, 'm': 1048576, 'g': 1073741824}
-    foreach suffix : bytes >= unit ? ['', 'b', 'ib'] : []
-      spellings += (bytes / unit).to_string() + letter + suffix
-    endforeach
-  endforeach
-  if typed_size in spellings
-    page_size = hex
-    page_bytes = bytes
+link_rules = {}
+foreach line : fs.read('../tools/runtime/plan/link_rules.h').split('\n')
+  words = line.split()
+  if words.length() > 2 and words[0] == '#define'
+    link_rules += {words[1]: line.replace('#define ' + words[1], '').strip().strip('"')}
   endif
-  bytes = bytes * 2
 endforeach
-if page_size == ''
-  error('page_size must be a power of two from 64K to 1G, such as 2M, not "@0@"'.format(
-    get_option('page_size')))
+
+# The usual size needs no compiler for the build machine.
+page_size = '0x200000'
+page_bytes = 2097152
+if get_option('page_size') != '2M'
+  add_languages('c', native: true)
+  typed_size = ''.join(get_option('page_size').split()).replace('\\', '\\\\').replace('"', '\\"')
+  verdict = meson.get_compiler('c', native: true).run(
+    files('../tools/runtime/validate_page_size.c'), args: '-DTYPED_SIZE="@0@"'.format(typed_size), name: 'page size')
+  if not verdict.compiled() or verdict.returncode() != 0
+    error('page_size must be @0@, such as 2M, not "@1@"'.format(verdict.stdout(), get_option('page_size')))
+  endif
+  page_size = verdict.stdout().split()[0]
+  page_bytes = verdict.stdout().split()[1].to_int()
 endif
 
-# Linkers put a fixed-address program at 2 or 4 MiB on these two architectures, and lower on others.
 base_address = ''
-if page_bytes > 2097152 or host_machine.cpu_family() not in ['x86_64', 'aarch64']
-  base_address = page_bytes > 4194304 ? page_size : '0x400000'
+if (page_bytes > link_rules['USUAL_BASE_ALIGNMENT'].to_int()
+    or host_machine.cpu_family() not in link_rules['USUAL_BASE_CPUS'].split())
+  base_address = page_bytes > link_rules['USUAL_BASE_ALIGNMENT'].to_int() ? page_size : link_rules['LOWEST_BASE']
 endif
 
 recipe_rows = []

@@ -56,8 +56,7 @@ if unsupported == ''
   meson.add_postconf_script(
     find_program('clean_pc_files.py'), hugealign_link_args, pull_stub, pull_manual_stub)
   if stub_arch != '' and not options_choose_methods
-    message('by default the stub may copy the code at each start. Choose with the option',
-            'hugealign:options=file, or file,copy')
+    message(link_rules['COPY_NOTICE'], 'the option hugealign:options=file, or file,copy')
   endif
   if get_option('default_library') != 'shared'
     message('hugealign has no effect on a static library: it belongs to the final link')

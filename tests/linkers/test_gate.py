@@ -58,7 +58,7 @@ def test_options_of_one_link(tmp_path, rules_of, linker):
     again = link_flags(linker, stub)
     path = link(tmp_path / "p", *again, "-Wl,--gc-sections", linker=linker, stub=stub)
     assert rules_of(path, "--form=stub") == set()
-    assert run("readelf", "-nW", path).stdout.count("hugealign") == 3  # the section, and two notes
+    assert run("readelf", "-nW", path).stdout.count("hugealign") == 4  # the section, and 3 notes
     need_method("copy")
     assert "[copy]" in probe(path, None).stderr
     run(tool("patch"), "--in-place", "--options=off", path)

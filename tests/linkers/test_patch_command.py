@@ -263,3 +263,30 @@ def test_meson_post_link_step(tmp_path):
     run("meson", "test", "-C", build)
     need_method("copy")
     assert running_code(build / "server").coverage >= 0.7
+
+
+def test_bare_name_is_found_on_the_path(tmp_path, plain):
+    here = tmp_path / "here"
+    here.mkdir()
+    options = {"cwd": here, "env": {"PATH": tmp_path}}
+    before = plain.read_bytes()
+    assert tool_json("patch", "plain", "-o", "out", **options)["input"] == str(plain)
+    assert str(plain) in run(tool("patch"), "--in-place", "plain", status=2, **options).stderr
+    assert plain.read_bytes() == before
+
+    def judged():
+        files = tool_json("check", "plain", status=None, **options)["files"]
+        return [file["path"] for file in files]
+
+    assert judged() == [str(plain)]
+    (here / "out").rename(here / "plain")
+    assert judged() == ["plain"]
+    (here / "plain").unlink()
+    (here / "plain").mkdir()
+    assert judged() == []
+
+
+def test_heap_needs_a_link(plain):
+    (line,) = refused(plain, "--options=file,heap").splitlines()
+    assert "hugealign-run --heap" in line
+    assert tool_json("patch", "-n", "--options=heap,no-heap", plain)["stub"] == "embedded"

@@ -9,6 +9,12 @@ foreach linker, recipe : hugealign_recipes
 endforeach
 shell_recipe = fs.read('recipe.sh.in').replace('@CASES@', '\n'.join(shell_cases)).strip()
 
+cmake_rule_lines = []
+foreach name, value : link_rules
+  cmake_rule_lines += 'set_property(GLOBAL PROPERTY HUGEALIGN_@0@ "@1@")'.format(name, value)
+endforeach
+cmake_rules = '\n'.join(cmake_rule_lines)
+
 subdir('autoconf')
 subdir('cmake')
 subdir('dropin')

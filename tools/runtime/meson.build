@@ -30,6 +30,7 @@ stub_includes = include_directories('include')
 built_in_options = ' '.join(get_option('options').split()).replace('\\', '\\\\').replace('"', '\\"')
 options_define = '-DHUGEALIGN_OPTIONS="@0@"'.format(built_in_options)
 options_choose_methods = false
+options_say_heap = false
 if built_in_options != ''
   add_languages('c', native: true)
   verdict = meson.get_compiler('c', native: true).run(
@@ -37,7 +38,8 @@ if built_in_options != ''
   if not verdict.compiled() or verdict.returncode() != 0
     error('bad value for "options":', verdict.stdout())
   endif
-  options_choose_methods = verdict.stdout() == 'chosen'
+  options_choose_methods = 'chosen' in verdict.stdout().split()
+  options_say_heap = 'heap' in verdict.stdout().split()
 endif
 
 stub_args = []
@@ -46,7 +48,7 @@ foreach line : fs.read('compile_flags.list').split('\n')
 endforeach
 # The heap's code runs inside malloc and mmap, so it must be fast, and unwinders must get through it.
 heap_args = ['-O2', '-fasynchronous-unwind-tables']
-# A program is marked for CET or BTI only if every object in it is.
+# A program is marked for CET or BTI only if every part of it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
 
 stub_settings = {

@@ -23,6 +23,6 @@ int main(void) {
   struct options options = DEFAULT_OPTIONS;
   if (!parse_options(&options, HUGEALIGN_OPTIONS, complain))
     return 1;
-  printf(chooses_methods(HUGEALIGN_OPTIONS) ? "chosen" : "default");
+  printf("%s %s", chooses_methods(HUGEALIGN_OPTIONS) ? "chosen" : "", options.heap ? "heap" : "");
   return 0;
 }

@@ -1,6 +1,9 @@
 m4_macro = configure_file(
   input: 'ax_hugealign.m4.in',
   output: 'ax_hugealign.m4',
-  configuration: install_facts + {'SHELL_RECIPE': shell_recipe},
+  configuration: install_facts + link_rules + {
+    'SHELL_RECIPE': shell_recipe,
+    'CHOOSING_PATTERN': '*,@0@*'.format('* | *,'.join(link_rules['CHOOSING_WORDS'].split())),
+  },
   install_dir: get_option('datadir') / 'aclocal',
 )

@@ -14,6 +14,7 @@
 #
 #   HUGEALIGN_RECIPE, _PAGE_SIZE, _SCRIPT_DIR, _INCLUDE_DIR, _HAS_STUB, _METHODS_CHOSEN
 #   HUGEALIGN_ARCHIVE and _SETTINGS; or, for the drop-in, HUGEALIGN_SOURCE_DIR
+#   HUGEALIGN_ and each name of link_rules.h
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)
@@ -24,19 +25,21 @@ macro(_hugealign_get)
   endforeach()
 endmacro()
 
-# From 2M, 2 MiB, 2048kB, 2097152 or 0x200000 to 0x200000.
+# From 2M, 2 MiB, 2048kB, 2097152 or 0x200000 to 0x200000. CMake cannot call parse_size().
 function(_hugealign_page_size result typed)
   string(TOLOWER "${typed}" size)
   string(REGEX REPLACE "[ ;]" "" size "${size}")
   if(size MATCHES "^([0-9]+)([kmg])i?b?$")
     string(FIND " kmg" ${CMAKE_MATCH_2} power)
     set(size "${CMAKE_MATCH_1} << 10 * ${power}")
-  elseif(NOT size MATCHES "^(0x[0-9a-f]+|[0-9]+)$")
+  elseif(size MATCHES "^(0x[0-9a-f]+|[0-9]+)b?$")
+    set(size ${CMAKE_MATCH_1})
+  else()
     set(size 0)
   endif()
   math(EXPR size "${size}" OUTPUT_FORMAT HEXADECIMAL)
-  if(NOT size MATCHES "^0x[1248]00000?0?0?$")
-    message(FATAL_ERROR "hugealign: the page size must be a power of two, such as 2M, not ${typed}")
+  if(NOT size MATCHES "^0x([1248]00000?0?0?|[124]00000000)$")
+    message(FATAL_ERROR "hugealign: the page size must be a power of two from 64K to 16G, such as 2M, not ${typed}")
   endif()
   set(${result} ${size} PARENT_SCOPE)
 endfunction()
@@ -108,17 +111,19 @@ function(_hugealign_find_recipe command linker)
   endforeach()
 endfunction()
 
-# Linkers put a fixed-address program at 2 or 4 MiB on two architectures, and lower on others.
 function(_hugealign_base_address result command page)
+  _hugealign_get(USUAL_BASE_CPUS USUAL_BASE_ALIGNMENT LOWEST_BASE)
   math(EXPR bytes ${page})
   execute_process(COMMAND ${command} "-###" -lc ERROR_VARIABLE plan OUTPUT_QUIET)
-  if(plan MATCHES "[ \"]-(pie|shared)[ \"]" OR
-     (bytes LESS_EQUAL 2097152 AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$"))
+  string(REPLACE " " ";" usual_cpus "${hugealign_USUAL_BASE_CPUS}")
+  if(plan MATCHES "[ \"]-(pie|shared)[ \"]")
     set(${result} "" PARENT_SCOPE)
-  elseif(bytes GREATER 4194304)
+  elseif(bytes GREATER hugealign_USUAL_BASE_ALIGNMENT)
     set(${result} ${page} PARENT_SCOPE)
+  elseif(CMAKE_SYSTEM_PROCESSOR IN_LIST usual_cpus)
+    set(${result} "" PARENT_SCOPE)
   else()
-    set(${result} 0x400000 PARENT_SCOPE)
+    set(${result} ${hugealign_LOWEST_BASE} PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -205,17 +210,20 @@ endfunction()
 
 # From the words as they were typed to one plain string.
 function(_hugealign_options result target form words)
-  _hugealign_get(METHODS_CHOSEN)
+  _hugealign_get(METHODS_CHOSEN CHOOSING_WORDS COPY_NOTICE ARCHIVE DROP_IN_HEAP_NOTICE)
   string(TOLOWER "${words}" options)
   string(REPLACE ";" "," options "${options}")
   string(REGEX REPLACE "[ \t\r\n\"']" "" options "${options}")
   if(NOT options MATCHES "^[a-z0-9=,-]*$")
     message(FATAL_ERROR "hugealign_target(${target}): OPTIONS takes words such as file, not ${words}")
   endif()
-  if(form STREQUAL "stub" AND NOT options MATCHES "file|copy|hugetlb|off" AND
+  string(REPLACE " " "|" choosing "${hugealign_CHOOSING_WORDS}")
+  if(form STREQUAL "stub" AND NOT ",${options}" MATCHES ",(${choosing})" AND
      (options OR NOT hugealign_METHODS_CHOSEN))
-    message(STATUS "hugealign_target(${target}): by default the stub may copy the code at each "
-                   "start. Choose with OPTIONS file, or OPTIONS file,copy")
+    message(STATUS "hugealign_target(${target}): ${hugealign_COPY_NOTICE} OPTIONS file, or OPTIONS file,copy")
+  endif()
+  if(",${options}," MATCHES ",heap," AND NOT hugealign_ARCHIVE)
+    message(FATAL_ERROR "hugealign_target(${target}): ${hugealign_DROP_IN_HEAP_NOTICE}")
   endif()
   set(${result} "${options}" PARENT_SCOPE)
 endfunction()

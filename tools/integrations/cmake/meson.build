@@ -5,7 +5,8 @@ foreach name : ['HugealignConfig.cmake', 'HugealignConfigVersion.cmake']
   configure_file(
     input: name + '.in',
     output: name,
-    configuration: install_facts + {'RECIPE_ROWS': ';'.join(recipe_rows), 'PAGE_SIZE': page_size},
+    configuration: install_facts + {'RECIPE_ROWS': ';'.join(recipe_rows), 'PAGE_SIZE': page_size,
+                                    'CMAKE_RULES': cmake_rules},
     install_dir: cmake_dir,
   )
 endforeach

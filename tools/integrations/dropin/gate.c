@@ -17,6 +17,7 @@
 #include "../../runtime/plan/windows.c"
 #include "../../runtime/plan/words.c"
 // NOLINTEND(bugprone-suspicious-include)
+#include "../../runtime/plan/heap_obstacle.h"
 #include "../../runtime/plan/startable.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -101,11 +102,16 @@ static const char *fault_of_layout(const struct file *file) {
   return NULL;
 }
 
-static const char *fault_of_form(const struct file *file, const char *form) {
+static struct stub_facts stub_of(const struct file *file) {
   struct stub_facts stub = {0};
   for (const Elf64_Phdr *p = file->image.phdrs; p < file->image.phdrs + file->image.phdr_count; p++)
     if (p->p_type == PT_NOTE)
       read_stub_notes(file->bytes + p->p_offset, p->p_filesz, &stub);
+  return stub;
+}
+
+static const char *fault_of_form(const struct file *file, const char *form) {
+  struct stub_facts stub = stub_of(file);
   if (stub.options && (strnlen(stub.options, NOTE_OPTIONS_SIZE) == NOTE_OPTIONS_SIZE ||
                        !parse_options(&DEFAULT_OPTIONS, stub.options, NULL)))
     return "bad-options: its built-in options have a word that the stub does not know";
@@ -117,6 +123,13 @@ static const char *fault_of_form(const struct file *file, const char *form) {
   if (is_word(form, "any stub") || is_word(form, is_manual_form(&stub) ? "manual" : "stub"))
     return NULL;
   return "wrong-form: its stub is not of the form that was asked for";
+}
+
+// The options must have passed fault_of_form(). A file with an interpreter is taken for a program.
+static enum heap_obstacle heap_obstacle_of(const struct file *file) {
+  struct stub_facts stub = stub_of(file);
+  return options_from(stub.options).heap ? heap_obstacle_in(&file->image, true, stub.has_heap_note)
+                                         : HEAP_WORKS;
 }
 
 static bool passes(const char *path, const struct request *request) {
@@ -134,8 +147,16 @@ static bool passes(const char *path, const struct request *request) {
     give_up(path, "is not a 64-bit program or shared library");
   const char *fault = fault_of_layout(&file);
   fault = fault ? fault : fault_of_form(&file, request->form);
-  printf("%s: %s%s\n", path, fault ? "FAILED: " : "ok", fault ? fault : "");
-  return !fault;
+  enum heap_obstacle obstacle = fault ? HEAP_WORKS : heap_obstacle_of(&file);
+  if (fault)
+    printf("%s: FAILED: %s\n", path, fault);
+  else if (obstacle)
+    printf("%s: %s: %s\n", path,
+           obstacle == HEAP_NOT_LINKED ? "FAILED: lost-heap" : "ok: idle-heap",
+           heap_obstacle_text(obstacle));
+  else
+    printf("%s: ok\n", path);
+  return !fault && obstacle != HEAP_NOT_LINKED;
 }
 
 int main(int argc, char **argv) {

@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: 0BSD
 
+rule_settings = []
+foreach name, value : link_rules
+  rule_settings += name + '=' + value
+endforeach
+
 dropin_dir = get_option('datadir') / 'hugealign' / 'dropin'
 foreach name : ['hugealign.c', 'hugealign-padding.c', 'hugealign-gate.c', 'hugealign.cmake',
-                'hugealign-flags.sh', 'meson.build']
+                'hugealign-flags.sh', 'hugealign.mk', 'meson.build']
   custom_target(
     input: name + '.in',
     output: name,
@@ -18,10 +23,11 @@ foreach name : ['hugealign.c', 'hugealign-padding.c', 'hugealign-gate.c', 'hugea
       'RECIPES=@0@'.format(hugealign_recipes).replace('}, ', '},\n  '),
       'RECIPE_ROWS=' + ';'.join(recipe_rows),
       'SHELL_RECIPE=' + shell_recipe,
+      'CMAKE_RULES=' + cmake_rules,
+      rule_settings,
     ],
     install: true,
     install_dir: dropin_dir,
   )
 endforeach
-install_data(m4_macro, padding_script, '../../runtime/include/hugealign.h', 'hugealign.am', 'hugealign.mk',
-             install_dir: dropin_dir)
+install_data(m4_macro, padding_script, '../../runtime/include/hugealign.h', 'hugealign.am', install_dir: dropin_dir)

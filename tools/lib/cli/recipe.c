@@ -4,8 +4,8 @@
 
 #include "config.h"
 #include "lib/base/text.h"
+#include "runtime/plan/link_rules.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -57,11 +57,10 @@ const char *order_flags(const struct recipe *recipe, const char *path) {
   return words_with_path(recipe->order, "{order}", path);
 }
 
-// Linkers put such a program at 2 or 4 MiB on these two architectures, and lower on others.
-bool needs_base_flag(uint16_t machine, uint64_t page_size) {
-  return page_size > 2 << 20 || (machine != EM_X86_64 && machine != EM_AARCH64);
+bool needs_base_flag(const char *cpu, uint64_t page_size) {
+  return page_size > USUAL_BASE_ALIGNMENT || !strstr(" " USUAL_BASE_CPUS " ", format(" %s ", cpu));
 }
 
 const char *base_flag(const struct recipe *recipe, uint64_t page_size) {
-  return filled_in(recipe->base, "{base}", format("%#" PRIx64, max_u64(page_size, 4 << 20)));
+  return filled_in(recipe->base, "{base}", format("%#" PRIx64, max_u64(page_size, LOWEST_BASE)));
 }

@@ -23,8 +23,8 @@ const char *padding_flags(const struct recipe *recipe, const char *directory);
 // PATH is the output of order.sh. The words are quoted for a shell.
 const char *order_flags(const struct recipe *recipe, const char *path);
 
-// Whether a fixed-address program for MACHINE would otherwise begin at address 0.
-bool needs_base_flag(uint16_t machine, uint64_t page_size);
+// Whether a fixed-address program for CPU, as meson names it, would otherwise begin at address 0.
+bool needs_base_flag(const char *cpu, uint64_t page_size);
 const char *base_flag(const struct recipe *recipe, uint64_t page_size);
 
 #endif

@@ -55,10 +55,10 @@ struct problem identify(int fd, GElf_Ehdr *ehdr) {
     return NO_PROBLEM;
   case ET_REL:
     return (struct problem){
-        KIND_OBJECT, "is an object file. Only a linked program or shared library has a layout"};
+        KIND_UNLINKED, "is an object file. Only a linked program or shared library has a layout"};
   case ET_CORE:
-    return (struct problem){KIND_OBJECT, "is a core dump, not a program or shared library"};
+    return (struct problem){KIND_UNLINKED, "is a core dump, not a program or shared library"};
   default:
-    return (struct problem){KIND_OBJECT, "is an ELF file, but not a program or shared library"};
+    return (struct problem){KIND_UNLINKED, "is an ELF file, but not a program or shared library"};
   }
 }

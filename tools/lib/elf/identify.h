@@ -11,8 +11,8 @@ enum file_kind {
   KIND_BROKEN, // unreadable, damaged, or past a limit
   KIND_NOT_ELF,
   KIND_STATIC_LIBRARY,
-  KIND_LIBTOOL, // a .la file
-  KIND_OBJECT,
+  KIND_LIBTOOL,  // a .la file
+  KIND_UNLINKED, // a .o file, a core dump, or ELF of another type
   KIND_DEBUG,
   KIND_NO_CODE,
 };

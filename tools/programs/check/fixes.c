@@ -22,6 +22,12 @@ static bool is_fixed(const struct verdict *v) {
   return v->file->ehdr.e_type == ET_EXEC;
 }
 
+// As meson names it, for those that needs_base_flag() tells from the rest.
+static const char *cpu_of(const struct elf_file *file) {
+  uint16_t machine = file->ehdr.e_machine;
+  return machine == EM_X86_64 ? "x86_64" : machine == EM_AARCH64 ? "aarch64" : "other";
+}
+
 // How to ask for each form.
 static const struct {
   const char *dependency, *cmake_words, *flags_words;
@@ -69,7 +75,7 @@ static const char *relink(const struct verdict *v, const char *linker) {
     return use_hugealign(v, linker);
   const struct recipe *recipe = find_recipe(linker);
   uint64_t size = v->policy->page_size;
-  bool needs_base = is_fixed(v) && needs_base_flag(v->file->ehdr.e_machine, size);
+  bool needs_base = is_fixed(v) && needs_base_flag(cpu_of(v->file), size);
   return format("link (%s) with: %s", linker,
                 joined(layout_flags(recipe, size), " ", needs_base ? base_flag(recipe, size) : ""));
 }
@@ -140,7 +146,7 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
     return "drop the step that rewrites the file after the link, as patchelf 0.14 does to gold's "
            "output. For a search path, link with: -Wl,-rpath,DIRECTORY";
   case RULE_TEXTREL:
-    return "compile with -fPIC; to have the linker name the objects that lack it, link with: "
+    return "compile with -fPIC; to have the linker name the object files that lack it, link with: "
            "-Wl,-z,text";
   case RULE_NO_STUB:
   case RULE_WRONG_FORM:
@@ -151,6 +157,10 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_BAD_OPTIONS:
     return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
                   patch_command(v, " --options file"));
+  case RULE_LOST_HEAP:
+    return "link with this release's libhugealign.a, and with: -Wl,-u,hugealign_heap_start";
+  case RULE_IDLE_HEAP:
+    return "give the word heap to the link of a dynamic program only";
   case RULE_ORDER:
     return fix_order(v, linker);
   case RULE_STALE_ORDER:

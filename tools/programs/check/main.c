@@ -13,7 +13,8 @@ static const struct program program = {
     .name = "hugealign-check",
     .help = "Usage: hugealign-check [OPTION]... PATH...\n"
             "Check that the code of ELF programs and libraries can be on huge pages.\n"
-            "Directories are searched recursively. No file is run.\n"
+            "Directories are searched recursively. A bare name that is not here is looked up in\n"
+            "$PATH. No file is run.\n"
             "\n"
             "      --page-size SIZE    judge for this huge page size\n"
             "      --min-coverage PCT  require this coverage instead of an exact layout\n"
@@ -33,8 +34,9 @@ static const struct program program = {
             "  -V, --version           print the version\n"
             "\n"
             "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
-            "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options, order.\n"
-            "Warnings: stale-order, mixed-align, small-text.\n"
+            "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options,\n"
+            "lost-heap, order.\n"
+            "Warnings: stale-order, idle-heap, mixed-align, small-text.\n"
             "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
 };
 

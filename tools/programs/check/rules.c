@@ -6,8 +6,9 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
-
+#include "runtime/plan/heap_obstacle.h"
 #include "runtime/plan/startable.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -199,6 +200,14 @@ static void check_stub(struct verdict *v) {
                printable(v->stub.options)));
 }
 
+static void check_heap(struct verdict *v) {
+  enum heap_obstacle obstacle =
+      heap_obstacle_in(&v->prediction.image, is_program(v->file), v->stub.has_heap);
+  if (obstacle && options_from(v->stub.options).heap)
+    add(v, obstacle == HEAP_NOT_LINKED ? RULE_LOST_HEAP : RULE_IDLE_HEAP,
+        heap_obstacle_text(obstacle));
+}
+
 static void check_order(struct verdict *v) {
   const struct order_list *list = &v->policy->order;
   struct order_facts facts = examine_order(v->file, list);
@@ -245,6 +254,7 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
     add(&v, RULE_TEXTREL,
         "the loader writes to the code (DT_TEXTREL), and a window with a written page stays small");
   check_stub(&v);
+  check_heap(&v);
   if (policy->order.count)
     check_order(&v);
   check_alignments(&v);

@@ -26,8 +26,10 @@ enum rule_scope { LARGE_FILES, ANY_SIZE };
   X(RULE_STALE_STUB, "stale-stub", ERROR, ANY_SIZE)                                                \
   X(RULE_WRONG_FORM, "wrong-form", ERROR, LARGE_FILES)                                             \
   X(RULE_BAD_OPTIONS, "bad-options", ERROR, LARGE_FILES)                                           \
+  X(RULE_LOST_HEAP, "lost-heap", ERROR, ANY_SIZE)                                                  \
   X(RULE_ORDER, "order", ERROR, LARGE_FILES)                                                       \
   X(RULE_STALE_ORDER, "stale-order", WARNING, LARGE_FILES)                                         \
+  X(RULE_IDLE_HEAP, "idle-heap", WARNING, ANY_SIZE)                                                \
   X(RULE_MIXED_ALIGN, "mixed-align", WARNING, LARGE_FILES)                                         \
   X(RULE_SMALL_TEXT, "small-text", WARNING, ANY_SIZE)
 

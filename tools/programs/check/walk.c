@@ -9,6 +9,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 
+#include "lib/proc/path.h"
 #include "libtool.h"
 #include <dirent.h>
 #include <errno.h>
@@ -86,7 +87,7 @@ static void glance_at_small_file(struct scan *scan, const char *path, const stru
 static enum skip skip_for(enum file_kind kind) {
   static const enum skip skips[] = {
       [KIND_NOT_ELF] = SKIP_NOT_ELF, [KIND_STATIC_LIBRARY] = SKIP_NOT_ELF,
-      [KIND_LIBTOOL] = SKIP_NOT_ELF, [KIND_OBJECT] = SKIP_OBJECT,
+      [KIND_LIBTOOL] = SKIP_NOT_ELF, [KIND_UNLINKED] = SKIP_UNLINKED,
       [KIND_DEBUG] = SKIP_DEBUG,     [KIND_NO_CODE] = SKIP_SMALL};
   return skips[kind];
 }
@@ -224,7 +225,7 @@ void scan_path(struct scan *scan, const char *path) {
     scan->root_length = strlen(path);
     scan_directory(scan, AT_FDCWD, path, path, 0);
   } else {
-    scan_named_file(scan, path);
+    scan_named_file(scan, named_file(path));
   }
   close_scope(scope);
 }

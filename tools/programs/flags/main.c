@@ -8,6 +8,8 @@
 #include "lib/cli/recipe.h"
 #include "lib/elf/facts.h"
 #include "order.h"
+#include "runtime/plan/heap_obstacle.h"
+#include "runtime/plan/link_rules.h"
 #include "runtime/plan/note.h"
 #include "toolchain.h"
 
@@ -123,7 +125,7 @@ static void print_flags(const struct request *request, const struct recipe *reci
   const char *archive =
       find_own_file("tools/runtime/libhugealign.a", LIBDIR_FROM_BINDIR "/libhugealign.a");
   const char *line = layout_flags(recipe, request->page_size);
-  if (needs_base_flag(TARGET_MACHINE, request->page_size) && links_at_a_fixed_address(command))
+  if (needs_base_flag(CPU, request->page_size) && kind_of_link(command).is_fixed)
     line = joined(line, " ", base_flag(recipe, request->page_size));
   line = joined(line, " ", padding_flags(recipe, dirname(copy_text(script))));
   if (request->order)
@@ -137,8 +139,12 @@ static void print_flags(const struct request *request, const struct recipe *reci
 static void mention_the_default(const struct request *request) {
   bool chosen = request->options ? chooses_methods(request->options) : OPTIONS_CHOOSE_METHODS;
   if (!request->kind && *PULL_STUB != 0 && !chosen && isatty(STDERR_FILENO))
-    complain("by default the stub may copy the code at each start. Choose with --options file, "
-             "or --options file,copy");
+    complain(COPY_NOTICE " --options file, or --options file,copy");
+}
+
+static void mention_an_idle_heap(const struct request *request, char *const *command) {
+  if (options_from(request->options).heap && !kind_of_link(command).is_dynamic_program)
+    complain("%s", heap_obstacle_text(HEAP_NO_DYNAMIC_PROGRAM));
 }
 
 int main(int argc, char **argv) {
@@ -161,6 +167,7 @@ int main(int argc, char **argv) {
     return EXIT_FINDING;
   }
   mention_the_default(&request);
+  mention_an_idle_heap(&request, command);
   print_flags(&request, recipe, command);
   return finish_program(EXIT_GOOD);
 }

@@ -103,10 +103,13 @@ const char *linker_version(char *const *command) {
   return ask(command, STDOUT_FILENO, (const char *[]){"-Wl,--version", "-w", NULL});
 }
 
-bool links_at_a_fixed_address(char *const *command) {
+struct link_kind kind_of_link(char *const *command) {
+  struct link_kind kind = {.is_fixed = true, .is_dynamic_program = true};
   char *plan = copy_text(ask(command, STDERR_FILENO, (const char *[]){"-###", "-w", "-lc", NULL}));
-  for (const char *word; (word = strsep(&plan, " \"\n"));)
-    if (strcmp(word, "-pie") == 0 || strcmp(word, "-shared") == 0)
-      return false;
-  return true;
+  for (const char *word; (word = strsep(&plan, " \"\n"));) {
+    bool is_shared = strcmp(word, "-shared") == 0;
+    kind.is_fixed &= !is_shared && strcmp(word, "-pie") != 0;
+    kind.is_dynamic_program &= !is_shared && strcmp(word, "-static") != 0;
+  }
+  return kind;
 }

@@ -12,7 +12,11 @@ const char *target_mismatch(char *const *command);
 // What its linker prints for --version.
 const char *linker_version(char *const *command);
 
-// Whether it would link neither a PIE nor a shared library.
-bool links_at_a_fixed_address(char *const *command);
+struct link_kind {
+  bool is_fixed; // neither a PIE nor a shared library
+  bool is_dynamic_program;
+};
+
+struct link_kind kind_of_link(char *const *command);
 
 #endif

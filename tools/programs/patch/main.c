@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
+#include "lib/proc/path.h"
 #include "lib/proc/system.h"
 #include "lib/rewrite/attributes.h"
 #include "lib/rewrite/replace.h"
@@ -13,6 +14,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const struct program program = {
@@ -77,6 +79,15 @@ static void check_command(const struct command *command) {
     die_of_misuse("--options and --widen are for the stub, so they exclude --no-stub");
 }
 
+// A slip of the directory must not rewrite the system's program of the same name.
+static const char *input_named(const char *name, bool is_replaced) {
+  const char *path = named_file(name);
+  if (is_replaced && strcmp(path, name) != 0)
+    die("%s: there is no such file here. To replace the program in PATH, name it in full: %s", name,
+        path_word(path));
+  return path;
+}
+
 static struct command read_command(int argc, char **argv) {
   struct command command = {.request.page_size = DEFAULT_PAGE_SIZE};
   for (int option; (option = next_option(argc, argv, ":hVo:n", options)) != -1;) {
@@ -118,7 +129,7 @@ static struct command read_command(int argc, char **argv) {
   if (argc - optind != 1)
     die_of_misuse("name exactly one file to patch");
   check_command(&command);
-  command.input_path = argv[optind];
+  command.input_path = input_named(argv[optind], command.in_place && !command.dry_run);
   command.output_path = command.output_path ? command.output_path : command.input_path;
   char resolved[PATH_MAX];
   if (command.backup && realpath(command.input_path, resolved))

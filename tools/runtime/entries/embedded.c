@@ -49,6 +49,7 @@ static void run(struct object *own, const uint64_t *auxv, struct variable variab
   if (own->options.hot)
     own->image.only = embedding.hot;
   complain_about_words(own, &sources);
+  wants_and_allows_heap(own, &sources, false);
   // When musl's loader is run as a command, AT_PHDR describes the loader.
   if (has_segment(&own->image, range_at((uintptr_t)&embedding, 1), PF_X))
     run_for(own, NULL, own->is_program ? EXIT_IF_UNMET : RETURN_IF_UNMET);

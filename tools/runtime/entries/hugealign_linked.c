@@ -9,7 +9,10 @@
 
 IN_NOTE_SECTION static const struct words_note words_note = WORDS_NOTE;
 
-static bool constructor_has_run;
+// Null unless the built-in options have pulled it in.
+HIDDEN void hugealign_heap_start(const struct options *options) __attribute__((weak));
+
+static bool constructor_has_run, heap_has_started;
 static struct kept_variable variable_at_start;
 static struct object own_object; // as the last run left it
 
@@ -53,6 +56,13 @@ static struct option_sources gather_sources(const char *argument) {
   return sources;
 }
 
+static void start_heap_if_wanted(struct object *own, const struct option_sources *sources) {
+  if (wants_and_allows_heap(own, sources, hugealign_heap_start) && !heap_has_started) {
+    heap_has_started = true;
+    hugealign_heap_start(&own->options);
+  }
+}
+
 static bool apply(struct walk *walk, const char *argument, struct hugealign_result *result,
                   enum if_unmet if_unmet) {
   struct option_sources sources = gather_sources(argument);
@@ -61,6 +71,7 @@ static bool apply(struct walk *walk, const char *argument, struct hugealign_resu
     walk->own.image.only =
         hot_range_of(&hugealign_hot, (uintptr_t)&hugealign_hot - walk->own.image.bias);
   complain_about_words(&walk->own, &sources);
+  start_heap_if_wanted(&walk->own, &sources);
   bool met = run_for(&walk->own, result, if_unmet);
   own_object = walk->own;
   if (walk->own.options.libs) {

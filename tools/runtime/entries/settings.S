@@ -34,6 +34,22 @@ hugealign_note:
   .hidden hugealign_start
   .balign 4
   .long hugealign_start - .
+
+/* The word "heap" pulls its code out of the archive, by an undefined name. The preprocessor splits
+   the words, since clang's .irp crashes on one with "=". There are fewer than 16 different ones. */
+#define LOOK_AT(word) \
+  .ifeqs #word, "heap"; .set .Lsays_heap, 1; .endif; \
+  .ifeqs #word, "no-heap"; .set .Lsays_heap, 0; .endif;
+#define LOOK_AT_4(a, b, c, d, ...) LOOK_AT(a) LOOK_AT(b) LOOK_AT(c) LOOK_AT(d)
+#define LOOK_AT_8(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_4(__VA_ARGS__)
+#define LOOK_AT_12(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_8(__VA_ARGS__)
+#define LOOK_AT_16(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_12(__VA_ARGS__)
+#define LOOK_AT_EACH(...) LOOK_AT_16(__VA_ARGS__, , , , , , , , , , , , , , , , )
+  .set .Lsays_heap, 0
+  LOOK_AT_EACH(HUGEALIGN_OPTIONS)
+  .if .Lsays_heap
+  .globl hugealign_heap_start
+  .endif
 #endif
 
 #ifdef HUGEALIGN_PAGE_SIZE
@@ -48,7 +64,7 @@ hugealign_padding_bfd:
 #endif
 #endif
 
-/* A program is marked for CET, or for BTI and PAC, only if every object in it is. */
+/* A program is marked for CET, or for BTI and PAC, only if every part of it is. */
 #if defined(__x86_64__) || defined(__aarch64__)
   .section .note.gnu.property, "a", %note
   .balign 8

@@ -2,6 +2,7 @@
 #ifndef HUGEALIGN_OBJECT_H
 #define HUGEALIGN_OBJECT_H
 
+#include "../plan/heap_obstacle.h"
 #include "../plan/linux.h"
 #include "../plan/options.h"
 #include "../plan/windows.h"
@@ -32,7 +33,8 @@ struct object {
   unload_guard *guard;   // null if no other thread can unload the object
   uint64_t unloads_seen; // the loader's count of unloads when the object was found
 
-  bool complete; // by the kernel's answers, every eligible window is huge
+  enum heap_obstacle heap_obstacle; // only if the options ask for the heap
+  bool complete;                    // by the kernel's answers, every eligible window is huge
   uint64_t elapsed_ns;
   struct first_failure failures[METHOD_COUNT];
 };

@@ -72,6 +72,8 @@ static void write_message(const struct object *object, const struct coverage *pl
   uint64_t blocked = plan->by_kind[WINDOW_BLOCKED];
   if (left_out)
     append(&text, "; %u KiB blocked, %u KiB mixed", blocked >> 10, (left_out - blocked) >> 10);
+  if (object->heap_obstacle)
+    append(&text, "; %s", heap_obstacle_text(object->heap_obstacle));
 }
 
 bool make_report(const struct object *object, struct maps *smaps, struct hugealign_result *result) {

@@ -45,6 +45,17 @@ void complain_about_words(const struct object *object, const struct option_sourc
     options_from_sources(sources, complain_about_word);
 }
 
+bool wants_and_allows_heap(struct object *object, const struct option_sources *sources,
+                           bool is_linked) {
+  if (!object->options.heap)
+    return false;
+  object->heap_obstacle = heap_obstacle_in(&object->image, object->is_program, is_linked);
+  if (object->heap_obstacle && object->is_program && !object->options.log &&
+      !object->options.require && options_from(sources->variable.value).heap)
+    say(object->name, "", heap_obstacle_text(object->heap_obstacle));
+  return !object->heap_obstacle;
+}
+
 OWN_FRAME bool report_on(const struct object *object, struct hugealign_result *result) {
   struct maps smaps;
   touch_windows(object);
@@ -58,7 +69,8 @@ OWN_FRAME static bool conclude(const struct object *object, struct hugealign_res
                                enum if_unmet if_unmet) {
   struct hugealign_result own_result;
   result = result ? result : &own_result;
-  bool met = report_on(object, result) || !object->options.require;
+  bool lacks_heap = object->is_program && object->heap_obstacle;
+  bool met = (report_on(object, result) && !lacks_heap) || !object->options.require;
   if (!met && if_unmet == EXIT_IF_UNMET) {
     say(object->name, "require is not met: ", result->message);
     sys_call(SYS_exit_group, EXIT_REQUIRE_FAILED, 0, 0, 0);

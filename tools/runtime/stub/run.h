@@ -24,6 +24,11 @@ INTERNAL void take_settings_from(const struct object *own, struct object *other)
 INTERNAL void complain_about_words(const struct object *object,
                                    const struct option_sources *sources);
 
+// Whether the options of OBJECT ask for a huge heap, and it can have one. If it cannot, the log
+// says why, and so does a line of its own when the user has asked by the variable.
+INTERNAL bool wants_and_allows_heap(struct object *object, const struct option_sources *sources,
+                                    bool is_linked);
+
 enum if_unmet { RETURN_IF_UNMET, EXIT_IF_UNMET };
 
 // Treats OBJECT, and logs it if the options say so. RESULT may be null. Returns false if "require"

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: 0BSD
+#ifndef HUGEALIGN_HEAP_OBSTACLE_H
+#define HUGEALIGN_HEAP_OBSTACLE_H
+
+// Why the option word "heap" can do nothing in a file. The stub and the gates say it alike.
+
+#include "windows.h"
+
+enum heap_obstacle { HEAP_WORKS, HEAP_NO_DYNAMIC_PROGRAM, HEAP_NOT_LINKED };
+
+// The heap's code redirects calls that go through the dynamic loader's tables, for a whole process.
+// A static program has no such calls, and a library does not own its process.
+static inline enum heap_obstacle heap_obstacle_in(const struct image *image, bool is_program,
+                                                  bool is_linked) {
+  for (size_t i = 0; is_program && i < image->phdr_count; i++)
+    if (image->phdrs[i].p_type == PT_INTERP)
+      return is_linked ? HEAP_WORKS : HEAP_NOT_LINKED;
+  return HEAP_NO_DYNAMIC_PROGRAM;
+}
+
+static inline const char *heap_obstacle_text(enum heap_obstacle obstacle) {
+  if (obstacle == HEAP_NOT_LINKED)
+    return "the code of the option heap is not linked in. Use hugealign-run --heap";
+  return "the option heap does nothing in a library or a static link. Use hugealign-run --heap, or "
+         "--heap=malloc for a static program";
+}
+
+#endif
