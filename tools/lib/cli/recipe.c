@@ -54,7 +54,7 @@ const char *padding_flags(const struct recipe *recipe, const char *directory) {
 }
 
 const char *order_flags(const struct recipe *recipe, const char *path) {
-  return words_with_path(recipe->order, "{order}", path);
+  return filled_in(recipe->order, "{order}", path);
 }
 
 bool needs_base_flag(const char *cpu, uint64_t page_size) {

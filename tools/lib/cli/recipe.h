@@ -20,7 +20,7 @@ const char *layout_flags(const struct recipe *recipe, uint64_t page_size);
 // DIRECTORY has the linker scripts. The words are quoted for a shell.
 const char *padding_flags(const struct recipe *recipe, const char *directory);
 
-// PATH is the output of order.sh. The words are quoted for a shell.
+// PATH is the output of order.sh, and needs no quotes.
 const char *order_flags(const struct recipe *recipe, const char *path);
 
 // Whether a fixed-address program for CPU, as meson names it, would otherwise begin at address 0.

@@ -8,7 +8,6 @@
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/recipe.h"
-#include "lib/elf/functions.h"
 #include "rules.h"
 #include <inttypes.h>
 #include <string.h>
@@ -113,18 +112,6 @@ static const char *fix_address(const struct verdict *v, const char *linker) {
   return format("link (%s) with: %s", recipe->linker, base_flag(recipe, size));
 }
 
-static const char *fix_order(const struct verdict *v, const char *linker) {
-  if (!find_section(v->file, ".symtab"))
-    return "check the file before it is stripped";
-  if (find_recipe(linker) && !*find_recipe(linker)->order)
-    return format("link with lld, gold or bfd, since %s cannot order functions", linker);
-  if (v->stub.hot.end || lacks_function_sections(v->file))
-    return "give the link this very list, and compile all of its code, static libraries too, with: "
-           "-ffunction-sections";
-  return "compile with -ffunction-sections, and give the link this list: by the option order in "
-         "meson, ORDER in CMake, or hugealign-flags --order";
-}
-
 const char *fix_for(const struct verdict *v, enum rule rule) {
   const char *linker = linker_of(v->file);
   bool can_relink = !linker || find_recipe(linker);
@@ -162,9 +149,9 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_IDLE_HEAP:
     return "give the word heap to the link of a dynamic program only";
   case RULE_ORDER:
-    return fix_order(v, linker);
+    return fix_for_disorder(&v->order, &v->policy->order, linker);
   case RULE_STALE_ORDER:
-    return "record the program again, and write a new list with hugealign-order";
+    return fix_for_staleness(&v->order);
   case RULE_SMALL_TEXT:
     break;
   }

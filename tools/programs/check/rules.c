@@ -209,22 +209,11 @@ static void check_heap(struct verdict *v) {
 }
 
 static void check_order(struct verdict *v) {
-  const struct order_list *list = &v->policy->order;
-  struct order_facts facts = examine_order(v->file, list);
-  if (!facts.has_symbols) {
-    add(v, RULE_ORDER, "it is stripped, so there is no telling where the listed functions are");
-    return;
-  }
-  if (!facts.names_found)
-    add(v, RULE_ORDER, "it has none of the listed functions");
-  else if (facts.other_bytes > facts.listed_bytes / 4)
-    add(v, RULE_ORDER,
-        format("the listed functions are not together: %s of them have %s of others between",
-               size_text(facts.listed_bytes), size_text(facts.other_bytes)));
-  if (facts.names_found < list->count - list->count / 4)
-    add(v, RULE_STALE_ORDER,
-        format("%zu of the %zu listed functions are gone", list->count - facts.names_found,
-               list->count));
+  v->order = examine_order(v->file, &v->policy->order);
+  if (disorder_text(&v->order))
+    add(v, RULE_ORDER, disorder_text(&v->order));
+  if (staleness_text(&v->order))
+    add(v, RULE_STALE_ORDER, staleness_text(&v->order));
 }
 
 static void check_code_size(struct verdict *v) {

@@ -71,6 +71,7 @@ struct verdict {
   bool widen;
   enum rule_scope scope;
   struct prediction prediction;
+  struct order_facts order; // all zero without a list
   struct finding *findings;
   size_t finding_count;
   bool ok;
