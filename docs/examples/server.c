@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: 0BSD */
 /* Stands in for a large server: 1,344 functions, a page apart, make over 5 MiB of code. It calls
-   them all, prints a checksum, and stays until its standard input ends. */
+   them all, prints a checksum, and stays until its standard input ends. An argument makes it fill
+   a cache of that many MiB first. */
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* clang-format off */
 #define TIMES_8(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
@@ -22,8 +24,25 @@
 EACH_STEP(DEFINE)
 static unsigned (*const volatile steps[])(unsigned) = {EACH_STEP(NAME)};
 
-int main(void) {
+struct entry {
+  struct entry *next;
+  char value[1000];
+};
+static struct entry *volatile cache;
+
+static void fill_cache(long mebibytes) {
+  for (long i = 0; i < mebibytes * 1024; i++) {
+    struct entry *entry = (struct entry *)malloc(sizeof *entry);
+    if (!entry)
+      return;
+    entry->next = cache;
+    cache = entry;
+  }
+}
+
+int main(int argc, char **argv) {
   unsigned sum = 0;
+  fill_cache(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
   for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
     sum = steps[i](sum);
   printf("checksum %u\n", sum);

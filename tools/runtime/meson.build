@@ -73,10 +73,22 @@ if stub_arch != ''
   archive_sources += files('entries/constructor.c', 'entries/hugealign_linked.c', 'entries/default_note.c')
   native_stub_args += '-I' + runtime_dir / 'arch' / stub_arch
 endif
+heap_objects = []
+if stub_arch != '' and (standalone or options_say_heap)
+  heap_objects = static_library(
+    'hugealign-heap',
+    'entries/hugealign_heap.c',
+    c_args: native_stub_args + heap_args,
+    pic: true,
+    kwargs: stub_settings,
+  ).extract_all_objects(recursive: false)
+endif
 archive = static_library(
   'hugealign',
   archive_sources,
-  c_args: native_stub_args + [options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size],
+  objects: heap_objects,
+  c_args: [native_stub_args, options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size,
+           options_say_heap ? '-DHUGEALIGN_OPTIONS_SAY_HEAP' : []],
   pic: true,
   # Meson copies a library that is not installed into every installed static library that uses it.
   install: true,
@@ -98,8 +110,7 @@ endif
 preload_sources = {'hugealign-run': files('entries/preload.c'), 'hugealign-data': files('entries/data.c')}
 preload_settings = {
   'hugealign-run': {'c_args': native_stub_args, 'dependencies': dependency('dl')},
-  'hugealign-data': {'c_args': native_stub_args + heap_args, 'dependencies': dependency('dl'),
-                     'link_args': '-Wl,-z,now'},
+  'hugealign-data': {'c_args': native_stub_args + heap_args, 'link_args': '-Wl,-z,now'},
 }
 foreach name, source : standalone and stub_arch != '' ? preload_sources : {}
   shared_module(

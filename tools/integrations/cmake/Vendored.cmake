@@ -24,9 +24,11 @@ target_compile_definitions(hugealign_runtime PRIVATE HUGEALIGN_PAGE_SIZE=${page}
 file(STRINGS "${tools}/runtime/compile_flags.list" stub_flags REGEX "^-")
 target_compile_options(hugealign_runtime PRIVATE ${stub_flags} -w)
 if(EXISTS "${arch}/arch.h")
-  foreach(member constructor hugealign_linked default_note)
+  foreach(member constructor hugealign_linked default_note hugealign_heap)
     target_sources(hugealign_runtime PRIVATE "${tools}/runtime/entries/${member}.c")
   endforeach()
+  set_source_files_properties("${tools}/runtime/entries/hugealign_heap.c" PROPERTIES
+                              COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
   target_include_directories(hugealign_runtime PRIVATE "${arch}")
   set_property(GLOBAL PROPERTY HUGEALIGN_HAS_STUB ON)
 endif()
