@@ -70,12 +70,19 @@ tool_settings = {
   'build_by_default': standalone,
 }
 
+# Beside libelf and Jansson. A consumer's build has none of these programs, and so needs no more.
+program_dependencies = {}
+if standalone and stub_arch != ''
+  program_dependencies += {'hugealign-order': dependency(
+    'libdw', not_found_message: 'Install libdw-dev, or elfutils-devel')}
+endif
+
 subdir('lib')
 subdir('programs')
 
 # Here, so that they are all in one directory of the build.
 foreach name, sources : program_sources
-  libraries = {'dependencies': [libcap_ng, libelf, jansson]}
+  libraries = {'dependencies': [libcap_ng, libelf, jansson, program_dependencies.get(name, [])]}
   if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
     static_args = run_command('pkg-config', '--static', '--libs', 'libcap-ng', 'libelf', 'jansson', check: true)
     libraries = {'link_args': ['-static'] + static_args.stdout().split()}

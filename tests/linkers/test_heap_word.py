@@ -102,11 +102,18 @@ def test_the_program_keeps_its_allocator(tmp_path, library, linker):
     ],
 )
 def test_beside_a_sanitizer(tmp_path, cc, linker, sanitizer):
-    program = linked(tmp_path / "p", linker=linker, cc=cc, cflags=(f"-fsanitize={sanitizer}",))
+    """clang links its runtime into the program, whose mmap is then out of our reach."""
+    cflags = f"-fsanitize={sanitizer}", f"-DBSS_SIZE={32 * MIB}"
+    program = linked(tmp_path / "p", linker=linker, cc=cc, cflags=cflags)
     # Older sanitizers cannot cope with as many random address bits as newer kernels use.
-    smaps = smaps_after(program, "malloc=16384,16", "mmap=65536,65536", through=["setarch", "-R"])
+    through = ["setarch", "-R"]
+    smaps = smaps_after(program, "mmap=32768", "malloc=16384,16", "bss=32768", through=through)
+    if sanitizer != "thread":  # the only pointer to the blocks is then in a mapping
+        leaky = run(*through, program, "malloc=64,16", "mmap=64", status=None)
+        assert leaky.returncode and "LeakSanitizer" in leaky.stderr
     need_method("copy")
-    assert is_advised(smaps) and sum(m.huge for m in heap_of(smaps)) >= 48 * MIB
+    huge = sum(m.huge for m in heap_of(smaps) if "hg" in m.flags)
+    assert huge > (32 if cc == "gcc" else 16) * MIB
 
 
 def test_under_the_launcher_too(tmp_path):
@@ -160,12 +167,10 @@ def findings(path):
 
 @pytest.mark.tools
 def test_gate_fails_a_file_that_has_lost_the_code(tmp_path, small_gate):
-    archive = tmp_path / "libhugealign.a"
-    *flags, whole = hugealign_flags(*HEAP)
-    run("cp", whole, archive)
-    run("ar", "d", archive, *re.findall(".*heap.*", run("ar", "t", archive).stdout))
-    command = "gcc", "-s", compiled(FIXTURES / "allocate.c"), *flags, "-o", tmp_path / "p"
-    run(*command, archive)
+    """settings.S pulls the code in only for the word in lower case."""
+    flags = [flag.replace(",heap", ",HEAP") for flag in hugealign_flags(*HEAP)]
+    command = "gcc", "-s", compiled(FIXTURES / "allocate.c"), "-o", tmp_path / "p"
+    run(*command, *flags)
     (finding,) = findings(tmp_path / "p")
     assert (finding["rule"], finding["severity"]) == ("lost-heap", "error")
     assert "lost-heap" in run(small_gate, tmp_path / "p", status=1).stdout
@@ -175,18 +180,8 @@ def test_gate_fails_a_file_that_has_lost_the_code(tmp_path, small_gate):
         said = run(tmp_path / "p", env={"HUGEALIGN": f"copy,{options}"}, status=status).stderr
         assert said.count("\n") == 1 and LAUNCHER in said
 
-    run(*command, whole)
-    assert findings(tmp_path / "p") == [] and run(small_gate, tmp_path / "p")
-
-
-@pytest.mark.tools
-def test_fix_for_a_word_that_the_settings_miss(tmp_path):
-    flags = [flag.replace(",heap", ",HEAP") for flag in hugealign_flags(*HEAP)]
-    command = "gcc", compiled(FIXTURES / "allocate.c"), "-o", tmp_path / "p"
-    run(*command, *flags)
-    (finding,) = findings(tmp_path / "p")
     run(*command, finding["fix"].rpartition(": ")[2], *flags)
-    assert findings(tmp_path / "p") == []
+    assert findings(tmp_path / "p") == [] and run(small_gate, tmp_path / "p")
 
 
 @pytest.mark.tools
@@ -221,10 +216,10 @@ PKG_CONFIG = (
     "cc server.c -o server $(pkg-config --variable=settings hugealign-bfd)"
     " -DHUGEALIGN_OPTIONS=file,heap $(pkg-config --libs hugealign-bfd)"
 )
-MESON = "meson setup b {} && ninja -C b server && cp b/server ."
+MESON = "meson setup b && ninja -C b server && cp b/server ."
 BUILDS = {
-    "meson-heap": ("meson-heap", MESON.format("-Dhugealign:tools=disabled")),
-    "meson-installed": ("meson-installed", MESON.format("")),
+    "meson-heap": ("meson-heap", MESON),
+    "meson-installed": ("meson-installed", MESON),
     "cmake": ("cmake", "cmake -GNinja . && ninja"),
     "cmake-vendored": ("cmake-vendored", "cmake -Bb -DHUGEALIGN_ELF= && make -Cb && cp b/server ."),
     "autoconf": ("autoconf", "autoreconf -i && ./configure --enable-hugealign && make server"),

@@ -9,6 +9,7 @@
 #include "lib/proc/system.h"
 #include "lib/rewrite/attributes.h"
 #include "lib/rewrite/replace.h"
+#include "lib/stage/advice.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -160,21 +161,15 @@ static const char *write_output(const struct command *command, const struct patc
   return error;
 }
 
-// A command that is known not to be refused.
+// Sentences with the commands that are known to work for the file, if there are any.
 static const char *way_round(const struct command *command, const struct elf_file *input) {
-  const char *path = path_word(command->input_path);
   struct patch patch;
   struct patch_request realign = {.page_size = command->request.page_size, .no_stub = true};
-  bool can_realign = !prepare_patch(&realign, input, &patch);
+  const char *realigning = prepare_patch(&realign, input, &patch) ? "" : "--no-stub only realigns";
   free_draft(&patch.draft);
-  if (can_realign)
-    return format("--no-stub only realigns. To get huge pages without a stub, use: "
-                  "hugealign-run --tmpfs --with %s COMMAND",
-                  path);
-  return format("To get huge pages with the file as it is, use: hugealign-run %s",
-                is_program(input) && interpreter_of(input)
-                    ? path
-                    : format("--tmpfs --with %s COMMAND", path));
+  const char *line = launcher_line_for(command->input_path, command->request.widen);
+  return joined(realigning, ". ",
+                line ? format("To get huge pages with the file as it is, use: %s", line) : "");
 }
 
 static const char *patch_file(const struct command *command, const struct elf_file *input) {
@@ -190,7 +185,7 @@ static const char *patch_file(const struct command *command, const struct elf_fi
   struct patch patch;
   error = prepare_patch(&command->request, input, &patch);
   if (error)
-    error = format("refused: %s. %s", error, way_round(command, input));
+    error = format("refused: %s", joined(error, ". ", way_round(command, input)));
   else if (!command->dry_run)
     error = write_output(command, &patch);
   if (!error)

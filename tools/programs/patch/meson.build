@@ -1,2 +1,2 @@
 program_sources += {'hugealign-patch': files('main.c', 'report.c')}
-program_libraries += {'hugealign-patch': rewriter}
+program_libraries += {'hugealign-patch': stager}
