@@ -7,6 +7,9 @@
 // The source of the tmpfs that files are staged on, by which others recognise it.
 #define STAGING_SOURCE "hugealign"
 
+// The name of the process that stays beside staged files, to notice their upgrade.
+#define WATCHER_NAME "hugealign-watch"
+
 // Whether the mount namespace of PID has a staged file on DEVICE, which is as struct mapping has
 // it.
 bool has_staging_mount(int pid, uint64_t device);

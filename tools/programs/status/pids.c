@@ -4,14 +4,13 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
-
-#define WATCHER_NAME "hugealign-watch"
 
 const char *command_of(int pid) {
   return first_line(read_text(format("/proc/%d/comm", pid)));
