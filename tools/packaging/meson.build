@@ -23,16 +23,14 @@ endforeach
 
 # Linked against no C library, these name no symbol version, and so load beside an older one than
 # this machine's. Before glibc 2.34, dlsym is in libdl.
-folder_sources = preload_sources + {'hugealign-run': runtime_dir / 'entries/preload.c'}
-if not fs.exists('../runtime/data/meson.build')
-  folder_sources += {'hugealign-data': runtime_dir / 'entries/data.c'}
-endif
-foreach name, sources : folder_sources
+without_versions = ['-nostdlib', '-Wl,--no-as-needed', '-l:libdl.so.2', '-lgcc']
+foreach name, sources : preload_sources
+  settings = preload_settings[name]
   folder_files += shared_module(
     name,
     sources,
-    c_args: native_stub_args,
-    link_args: ['-nostdlib', '-Wl,--no-as-needed', '-l:libdl.so.2', '-lgcc'],
+    c_args: settings['c_args'],
+    link_args: [settings.get('link_args', []), without_versions],
     kwargs: stub_settings + {'build_by_default': false},
   )
 endforeach
