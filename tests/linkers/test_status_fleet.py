@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -113,3 +114,19 @@ def test_staged_files_keep_their_names_after_an_upgrade(tmp_path):
     assert staged[0] == f"{program} (deleted)"
     # Only root can open a mapped file that has no path.
     assert staged[1] == f"{library.name if os.geteuid() == 0 else 'a staged library'} (deleted)"
+
+
+def test_worker_that_has_overwritten_its_environment(program):
+    """As PostgreSQL's do, with their titles."""
+    source = program.with_name("wiper.c")
+    source.write_text(
+        "#include <pthread.h>\n#include <string.h>\nextern char **environ;\n"
+        "static void wipe(void) { for (char **v = environ; *v; v++) memset(*v, 0, strlen(*v)); }\n"
+        "__attribute__((constructor)) static void start(void) { pthread_atfork(0, 0, wipe); }\n"
+    )
+    program = copy_on_small_pages(link(program, source), program.with_name("small"))
+    with running(program, "fork", "state", "wait", env={"HUGEALIGN": "off"}) as parent:
+        parent.stdout.readline()
+        worker = run("pgrep", "-P", parent.pid).stdout.strip()
+        assert b"=" not in Path(f"/proc/{worker}/environ").read_bytes()
+        assert "the options say off" in run(tool("status"), worker).stdout

@@ -1,15 +1,38 @@
-"""The timer's service and the alert rules, judged by promtool and systemd-analyze."""
+"""Monitoring: a real server's figures, the timer's service and the alert rules."""
 
 import json
 import os
 import re
 import shlex
+from contextlib import ExitStack
 
-from support.commands import BUILD, MIB, TOP, need, run, tool
+from support.commands import BUILD, MIB, TOP, need, run, running, tool, tool_json
+from support.launching import public_launcher
+from support.machine import need_staging
 from support.monitoring import promtool
+from support.witness import parse_smaps, smaps_of
 
 MONITORING = TOP / "tools/programs/status/monitoring"
 RULES = MONITORING / "alerts.yml"
+
+
+def test_healthy_postgresql_with_fifty_connections(postgres):
+    need_staging()
+    launcher = public_launcher(), "--tmpfs", "--heap", "--shared", *postgres.user_option
+    query = "select count(*) from pg_attribute;\n"
+    psql = postgres.bin / "psql", "-At"
+    with postgres.serving("postgres", {}, launcher=launcher) as server, ExitStack() as clients:
+        for _ in range(50):
+            clients.enter_context(running(*psql, env=postgres.env, greeting=query))
+        pids = server, *run("pgrep", "-P", server).stdout.split()
+        (unit,) = tool_json("status", "--by=unit", *pids)["units"]
+        shared = [m for pid in pids for m in parse_smaps(smaps_of(pid)) if m.access == "rw-s"]
+    assert unit["read_processes"] > 50
+    most_in_one_process = max(m.sizes["Rss"] for m in shared)
+    assert most_in_one_process <= unit["shared"]["bytes"] <= max(m.end - m.start for m in shared)
+    assert unit["shared"]["huge_bytes"] > 0.8 * unit["shared"]["bytes"]
+    assert unit["code"]["huge_bytes"] > 0
+    assert [unit[memory]["missing_bytes"] for memory in ("code", "heap", "shared")] == [0, 0, 0]
 
 
 def test_metrics_of_each_process():

@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
+#include "pids.h"
 #include "status.h"
 
 static const struct {

@@ -4,6 +4,7 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
+#include "pids.h"
 #include "runtime/data/settings.h"
 #include "status.h"
 
@@ -14,10 +15,6 @@
 // For parse_data_settings(). The runtime's own is in a file that makes raw system calls.
 void copy_string(char *to, size_t size, const char *from) {
   snprintf(to, size, "%s", from);
-}
-
-const char *variable_of(int pid, const char *name) {
-  return line_value(read_text(format("/proc/%d/environ", pid)), format("%s=", name));
 }
 
 // The path is in another user's hands, who could put a pipe or an endless file there.

@@ -128,7 +128,7 @@ static void tell_of_absent_cgroup(const struct request *request) {
   complain("%s", message);
 }
 
-static void show(const struct request *request, struct inspection *inspection,
+static void show(const struct request *request, struct inspection *inspection, const char *unit,
                  struct results *results) {
   const char *glob = request->gates.glob;
   heed_hot_ranges(inspection);
@@ -137,8 +137,7 @@ static void show(const struct request *request, struct inspection *inspection,
   explain_small_windows(inspection);
   explain_data(inspection);
   if (request->grouping == BY_UNIT)
-    add_to_unit(unit_named(&results->units, unit_of_process(inspection->process.pid)), inspection,
-                glob);
+    add_to_unit(unit_named(&results->units, unit), inspection, glob);
   else if (request->output == JSON)
     json_array_append_new(results->processes, inspection_as_json(inspection, glob));
   else if (request->output == PROMETHEUS)
@@ -167,6 +166,8 @@ static void note_failure(struct pid pid, const struct process *process, const ch
 static void look_at(struct request *request, struct pid pid, struct results *results) {
   struct scope scope = open_scope();
   struct inspection inspection = {0};
+  // First, since a process that exits meanwhile would seem to be in the root cgroup.
+  const char *unit = unit_of_process(pid.number);
   const char *error = open_process(pid.number, &inspection.process);
   if (error)
     note_failure(pid, &inspection.process, error, results);
@@ -174,7 +175,7 @@ static void look_at(struct request *request, struct pid pid, struct results *res
     find_objects(&inspection);
   const char *glob = request->gates.glob;
   if (!error && (pid.is_named || !glob || find_object(&inspection, glob))) {
-    show(request, &inspection, results);
+    show(request, &inspection, unit, results);
     results->has_finding |= !passes_gates(&request->gates, &inspection, pid.is_named);
   }
   free_objects(&inspection);

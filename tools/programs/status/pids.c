@@ -16,6 +16,25 @@ const char *command_of(int pid) {
   return first_line(read_text(format("/proc/%d/comm", pid)));
 }
 
+// 0 unless the parent runs the same program.
+static int forking_parent_of(int pid) {
+  int parent = (int)number_in(line_value(read_text(format("/proc/%d/status", pid)), "PPid:"), 0);
+  struct stat program;
+  bool is_fork = stat(format("/proc/%d/exe", pid), &program) == 0 &&
+                 is_same_inode(format("/proc/%d/exe", parent), &program);
+  return is_fork ? parent : 0;
+}
+
+// PostgreSQL's workers write their titles over the environment that they inherited.
+const char *variable_of(int pid, const char *name) {
+  for (; pid; pid = forking_parent_of(pid)) {
+    const char *environment = read_text(format("/proc/%d/environ", pid));
+    if (strchr(environment, '='))
+      return line_value(environment, format("%s=", name));
+  }
+  return NULL;
+}
+
 // A watcher is in the cgroup of the service that it watches, and has nothing to be huge.
 static bool is_ours(int pid) {
   return pid == getpid() || strcmp(command_of(pid), WATCHER_NAME) == 0;

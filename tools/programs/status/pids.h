@@ -2,7 +2,8 @@
 #ifndef HUGEALIGN_STATUS_PIDS_H
 #define HUGEALIGN_STATUS_PIDS_H
 
-// Which processes to look at. A search leaves out this process and hugealign's watchers.
+// Which processes to look at, and how they were started. A search leaves out this process and
+// hugealign's watchers.
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -27,5 +28,8 @@ void add_all_pids(struct pids *pids);
 bool add_pids_of_cgroup(struct pids *pids, const char *path);
 
 const char *command_of(int pid);
+
+// As the process was started with it. May be null.
+const char *variable_of(int pid, const char *name);
 
 #endif

@@ -71,9 +71,6 @@ const char *plain_path(const struct object *object);
 const struct object *find_object(const struct inspection *inspection, const char *glob);
 const struct object *program_of(const struct inspection *inspection);
 
-// As the process was started with it, unless it has overwritten that. May be null.
-const char *variable_of(int pid, const char *name);
-
 // These leave out objects that GLOB, if any, does not match.
 void print_inspection(const struct inspection *inspection, const char *glob);
 json_t *inspection_as_json(const struct inspection *inspection, const char *glob);
