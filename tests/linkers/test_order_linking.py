@@ -2,38 +2,27 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 
-from support.commands import HUGE, check, need, run, running, tool, tool_json
-from support.consumers import add_subproject, example, running_code
+from support.commands import HUGE, TOP, check, need, run, running, tool, tool_json
+from support.consumers import TOOLS_ON_PATH, add_subproject, example, running_code
 from support.machine import need_method
+from support.ordering import addresses, flags_for, in_hot_range, lines_of
 from support.programs import assembly_file, link, probe, use_linker
 from support.release import installed_environment
 
 ORDERING = ["bfd", "gold", "lld", "bfd-current", "lld-current"]
 HOT = [f"step{i}" for i in range(3, 1400, 14)]
+HEADING = "# hugealign-order list, version 2"
+LAST_WITH_BARE_NAMES = "c5a7b82"
 SECTIONS = ("-ffunction-sections",)
-
-
-def addresses(path):
-    table = {}
-    for address, name in re.findall(r"^(\w+) [tTwW] (.*)", run("nm", path).stdout, re.M):
-        table.setdefault(name, []).append(int(address, 16))
-    return table
-
-
-def in_hot_range(path):
-    """By nm alone."""
-    table = addresses(path)
-    (start,), (end,) = table["hugealign_hot_start"], table["hugealign_hot_end"]
-    return {name for name, places in table.items() if all(start < at < end for at in places)}
 
 
 def order_flags(directory, linker, text, *options):
     (directory / "hot list.txt").write_bytes(text.encode())
-    command = *options, "--order", "hot list.txt", "--", "gcc", *use_linker(linker)
-    return shlex.split(run(tool("flags"), *command, cwd=directory).stdout)
+    return flags_for(directory, "hot list.txt", linker, *options)
 
 
 def ordered(directory, linker, text="\n".join(HOT), *extra, options=(), name="p", **more):
@@ -51,6 +40,88 @@ def test_list_as_people_save_it(tmp_path, linker):
     again = ordered(tmp_path, linker, messy + "no_longer_there", name="again")
     assert again.read_bytes() == clean.read_bytes()
     assert check(again, "--order", tmp_path / "hot list.txt")["findings"] == []
+
+
+def with_shares(names, words=""):
+    return [f"{name} 1% @{place} {words}" for place, name in enumerate(names, 1)]
+
+
+@pytest.mark.parametrize("linker", ORDERING)
+def test_list_with_shares_sorted_and_merged_by_hand(tmp_path, linker):
+    names = HOT[::-1]
+    lines = with_shares(names)
+    clean = ordered(tmp_path, linker, "\n".join([HEADING, *lines]))
+    assert sorted(in_hot_range(clean), key=addresses(clean).get) == names
+
+    typed = [line.replace(" 1%", "\t1,0 %") + " # 50% @1 split" for line in lines[:50]]
+    merged = sorted([HEADING, *typed, *lines[40:], "", "\ufeff" + HEADING, HOT[0] + " 0.1% @9999"])
+    again = ordered(tmp_path, linker, "\ufeff" + " \r\n".join(merged), name="again")
+    assert again.read_bytes() == clean.read_bytes()
+    entry = check(again, "--order", tmp_path / "hot list.txt")
+    assert entry["findings"] == []
+    assert entry["order"] == {"names": 100, "gone_names": 0, "gone_share": 0, "outside_share": 0}
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_released_list_links_as_it_did(tmp_path, linker):
+    need("git")
+    released = run(
+        "git", "-C", TOP, "show", f"{LAST_WITH_BARE_NAMES}:linker-scripts/order.sh", status=None
+    )
+    if released.returncode:
+        pytest.skip("this checkout lacks the released commit")
+    names = [*HOT[50:], "step4.cold", "step5.isra.0", "a b", "x*", *HOT[::-1]]
+    flags = order_flags(tmp_path, linker, "\n".join(names))
+    today = link(tmp_path / "today", *flags, linker=linker, aligned=False, cflags=SECTIONS)
+
+    (output,) = tmp_path.glob(f"*.hugealign-{linker}")
+    run("sh", "-c", released.stdout, "sh", linker, tmp_path / "hot list.txt", output)
+    flags = [flag for flag in flags if not flag.endswith(".hugealign-lld.ld")]
+    then = link(tmp_path / "then", *flags, linker=linker, aligned=False, cflags=SECTIONS)
+    assert today.read_bytes() == then.read_bytes()
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("main\n# hugealign-order list, version 3", "later version"),
+        ("<<<<<<< HEAD\nmain 1% @1\n=======\nmain 2% @1\n>>>>>>> other", "merge conflict"),
+    ],
+)
+def test_list_that_cannot_be_read(tmp_path, text, cause):
+    (tmp_path / "hot").write_text(text)
+    for command in (
+        [tool("check"), "/bin/sh", "--order"],
+        [tool("flags"), "--order"],
+        [tool("order"), "/bin/sh", "perf.data", "--compare"],
+    ):
+        assert cause in run(*command, "hot", cwd=tmp_path, status=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["hot"]
+
+
+def test_lists_of_one_name_in_two_folders(tmp_path):
+    lists = {"server/hot.txt": HOT[:50], "client/hot.txt": HOT[50:]}
+    for name, functions in lists.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("\n".join(functions))
+    flags = {name: flags_for(tmp_path, name, "lld") for name in lists}
+    for name, functions in lists.items():
+        path = link(tmp_path / "p", *flags[name], linker="lld", aligned=False, cflags=SECTIONS)
+        assert in_hot_range(path) == set(functions)
+
+
+@pytest.mark.parametrize(
+    "folder, linker",
+    [("pkg-1.0~rc1", "bfd"), ("josé", "gold"), ("my project", "lld"), ("a,b", "lld")],
+)
+def test_make_in_any_folder(tmp_path, folder, linker):
+    project = shutil.move(example("order", tmp_path), tmp_path / folder)
+    (project / "server.c").write_text("int cold(void) { return 1; } int main(void) { return 0; }")
+    (project / "hot.txt").write_text("main 100% @1 suffixed")
+    env = TOOLS_ON_PATH | {"LDFLAGS": use_linker(linker)[0]}
+    run("make", "-f", "plain.mk", "check", cwd=project, env=env)
+    assert in_hot_range(project / "server") == {"main"}
 
 
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
@@ -138,6 +209,67 @@ def test_gate(tmp_path):
         assert "UTF-16" in run(*command, "--order", hot, cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.tools
+def test_gate_goes_by_the_share_of_what_is_gone(tmp_path):
+    path, hot = ordered(tmp_path, "lld"), tmp_path / "hot list.txt"
+
+    def gate(*more_lines):
+        hot.write_text("\n".join([*with_shares(HOT), *more_lines]))
+        return check(path, "--fatal-warnings", "--order", hot)
+
+    entry = gate("renamed 100% @1", "too 50% @2", "renamed 20% @1")
+    assert entry["rules"] == {"stale-order"} and not entry["ok"]
+    assert entry["order"] == {"names": 102, "gone_names": 2, "gone_share": 0.6, "outside_share": 0}
+    message = "2 of the 102 listed functions are gone, with about 60% of the samples"
+    assert entry["findings"][0]["message"] == message
+
+    assert gate(*(f"rare{i} 0.02% @1" for i in range(200)))["ok"]
+    text = run(tool("check"), "--order", hot, path).stdout
+    assert "200 of the 300 listed functions are gone, with about 4% of the samples" in text
+
+    assert gate("step4 25% @1")["order"]["outside_share"] == 0.2
+    text = run(tool("check"), "--order", hot, path).stdout
+    assert "about 20% of the samples are outside the hot range" in text
+
+
+@pytest.mark.tools
+def test_gate_counts_bare_names(tmp_path):
+    path, hot = ordered(tmp_path, "lld"), tmp_path / "hot list.txt"
+    for gone, rules in ((33, set()), (34, {"stale-order"})):
+        hot.write_text("\n".join(HOT + [f"step{i}.llvm.12" for i in range(gone)]))
+        entry = check(path, "--order", hot)
+        assert entry["rules"] == rules and entry["order"]["gone_share"] is None
+    assert entry["findings"][0]["message"] == "34 of the 134 listed functions are gone"
+    assert "the compiler has changed their suffixes" in entry["findings"][0]["fix"]
+
+
+@pytest.mark.tools
+def test_gate_gives_the_hot_range_apart_from_its_windows(tmp_path):
+    path = ordered(tmp_path, "lld", "\n".join(HOT[:53]), options=["--options=file,hot"])
+    table = addresses(path)
+    size = table["hugealign_hot_end"][0] - table["hugealign_hot_start"][0]
+    text = run(tool("check"), path).stdout
+    shown = re.search(r"of 2 MiB of code around the hot range of ([\d.]+) KiB", text)
+    assert float(shown[1]) == pytest.approx(size / 1024, abs=0.1)
+
+
+def test_advice_for_a_meson_build_directory_that_exists(tmp_path):
+    project = add_subproject(example("order", tmp_path))
+    ordering = (project / "meson.build").read_text()
+    (project / "meson.build").write_text(ordering.replace(", 'order=hot.txt'", ""))
+    run("meson", "setup", "build", cwd=project)
+    (project / "meson.build").write_text(ordering)
+    build, gate = ("ninja", "server"), ("--order", project / "hot.txt")
+    run(*build, cwd=project / "build")
+    (finding,) = check(project / "build/server", *gate)["findings"]
+
+    command = finding["fix"].rpartition(": ")[2]
+    assert command.startswith("meson configure")
+    run("sh", "-c", command, cwd=project / "build")
+    run(*build, cwd=project / "build")
+    assert check(project / "build/server", *gate)["findings"] == []
+
+
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
 @pytest.mark.parametrize("way", ["linked", "patched", "run"])
 def test_hot_treats_only_the_range_after_strip(tmp_path, linker, way):
@@ -178,7 +310,7 @@ def test_example_relinks_when_the_list_changes(tmp_path, system):
         "LDFLAGS": use_linker("lld" if system == "cmake" else "bfd")[0],
     }
     run("sh", "-c", f"{configure} && {build}", cwd=project, env=env)
-    listed = set((project / "hot.txt").read_text().split("\n")[1:-1])
+    listed = set(lines_of(project / "hot.txt"))
     assert in_hot_range(project / program) == listed
     need_method("copy")
     assert 0 < running_code(project / program, "copy").by_backing["memfd"] <= 2 * HUGE

@@ -1,6 +1,8 @@
 """hugealign-order, on recordings by the real perf."""
 
+import os
 import re
+import resource
 import shutil
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from support.commands import TOP, need, run, tool, tool_json
 from support.consumers import TOOLS_ON_PATH
 from support.machine import need_staging
+from support.ordering import lines_of, record
 from support.programs import use_linker
 
 pytestmark = pytest.mark.tools
@@ -37,21 +40,10 @@ def build(directory, *flags, name="server"):
     return directory / name
 
 
-def record(directory, *command, name="perf.data", frequency=4000):
-    need("perf")
-    options = "-e", "cpu-clock:u", "-F", frequency, "-o", directory / name
-    run("perf", "record", *options, "--", *command, env={"HOME": directory})
-    return directory / name
-
-
-def names_in(path):
-    return [line.split()[0] for line in path.read_text().splitlines() if line[0] != "#"]
-
-
 def hot_functions(binary, *recordings):
     output = binary.with_name("hot.txt")
     report = tool_json("order", binary, *recordings, "-o", output)
-    names = names_in(output)
+    names = list(lines_of(output))
     assert report["hot_functions"] == len(names) and report["hot_bytes"] > 0
     return [name for name in names if name.startswith(("in_", "on_", "never"))]
 
@@ -95,7 +87,7 @@ def test_the_stub_is_never_listed(tmp_path, linker):
     include = f"-I{TOP}/tools/runtime/include"
     run(*driver, include, "-xc", "-", "-xnone", *flags, "-o", program, input=source)
     hot_functions(program, record(tmp_path, program, frequency=20000))
-    listed = set(names_in(tmp_path / "hot.txt"))
+    listed = set(lines_of(tmp_path / "hot.txt"))
     assert {"work"} <= listed <= {"main", "work", "ask", "_start"}
 
 
@@ -120,11 +112,85 @@ def test_each_failure_names_its_cause_and_keeps_the_old_list(tmp_path):
     assert output.read_text() == before
 
 
+def record_as(directory, way, server):
+    if way != "pipe":
+        return record(directory, server, options=[way])
+    need("perf")
+    with open(directory / "perf.data", "wb") as file:
+        run("perf", "record", "-e", "cpu-clock:u", "-o", "-", server, stdout=file)
+    return directory / "perf.data"
+
+
+@pytest.mark.parametrize("way", ["-z", "-B", "pipe"])
+def test_rebuilt_binary_where_perf_stores_no_build_id(tmp_path, way):
+    server, output = build(tmp_path), tmp_path / "hot.txt"
+    data = record_as(tmp_path, way, server)
+    assert hot_functions(server, data) == ["in_parent", "in_worker"]
+    command = tool("order"), server, data, "-o", output
+
+    server.write_bytes(build(tmp_path, "-O1", name="other").read_bytes())
+    assert "another build" in run(*command, status=2).stderr
+    (tmp_path / "other").rename(server)
+    os.utime(data)  # as a copy of it would be
+    assert "another build" in run(*command, status=2).stderr
+    assert "never" not in lines_of(output)
+
+
+@pytest.mark.parametrize("way", ["--threads", "--buildid-mmap", "-g"])
+def test_other_ways_to_record(tmp_path, way):
+    server = build(tmp_path)
+    assert hot_functions(server, record_as(tmp_path, way, server)) == ["in_parent", "in_worker"]
+
+
+@pytest.mark.parametrize("way", ["-N", "pipe"])
+def test_damaged_recording(tmp_path, way):
+    server, output = build(tmp_path), tmp_path / "hot.txt"
+    data = record_as(tmp_path, way, server)
+    whole, middle = data.read_bytes(), data.stat().st_size // 2 | 1
+    cases = [(whole[:size], "is cut off") for size in (5, 60, middle, len(whole) - 3)]
+    cases += [(b"", "is empty"), (whole[:middle] + bytes(999) + whole[middle + 999 :], "damaged")]
+    if way != "pipe":  # perf fills in the size of the records last
+        cases.append((whole[:48] + bytes(8) + whole[56:], "perf record was killed"))
+    output.write_text("old\n")
+    for contents, cause in cases:
+        data.write_bytes(contents)
+        assert cause in run(tool("order"), server, data, "-o", output, status=2).stderr
+    assert output.read_text() == "old\n"
+
+
+def test_program_on_the_path(tmp_path):
+    data, env = record(tmp_path, build(tmp_path)), {"PATH": f"{tmp_path}:/usr/bin:/bin"}
+    run(tool("order"), "server", data, "-o", tmp_path / "hot.txt", env=env, cwd="/")
+    assert "in_worker" in lines_of(tmp_path / "hot.txt")
+
+
+def test_a_fork_for_each_request(tmp_path):
+    """A stand-in prints what perf would: 300,000 forks take too long to make. The limit on CPU time
+    is far from both linear time, under a second, and quadratic time, about a minute."""
+    server = build(tmp_path, "-no-pie")
+    (address,) = re.findall(r"(\w+) T in_worker", run("nm", server).stdout)
+    segments = run("readelf", "-lW", server).stdout
+    offset, start = re.search(r"LOAD +(\w+) (\w+) .* E ", segments).groups()
+    place = f"{int(start, 16) & ~4095:#x}(0x1000000) @ {int(offset, 16) & ~4095:#x} 00:00 1 1"
+    with open(tmp_path / "events", "w") as file:
+        print(f"1 PERF_RECORD_MMAP2 1/1: [{place}]: r-xp {server}", file=file)
+        for pid in range(2, 300002):
+            print(f"1 PERF_RECORD_FORK({pid}:{pid}):(1:1)\n{pid} {address} ({server})", file=file)
+    (tmp_path / "perf").write_text(f'#!/bin/sh\n[ $1 = script ] && exec cat "$3"\necho " {server}"')
+    (tmp_path / "perf").chmod(0o755)
+    report = tool_json(
+        *("order", server, tmp_path / "events", "-o", tmp_path / "hot.txt"),
+        env={"PATH": f"{tmp_path}:/usr/bin:/bin"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (15, 15)),
+    )
+    assert report["samples"] == 300000 and list(lines_of(tmp_path / "hot.txt")) == ["in_worker"]
+
+
 def test_the_manuals_steps(tmp_path):
     need("perf")
     need_staging()
     manual, example = (TOP / "docs/ordering.md").read_text(), TOP / "docs/examples/order"
-    recording, listing, proving = re.findall(r"```sh\n(.*?)```", manual, re.S)
+    recording, listing, proving, comparing, _rust = re.findall(r"```sh\n(.*?)```", manual, re.S)
 
     def shell(script):
         return run("sh", "-ec", script, cwd=tmp_path, env=TOOLS_ON_PATH | {"HOME": tmp_path}).stdout
@@ -145,4 +211,6 @@ def test_the_manuals_steps(tmp_path):
     build_example("plain")
     build_example("ordered", "--order hot.txt")
     shell("hugealign-check --order hot.txt ordered/server")
-    assert re.search(r"^ *ordered ", shell(proving.replace("--with", "--rounds=1 --with")), re.M)
+    proof = shell(proving.replace("--against", "--rounds=1 --against"))
+    assert re.search(r"^ *command +\d", proof, re.M)
+    assert "hot.txt covers" in shell(comparing)

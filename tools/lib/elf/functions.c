@@ -71,13 +71,3 @@ size_t function_at(const struct functions *functions, uint64_t address) {
 size_t end_of_aliases(const struct functions *functions, size_t index) {
   return first_from(functions, functions->list[index].range.start + 1);
 }
-
-// gcc records its switches in the name that it gives itself.
-bool lacks_function_sections(const struct elf_file *file) {
-  const GElf_Shdr *section = find_section(file, ".debug_str");
-  Elf_Data *strings =
-      section ? elf_getdata(elf_getscn(file->elf, section - file->shdrs), NULL) : NULL;
-  return strings && strings->d_buf && memmem(strings->d_buf, strings->d_size, "GNU C", 5) &&
-         !memmem(strings->d_buf, strings->d_size, "clang version", 13) &&
-         !memmem(strings->d_buf, strings->d_size, "-ffunction-sections", 19);
-}

@@ -26,7 +26,4 @@ size_t function_at(const struct functions *functions, uint64_t address);
 // The index behind the last name of the function at INDEX.
 size_t end_of_aliases(const struct functions *functions, size_t index);
 
-// Whether the debug information shows that gcc compiled all of FILE without -ffunction-sections.
-bool lacks_function_sections(const struct elf_file *file);
-
 #endif

@@ -109,7 +109,7 @@ static void count_fates(struct search *search, size_t function_count, struct ord
   for (size_t i = 0; i < search->entries->count; i++) {
     const struct order_entry *entry = &search->entries->list[i];
     add_to(&facts->listed, entry);
-    if (search->fates[i] == OUTSIDE && facts->has_hot_range)
+    if (search->fates[i] == OUTSIDE)
       add_to(&facts->outside, entry);
     if (search->fates[i] != GONE)
       continue;
@@ -118,7 +118,6 @@ static void count_fates(struct search *search, size_t function_count, struct ord
     facts->renamed_by_compiler += entry->is_bare && bsearch(&name, search->stable_names,
                                                             function_count, sizeof name, by_text);
   }
-  facts->names_found = facts->listed.names - facts->gone.names;
 }
 
 struct order_facts examine_order(const struct elf_file *file, const struct order_list *list) {
@@ -146,23 +145,32 @@ struct order_facts examine_order(const struct elf_file *file, const struct order
   return facts;
 }
 
-const char *listed_share_text(const struct order_facts *facts, const struct tally *part) {
+static const char *listed_share_text(const struct order_facts *facts, const struct tally *part) {
   double percent = 100 * share(part->share, facts->listed.share);
   return percent < 1 ? "less than 1%" : format("about %.0f%%", percent);
 }
 
-const char *gone_text(const struct order_facts *facts) {
+static const char *gone_text(const struct order_facts *facts) {
   const char *count =
       format("%zu of the %zu listed functions are gone", facts->gone.names, facts->listed.names);
-  if (!facts->gone.share)
+  if (!facts->gone.names || !facts->listed.share)
     return count;
   return format("%s, with %s of the samples", count, listed_share_text(facts, &facts->gone));
+}
+
+const char *decay_text(const struct order_facts *facts) {
+  if (!facts->has_symbols)
+    return "";
+  if (!facts->outside.share)
+    return gone_text(facts);
+  return format("%s; functions with %s of the samples are outside the hot range", gone_text(facts),
+                listed_share_text(facts, &facts->outside));
 }
 
 const char *disorder_text(const struct order_facts *facts) {
   if (!facts->has_symbols)
     return "it is stripped, so there is no telling where the listed functions are";
-  if (!facts->names_found)
+  if (facts->gone.names == facts->listed.names)
     return "it has none of the listed functions";
   if (facts->other_bytes <= facts->listed_bytes / 4)
     return NULL;
@@ -201,7 +209,7 @@ const char *fix_for_disorder(const struct order_facts *facts, const struct order
                              const char *linker) {
   if (!facts->has_symbols)
     return "check the file before it is stripped";
-  if (!facts->names_found)
+  if (facts->gone.names == facts->listed.names)
     return fix_for_staleness(facts);
   if (find_recipe(linker) && !*find_recipe(linker)->order)
     return format("link with lld, gold or bfd, since %s cannot order functions", linker);

@@ -25,9 +25,8 @@ struct tally {
 struct order_facts {
   bool has_symbols, has_hot_range, is_rust;
   struct tally listed, gone;
-  struct tally outside;       // still there, but not in the hot range
-  size_t renamed_by_compiler; // bare names that are gone only for a new hash or suffix
-  size_t names_found;
+  struct tally outside;               // still there, but not in the hot range
+  size_t renamed_by_compiler;         // bare names that are gone only for a new hash or suffix
   uint64_t listed_bytes, other_bytes; // of functions in the shortest stretch with nearly all listed
 };
 
@@ -42,10 +41,8 @@ const char *fix_for_disorder(const struct order_facts *facts, const struct order
                              const char *linker);
 const char *fix_for_staleness(const struct order_facts *facts);
 
-// "2 of the 40 listed functions are gone, with about 62% of the samples"
-const char *gone_text(const struct order_facts *facts);
-
-// "about 62%", for the samples that PART of the list had
-const char *listed_share_text(const struct order_facts *facts, const struct tally *part);
+// "2 of the 40 listed functions are gone, with about 62% of the samples", and how much of the rest
+// is outside the hot range. Empty if there is no list, or no symbol.
+const char *decay_text(const struct order_facts *facts);
 
 #endif

@@ -22,6 +22,16 @@ static json_t *windows_of(const struct image *image) {
   return windows;
 }
 
+static json_t *share_of_list(const struct order_facts *order, const struct tally *part) {
+  return order->listed.share ? json_real(share(part->share, order->listed.share)) : json_null();
+}
+
+static json_t *json_of_order(const struct order_facts *order) {
+  return json_pack("{s:o, s:o, s:o, s:o}", "names", json_count(order->listed.names), "gone_names",
+                   json_count(order->gone.names), "gone_share", share_of_list(order, &order->gone),
+                   "outside_share", share_of_list(order, &order->outside));
+}
+
 static void add_verdict(const struct verdict *verdict, const struct presentation *presentation) {
   json_t *findings = json_array();
   for (size_t i = 0; i < verdict->finding_count; i++) {
@@ -38,6 +48,8 @@ static void add_verdict(const struct verdict *verdict, const struct presentation
       json_count(p->aligned.code_bytes + p->aligned.by_kind[WINDOW_STRAY]), "stub",
       verdict->stub.present, "options", json_text(verdict->stub.options), "findings", findings);
   json_object_set_new(file, "hot_range", json_range(verdict->stub.hot));
+  if (verdict->order.has_symbols)
+    json_object_set_new(file, "order", json_of_order(&verdict->order));
   if (presentation->map)
     json_object_set_new(file, "windows", windows_of(&p->image));
   add_file(file);

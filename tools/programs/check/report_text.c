@@ -37,9 +37,10 @@ const char *broken_rules_text(const struct verdict *verdict) {
 }
 
 const char *summary_text(const struct verdict *verdict) {
+  const char *figures = joined(coverage_text(verdict), "; ", decay_text(&verdict->order));
   if (verdict->ok || eligible_share(&verdict->prediction.worst) < 0.9)
-    return coverage_text(verdict);
-  return format("it breaks %s, although %s", broken_rules_text(verdict), coverage_text(verdict));
+    return figures;
+  return format("it breaks %s, although %s", broken_rules_text(verdict), figures);
 }
 
 const char *totals_text(const struct totals *totals) {

@@ -6,6 +6,7 @@
 #include "lib/proc/path.h"
 #include "lib/proc/system.h"
 #include "order.h"
+#include "producers.h"
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>

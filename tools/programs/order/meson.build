@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 program_sources += {
-  'hugealign-order': files('compare.c', 'list.c', 'main.c', 'perf_data.c', 'recorded_build.c', 'recording.c',
-                           'report.c', 'run_perf.c', 'shares.c'),
+  'hugealign-order': files('compare.c', 'list.c', 'main.c', 'perf_data.c', 'producers.c', 'recorded_build.c',
+                           'recording.c', 'report.c', 'run_perf.c', 'shares.c'),
 }
 program_libraries += {'hugealign-order': rewriter}
