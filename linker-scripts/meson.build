@@ -27,7 +27,7 @@ if get_option('page_size') != '2M'
   add_languages('c', native: true)
   typed_size = ''.join(get_option('page_size').split()).replace('\\', '\\\\').replace('"', '\\"')
   verdict = meson.get_compiler('c', native: true).run(
-    files('../tools/runtime/validate_page_size.c'), args: '-DTYPED_SIZE="@0@"'.format(typed_size), name: 'page size')
+    files('parse_page_size.c'), args: '-DTYPED_SIZE="@0@"'.format(typed_size), name: 'page size')
   if not verdict.compiled() or verdict.returncode() != 0
     error('page_size must be @0@, such as 2M, not "@1@"'.format(verdict.stdout(), get_option('page_size')))
   endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: 0BSD */
 /* Stands in for a large server: 1,344 functions, a page apart, make over 5 MiB of code. It calls
-   them all, prints a checksum, and stays until its standard input ends. An argument makes it fill
-   a cache of that many MiB first. */
+   them all, prints a checksum, and stays until its standard input ends. If CACHE_MIB is set, it
+   first fills a cache of that size. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,9 +40,10 @@ static void fill_cache(long mebibytes) {
   }
 }
 
-int main(int argc, char **argv) {
+int main(void) {
+  const char *cache_size = getenv("CACHE_MIB");
   unsigned sum = 0;
-  fill_cache(argc > 1 ? strtol(argv[1], NULL, 10) : 0);
+  fill_cache(cache_size ? strtol(cache_size, NULL, 10) : 0);
   for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
     sum = steps[i](sum);
   printf("checksum %u\n", sum);

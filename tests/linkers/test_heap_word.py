@@ -243,5 +243,5 @@ def test_each_build_system(tmp_path, system):
     run("sh", "-c", script, cwd=project, env=installed_environment())
     entry = check(project / "server", "--form=stub")
     assert (entry["findings"], entry["options"]) == ([], "file,heap")
-    with running(project / "server", 128) as server:
+    with running(project / "server", env={"CACHE_MIB": 128}) as server:
         assert_huge(smaps_of(server.pid))

@@ -44,14 +44,13 @@ def test_size(tmp_path, cc):
 
 
 def test_libc_functions():
-    names = set(run("nm", "-uj", archive_built_by("gcc")).stdout.split())
-    assert {name for name in names if not re.search("hugealign|:$|_GLOBAL_", name)} == {
-        "getenv",
-        "getauxval",
-        "dl_iterate_phdr",
-        "__errno_location",
-        "__libc_stack_end",
-    }
+    lines = run("nm", "-uA", archive_built_by("gcc")).stdout
+    imports = {False: set(), True: set()}
+    for member, name in re.findall(r"\.a:(\S+): +\w (?!hugealign|_GLOBAL_)(\S+)", lines):
+        imports["heap" in member].add(name)
+    both = {"getenv", "getauxval", "dl_iterate_phdr", "__errno_location"}
+    assert imports[False] == both | {"__libc_stack_end"}
+    assert imports[True] == both | {"__tls_get_addr", "_r_debug", "_dl_debug_addr"}
 
 
 def test_system_calls_are_allowed_to_a_systemd_service():

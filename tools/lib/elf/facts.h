@@ -5,7 +5,7 @@
 // What notes, sections and the dynamic table say about a file.
 
 #include "file.h"
-#include "runtime/entries/embedding.h"
+#include "runtime/plan/embedding.h"
 #include "runtime/plan/options.h"
 
 #define PADDING_SECTION "zz.hugealign.pad"

@@ -7,7 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/elf/predict.h"
 #include "room.h"
-#include "runtime/entries/embedding.h"
+#include "runtime/plan/embedding.h"
 #include "runtime/plan/note.h"
 #include "stubs.h"
 

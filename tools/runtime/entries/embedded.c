@@ -6,7 +6,7 @@
 
 #include "freestanding.h"
 
-#include "embedding.h"
+#include "../plan/embedding.h"
 
 __attribute__((visibility("hidden"))) extern const struct embedding embedding;
 

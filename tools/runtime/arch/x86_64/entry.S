@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: 0BSD */
 
-#include "../../entries/embedding.h"
+#include "../../plan/embedding.h"
 
 	.section .head, "ax", %progbits
 	.globl embedding

@@ -3,7 +3,7 @@
 // Run by meson at set-up, so that it reads the page size as the programs do. Prints the size in hex
 // and in decimal, or what it should have been.
 
-#include "plan/words.c" // NOLINT(bugprone-suspicious-include)
+#include "../tools/runtime/plan/words.c" // NOLINT(bugprone-suspicious-include)
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 
 #ifndef __ASSEMBLER__
 
-#include "../plan/basics.h"
+#include "basics.h"
 
 // The first bytes of the embedded stub. hugealign-patch reads the entry points, which are offsets
 // from here, and fills in the rest with addresses as the patched file's headers give them.
