@@ -121,7 +121,7 @@ def test_hindrance_is_explained_and_the_command_runs(guest, before, after, cause
 @on_one
 def test_tunable_that_does_nothing_under_always_is_said(guest):
     malloc = "hugealign-run --code=none --heap=malloc"
-    done = staged(guest, f"{malloc} $p; echo always >$THP/enabled; {malloc} $p")
+    done = staged(guest, f"for s in madvise always; do echo $s >$THP/enabled; {malloc} $p; done")
     assert done.stderr.count("use --heap without =malloc") == 1
 
 
