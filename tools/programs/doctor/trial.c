@@ -16,8 +16,7 @@ static bool is_anonymous(uint64_t address) {
 static struct trial try_method(enum method method, int fd, uint64_t offset, uint64_t page_size,
                                uint64_t base_page) {
   struct treatment probe = {.image = {.base_page = base_page, .window_size = page_size}};
-  struct staged window =
-      map_like(&probe, range_at(0, page_size), PROT_READ | PROT_EXEC, fd, offset);
+  struct twin window = map_like(&probe, range_at(0, page_size), PROT_READ | PROT_EXEC, fd, offset);
   if (failed(window.outcome))
     return (struct trial){.tried = true, .unmappable = true, .error = window.outcome.error};
 

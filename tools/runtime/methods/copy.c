@@ -65,12 +65,12 @@ static int write_window_to_memfd(const struct treatment *t, uint64_t offset) {
 }
 
 // Collapsing comes before filling, so that the bytes are copied once and not twice.
-static struct staged build_in_memfd(struct treatment *t) {
+static struct twin build_in_memfd(struct treatment *t) {
   uint64_t offset = offset_in_memfd(t);
   int error = write_to_memfd(t, range_at((uintptr_t) "", 1), offset + t->image.window_size - 1);
   if (error)
-    return not_staged(blame(CAUSE_CANNOT_MAP, error));
-  struct staged twin =
+    return no_twin(blame(CAUSE_CANNOT_MAP, error));
+  struct twin twin =
       map_like(t, current_window(t), t->survey.code_prot, t->memfd.descriptor.fd, offset);
   if (failed(twin.outcome))
     return twin;
@@ -94,21 +94,21 @@ static int copy_memory(void *argument) {
   return 0;
 }
 
-struct staged fill_with_code(struct treatment *t, struct staged staged) {
-  for (size_t i = 0; i < t->image.phdr_count && !failed(staged.outcome); i++) {
+struct twin fill_with_code(struct treatment *t, struct twin twin) {
+  for (size_t i = 0; i < t->image.phdr_count && !failed(twin.outcome); i++) {
     struct range pages = populated_pages(t, i);
-    struct memory_copy copy = {pages, staged.range.start + (pages.start - t->window.start)};
+    struct memory_copy copy = {pages, twin.range.start + (pages.start - t->window.start)};
     if (range_size(pages))
-      staged = keep_if(while_loaded(t->object, copy_memory, &copy, CAUSE_NONE), staged);
+      twin = keep_if(while_loaded(t->object, copy_memory, &copy, CAUSE_NONE), twin);
   }
-  if (failed(staged.outcome))
-    return staged;
-  arch_sync_code(staged.range);
-  return keep_if(blame(CAUSE_CANNOT_MAP, sys_mprotect(staged.range, t->survey.code_prot)), staged);
+  if (failed(twin.outcome))
+    return twin;
+  arch_sync_code(twin.range);
+  return keep_if(blame(CAUSE_CANNOT_MAP, sys_mprotect(twin.range, t->survey.code_prot)), twin);
 }
 
-static struct staged build_in_anonymous_memory(struct treatment *t) {
-  struct staged twin = map_like(t, current_window(t), PROT_READ | PROT_WRITE, NO_FILE, 0);
+static struct twin build_in_anonymous_memory(struct treatment *t) {
+  struct twin twin = map_like(t, current_window(t), PROT_READ | PROT_WRITE, NO_FILE, 0);
   if (failed(twin.outcome))
     return twin;
   sys_madvise(twin.range, MADV_HUGEPAGE);
@@ -120,14 +120,14 @@ static struct staged build_in_anonymous_memory(struct treatment *t) {
   return fill_with_code(t, twin);
 }
 
-static struct staged build_copy(struct treatment *t) {
+static struct twin build_copy(struct treatment *t) {
   if (!t->memfd.tried) {
     t->memfd = (struct lazy_file){true, create_memfd(t)};
     // The first page has the ELF header, the program headers and the build id.
     write_to_memfd(t, range_at(image_span(&t->image).start, t->image.base_page), 0);
   }
   if (!t->memfd.descriptor.error) {
-    struct staged twin = build_in_memfd(t);
+    struct twin twin = build_in_memfd(t);
     // Anonymous memory is no answer to a lack of memory.
     if (!failed(twin.outcome) || twin.outcome.error == ENOMEM || twin.outcome.error == EBUSY)
       return twin;

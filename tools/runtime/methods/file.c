@@ -76,17 +76,17 @@ static struct outcome make_huge(struct treatment *t, struct range window) {
   return is_huge(t, window.start) ? SUCCESS : blame(CAUSE_NOT_FROM_FILE, error);
 }
 
-static struct staged map_huge_twin(struct treatment *t) {
-  struct staged twin =
+static struct twin map_huge_twin(struct treatment *t) {
+  struct twin twin =
       map_like(t, current_window(t), t->survey.code_prot, open_source(t).fd, t->window.offset);
   return failed(twin.outcome) ? twin : keep_if(make_huge(t, twin.range), twin);
 }
 
 // Even for a code window a new mapping is needed: the old one's page table keeps a huge page out.
-static struct staged build_from_file(struct treatment *t) {
+static struct twin build_from_file(struct treatment *t) {
   if (open_source(t).error)
-    return not_staged(blame(CAUSE_UNOPENABLE, open_source(t).error));
-  struct staged twin = map_huge_twin(t);
+    return no_twin(blame(CAUSE_UNOPENABLE, open_source(t).error));
+  struct twin twin = map_huge_twin(t);
   if (twin.outcome.cause == CAUSE_NOT_FROM_FILE && refault_may_help(t)) {
     flush_once(t);
     if (evict_window(t)) {

@@ -13,7 +13,7 @@ INTERNAL struct outcome apply_hugetlb(struct treatment *t);
 // and the code windows right behind it, LIMIT at most. Returns what is huge then, if anything.
 INTERNAL struct range collapse_run(struct treatment *t, unsigned limit);
 
-// Copies the current window into STAGED, which is writable and huge, and makes that executable.
-INTERNAL struct staged fill_with_code(struct treatment *t, struct staged staged);
+// Copies the current window into TWIN, which is writable and huge, and makes that executable.
+INTERNAL struct twin fill_with_code(struct treatment *t, struct twin twin);
 
 #endif

@@ -55,8 +55,8 @@ static enum answer try_a_hole_in(struct treatment *t, const char *directory, uin
   if (scratch.error)
     return UNKNOWN;
   int error = sys_call(SYS_ftruncate, scratch.fd, t->image.window_size, 0, 0).error;
-  struct staged hole = error ? not_staged(blame(CAUSE_CANNOT_MAP, error))
-                             : map_like(t, current_window(t), PROT_READ, scratch.fd, 0);
+  struct twin hole = error ? no_twin(blame(CAUSE_CANNOT_MAP, error))
+                           : map_like(t, current_window(t), PROT_READ, scratch.fd, 0);
   sys_close(scratch.fd);
   if (failed(hole.outcome))
     return UNKNOWN;

@@ -36,10 +36,10 @@ void bridge_gap_before_code(struct treatment *t) {
 }
 
 static void remap_whole(struct treatment *t, struct range range, uint64_t offset) {
-  struct staged staged = map_like(t, range, t->survey.code_prot, open_source(t).fd, offset);
-  if (!failed(staged.outcome) && t->file.advised)
-    sys_madvise(staged.range, MADV_HUGEPAGE);
-  if (failed(swap_in(t, staged, range)))
+  struct twin twin = map_like(t, range, t->survey.code_prot, open_source(t).fd, offset);
+  if (!failed(twin.outcome) && t->file.advised)
+    sys_madvise(twin.range, MADV_HUGEPAGE);
+  if (failed(swap_in(t, twin, range)))
     return;
   for (uint64_t at = t->file.extent.start; at < t->file.extent.end; at += t->image.window_size)
     touch(at);

@@ -2,7 +2,7 @@
 //
 // Replacing code of a running program. Other threads may be executing in it, and so may this very
 // function, so there must be no moment at which it is unmapped or holds other bytes. Methods
-// therefore stage the new mapping at another address, and one mremap swaps it in under the
+// therefore build the new mapping at another address, and one mremap swaps it in under the
 // kernel's lock. A thread that faults meanwhile waits for that lock, and then finds the new pages.
 
 #include "swap.h"
@@ -22,41 +22,41 @@ static int map_if_free(struct range at, int prot, int fd, uint64_t offset) {
 
 // Not MAP_FIXED over a reservation: if that fails, there is no telling whose the range then is.
 // So the reservation is given back first, and if another thread takes the room, we try again.
-struct staged map_like(const struct treatment *t, struct range target, int prot, int fd,
-                       uint64_t offset) {
+struct twin map_like(const struct treatment *t, struct range target, int prot, int fd,
+                     uint64_t offset) {
   uint64_t size = range_size(target), slack = t->image.window_size;
   int error = EEXIST;
   for (int tries = 0; tries < 4 && error == EEXIST; tries++) {
     struct sys_result room =
         sys_mmap(range_at(0, size + slack), PROT_NONE, PRIVATE_ANONYMOUS, NO_FILE, 0);
     if (room.error)
-      return not_staged(blame(CAUSE_CANNOT_MAP, room.error));
+      return no_twin(blame(CAUSE_CANNOT_MAP, room.error));
     sys_munmap(range_at(room.value, size + slack));
     struct range place = range_at(room.value + (target.start - room.value) % slack, size);
     if (!(error = map_if_free(place, prot, fd, offset)))
-      return (struct staged){SUCCESS, place};
+      return (struct twin){SUCCESS, place};
   }
-  return not_staged(blame(CAUSE_CANNOT_MAP, error));
+  return no_twin(blame(CAUSE_CANNOT_MAP, error));
 }
 
-struct staged keep_if(struct outcome outcome, struct staged staged) {
-  if (failed(staged.outcome) || !failed(outcome))
-    return staged;
-  sys_munmap(staged.range);
-  return not_staged(outcome);
+struct twin keep_if(struct outcome outcome, struct twin twin) {
+  if (failed(twin.outcome) || !failed(outcome))
+    return twin;
+  sys_munmap(twin.range);
+  return no_twin(outcome);
 }
 
 // mremap unmaps its target before steps that can still fail, as they do for hugetlb before Linux
 // 5.16. So the move is first made to a place that does not matter. If that fails, the place may be
 // another thread's by now, and is left alone.
-static struct staged rehearse_move(const struct treatment *t, struct staged staged) {
-  if (failed(staged.outcome))
-    return staged;
-  struct staged place = map_like(t, staged.range, PROT_NONE, NO_FILE, 0);
+static struct twin rehearse_move(const struct treatment *t, struct twin twin) {
+  if (failed(twin.outcome))
+    return twin;
+  struct twin place = map_like(t, twin.range, PROT_NONE, NO_FILE, 0);
   struct outcome outcome = place.outcome;
   if (!failed(outcome))
-    outcome = blame(CAUSE_CANNOT_MAP, sys_move(staged.range, place.range.start));
-  return failed(outcome) ? keep_if(outcome, staged) : place;
+    outcome = blame(CAUSE_CANNOT_MAP, sys_move(twin.range, place.range.start));
+  return failed(outcome) ? keep_if(outcome, twin) : place;
 }
 
 struct move {
@@ -69,16 +69,16 @@ static int make_move(void *argument) {
   return sys_move(move->from, move->to);
 }
 
-struct outcome swap_in(struct treatment *t, struct staged staged, struct range target) {
-  staged = rehearse_move(t, staged);
-  if (failed(staged.outcome))
-    return staged.outcome;
+struct outcome swap_in(struct treatment *t, struct twin twin, struct range target) {
+  twin = rehearse_move(t, twin);
+  if (failed(twin.outcome))
+    return twin.outcome;
   // A uprobe that was armed while we worked may have left its trap in a copy.
   struct outcome outcome = check_unmodified(t, target);
   if (!failed(outcome))
-    outcome = while_loaded(t->object, make_move, &(struct move){staged.range, target.start},
+    outcome = while_loaded(t->object, make_move, &(struct move){twin.range, target.start},
                            CAUSE_CANNOT_MAP);
-  return keep_if(outcome, staged).outcome;
+  return keep_if(outcome, twin).outcome;
 }
 
 struct outcome replace_window(struct treatment *t, window_builder *build) {
