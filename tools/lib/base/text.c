@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,7 +31,15 @@ const char *joined(const char *first, const char *separator, const char *second)
   return format("%s%s%s", first, *first && *second ? separator : "", second);
 }
 
+void use_utf8(void) {
+  static bool is_loaded;
+  if (!is_loaded)
+    setlocale(LC_CTYPE, "C.UTF-8");
+  is_loaded = true;
+}
+
 static const char *escape(const char *text, bool keep_controls, const char *backslashed) {
+  use_utf8();
   size_t left = strlen(text);
   char *escaped = scoped(malloc(4 * left + 1));
   char *end = escaped;

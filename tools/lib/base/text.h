@@ -13,6 +13,9 @@ char *copy_text(const char *text);
 // FIRST and SECOND, with SEPARATOR between them unless one is empty.
 const char *joined(const char *first, const char *separator, const char *second);
 
+// Text is UTF-8 whatever the user's locale is. The functions here see to that themselves.
+void use_utf8(void);
+
 // TEXT with \xNN for each byte that is not UTF-8, or is part of a control character.
 const char *printable(const char *text);
 

@@ -10,10 +10,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *own_directory(void) {
-  char self[PATH_MAX];
-  return realpath("/proc/self/exe", self) ? dirname(copy_text(self)) : NULL;
+  char self[PATH_MAX] = "";
+  return readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? dirname(copy_text(self)) : NULL;
 }
 
 static const char *installed_path(const char *bindir, const char *from_bindir) {
@@ -29,7 +30,7 @@ const char *look_for_own_file(const char *in_build, const char *from_bindir) {
                           installed_path(bindir, from_bindir)};
   char found[PATH_MAX];
   for (size_t i = 0; i < COUNT_OF(places); i++)
-    if (realpath(places[i], found))
+    if (access(places[i], F_OK) == 0 && realpath(places[i], found))
       return copy_text(found);
   return NULL;
 }

@@ -8,7 +8,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,8 +23,8 @@ void start_program(const struct program *program) {
   help = program->help;
   trouble_style.program_name = program->name;
   trouble_style.exit_status = program->trouble_status ? program->trouble_status : EXIT_TROUBLE;
-  // Reports are UTF-8 whatever the user's locale is.
-  setlocale(LC_CTYPE, "C.UTF-8");
+  if (!program->defers_locale)
+    use_utf8();
 }
 
 // getopt would read -heap as -h, and -o=FILE as a file whose name starts with =.

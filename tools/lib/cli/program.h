@@ -5,6 +5,7 @@
 // The shape that all the programs share: start, options, messages, exit.
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { EXIT_GOOD = 0, EXIT_FINDING = 1, EXIT_TROUBLE = 2 };
@@ -13,6 +14,7 @@ struct program {
   const char *name;
   const char *help;
   int trouble_status; // EXIT_TROUBLE unless set
+  bool defers_locale; // until it prints: for a launcher, which matches no patterns
 };
 
 #define COMMON_OPTIONS                                                                             \

@@ -33,10 +33,11 @@ struct hindrance find_library(const char *name, const char **path) {
 
 static void resolve_command(struct plan *plan, const char *command) {
   char resolved[PATH_MAX];
-  if (!command || !command_exists(command))
+  const char *path = command ? find_in_path(command) : NULL;
+  if (!path || access(path, F_OK) != 0)
     return;
-  plan->path = find_in_path(command);
-  const char *program = program_behind(plan->path);
+  plan->path = path;
+  const char *program = program_behind(path);
   plan->program = realpath(program, resolved) ? copy_text(resolved) : program;
 }
 

@@ -4,6 +4,7 @@
 
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
+#include "lib/proc/system.h"
 #include "lib/stage/advice.h"
 #include "plan.h"
 #include "runtime/entries/variables.h"
@@ -145,6 +146,8 @@ static bool examine_program(struct plan *plan) {
 }
 
 static void remark_on_load_address(struct plan *plan, const struct candidate *preloaded) {
+  if (preloaded->code_bytes < least_code_for(thp_size()))
+    return;
   struct candidate staged;
   judge_for_staging(&staged, preloaded->path, plan->words);
   free_candidate(&staged);

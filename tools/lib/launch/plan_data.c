@@ -63,7 +63,7 @@ void plan_data(struct plan *plan) {
   if (!heap->is_asked && !shared->is_asked)
     return;
   if (heap->is_asked)
-    heap->hindrance = setting_against_thp(false, format("echo madvise > %s", thp_enabled().path));
+    heap->hindrance = setting_against_thp(false, "have the administrator set them to madvise");
   if (shared->is_asked)
     shared->hindrance = setting_against_staging(plan->options.force);
 

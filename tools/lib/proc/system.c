@@ -75,7 +75,9 @@ uint64_t base_page_size(void) {
 }
 
 uint64_t thp_size(void) {
-  uint64_t size = number_in(read_text(THP_SETTINGS "hpage_pmd_size"), 0);
+  static uint64_t size;
+  if (!size)
+    size = number_in(read_text(THP_SETTINGS "hpage_pmd_size"), 0);
   return is_page_size(size) ? size : thp_size_for(base_page_size());
 }
 

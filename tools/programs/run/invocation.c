@@ -30,6 +30,7 @@ static const struct program program = {
             "Exit status: that of COMMAND; 125 on misuse or if the option require is not met,\n"
             "126 if COMMAND cannot be run, 127 if it is not found.\n",
     .trouble_status = EXIT_CANCELED,
+    .defers_locale = true,
 };
 
 enum { CODE = 256, TMPFS, WITH, USER, OPTIONS, HEAP, SHARED, DRY_RUN, FORMAT };

@@ -13,6 +13,7 @@
 #include "lib/base/text.h"
 #include "lib/launch/identity.h"
 #include "lib/proc/child.h"
+#include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
 #include <dirent.h>
 #include <errno.h>
