@@ -1,26 +1,21 @@
-"""The recipes of docs/rollout.md, run as far as they can be without systemd or a container."""
+"""The recipes of docs/deploying.md that need no guest. tests/systemd runs the others."""
 
 import contextlib
-import json
-import os
 import re
-import shlex
 import shutil
-import socket
-import struct
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from support.commands import BUILD, TOP, environment, need, need_root, run, running, tool
+from support.commands import TOP, environment, need, need_root, run, running
 from support.consumers import TOOLS_ON_PATH
 from support.machine import need_method, need_staging
 from support.programs import copy_on_small_pages
 from support.witness import Code, parse_smaps, segments, smaps_of
 
-MANUAL = (TOP / "docs/rollout.md").read_text()
+MANUAL = (TOP / "docs/deploying.md").read_text()
 EXAMPLES = TOP / "docs/examples/rollout"
 INSTALLED_BIN = "/usr/lib/postgresql/15/bin"
 PATH = {"PATH": TOOLS_ON_PATH["PATH"] + ":/usr/sbin"}
@@ -76,66 +71,6 @@ def test_which_file_to_treat(tmp_path, row):
         else:
             pytest.fail(f"{names} did not run on huge pages")
     assert process.returncode == 0
-
-
-def test_the_drop_in_is_valid(tmp_path):
-    need("systemd-analyze")
-    unit = tmp_path / "server.service"
-    unit.write_text("[Service]\nType=forking\nUser=daemon\nExecStart=/bin/true\nPIDFile=/run/a\n")
-    (tmp_path / "server.service.d").mkdir()
-    drop_in = (EXAMPLES / "hugealign.conf").read_text()
-    drop_in = drop_in.replace("/usr/local/bin/", f"{BUILD}/tools/")
-    (tmp_path / "server.service.d/hugealign.conf").write_text(drop_in)
-    verify = "systemd-analyze", "verify", "--recursive-errors=no", unit
-    assert run(*verify).stderr == ""
-
-    (tmp_path / "server.service.d/hugealign.conf").write_text(drop_in.replace("-run ", "-gone "))
-    assert "hugealign-gone" in run(*verify, status=1).stderr
-
-
-def test_the_drop_ins_command_reports_readiness_itself(postgres):
-    need_root()
-    need_staging()
-    line = (EXAMPLES / "hugealign.conf").read_text().split("ExecStart=!")[1].replace("\\\n", "")
-    line = line.replace("/usr/local/bin/hugealign-run", str(tool("run")))
-    line = line.replace("--user postgres", "--user nobody")
-    line = line.replace(INSTALLED_BIN, str(postgres.bin))
-    line = line.replace("/etc/postgresql/15/main", str(postgres.home / "data"))
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
-        manager.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
-        manager.bind(str(postgres.home / "notify"))
-        os.chmod(postgres.home / "notify", 0o777)
-        manager.settimeout(300)
-        with subprocess.Popen(
-            [*shlex.split(line), "-k", postgres.home, "-h", ""],
-            env={"NOTIFY_SOCKET": postgres.home / "notify"},
-            cwd=postgres.home,
-        ) as server:
-            try:
-                message, ((_, _, sender),), _, _ = manager.recvmsg(100, 100)
-                smaps = smaps_of(server.pid)
-            finally:
-                server.terminate()
-    assert message == b"READY=1"
-    assert struct.unpack("3i", sender)[:2] == (server.pid, postgres.user)
-    assert Code(smaps, postgres.bin / "postgres").coverage > 0.3
-    assert any(m.huge for m in parse_smaps(smaps) if m.access == "rw-s")
-
-
-def test_the_container_runs_from_its_volume(postgres, tmp_path):
-    need_root()
-    need_staging()
-    dockerfile = (EXAMPLES / "Dockerfile").read_text()
-    dockerfile = dockerfile.replace(INSTALLED_BIN, str(postgres.bin))
-    dockerfile = dockerfile.replace("/huge-bin", str(tmp_path / "huge-bin"))
-    run("sh", "-c", re.search(r"^RUN (cp .*)", dockerfile, re.M)[1], env=PATH)
-    *entrypoint, _ = json.loads(re.search(r"^ENTRYPOINT (.*)", dockerfile, re.M)[1])
-    volume = f'mount -t tmpfs -o huge=never volume {postgres.bin} && exec "$@"'
-    as_nobody = "setpriv", f"--reuid={postgres.user}", "--clear-groups"
-    container = "unshare", "--mount", "sh", "-c", volume, "sh", *entrypoint, *as_nobody
-    with postgres.serving("postgres", {"HUGEALIGN": "budget=0"}, launcher=container) as pid:
-        code = Code(smaps_of(pid), tmp_path / "huge-bin/postgres")
-    assert code.coverage > 0.3 and code.backings == {"file"}
 
 
 def test_the_hook_patches_again_after_an_upgrade(tmp_path):

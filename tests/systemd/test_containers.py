@@ -1,0 +1,136 @@
+"""The Dockerfiles of docs/deploying.md, built and run by Docker.
+
+The guest has no network. So the images that they start from are made here, from Debian's files.
+"""
+
+import re
+
+import pytest
+
+from support.commands import MIB, TOP, need_file, run
+from support.packages import package
+from support.programs import CACHE
+from support.services import AWAIT, part_of
+from support.witness import parse_smaps
+
+pytestmark = pytest.mark.xdist_group("systemd")
+MANUAL = (TOP / "docs/deploying.md").read_text()
+EXAMPLES = TOP / "docs/examples/rollout"
+POSTGRES_BIN = "/usr/lib/postgresql/15/bin"
+CONFINED = "--user 4321:4321 --read-only --cap-drop ALL --security-opt no-new-privileges"
+as_root_and_confined = pytest.mark.parametrize("flags", ["", CONFINED], ids=["root", "confined"])
+
+# Perl with the C library of Debian 11, and no shell.
+OLD_IMAGE = """
+cd /srv/debian-11
+tar -c --transform 's|usr/bin/perl$|usr/bin/server|' usr/bin/perl lib64 \
+  lib/x86_64-linux-gnu/ld-* lib/x86_64-linux-gnu/libc[-.]* lib/x86_64-linux-gnu/libm[-.]* \
+  lib/x86_64-linux-gnu/libdl* lib/x86_64-linux-gnu/libpthread* lib/x86_64-linux-gnu/libcrypt* |
+  docker import - my-server
+"""
+PERL_SERVER = """-e '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready"; sleep'"""
+
+POSTGRES_IMAGE = f"""
+mkdir /srv/image && cd /srv/image && mkdir -p usr/bin usr/lib usr/lib64 tmp
+ln -s usr/bin usr/lib usr/lib64 .
+programs="{POSTGRES_BIN}/postgres /bin/sh /bin/cp /bin/mv /bin/mkdir /usr/bin/setpriv"
+cp -L --parents $programs $(ldd $programs | grep -o '/lib[^ :]*\\.so[^ ]*' | sort -u) .
+cp -R --parents /usr/share/postgresql/15/timezonesets /usr/share/zoneinfo/UTC .
+cat >usr/bin/docker-entrypoint.sh <<'EOF'
+#!/bin/sh
+# As in the official image, root steps down.
+[ -O /data ] || step_down="setpriv --reuid 4321 --regid 4321 --clear-groups"
+exec $step_down {POSTGRES_BIN}/"$@"
+EOF
+chmod +x usr/bin/docker-entrypoint.sh
+tar -c . | docker import - postgres:15
+"""
+
+
+@pytest.fixture(scope="module")
+def docker(machine):
+    archive = CACHE / "folder.tar"
+    run("tar", "-cf", archive, "-C", package("folder").parent, "hugealign")
+    machine.run(
+        """mkdir /srv/context && tar -xf /files/folder.tar -C /srv/context
+        systemctl start docker""",
+        archive,
+        EXAMPLES / "Dockerfile",
+        EXAMPLES / "Dockerfile.code",
+    )
+    yield machine
+    machine.run("systemctl stop docker.socket docker containerd")
+
+
+def build(docker, dockerfile, tag):
+    docker.run(f"docker build --network none -f /files/{dockerfile} -t {tag} /srv/context")
+    return tag
+
+
+@pytest.fixture(scope="module")
+def simple_image(docker):
+    docker.run(OLD_IMAGE)
+    return build(docker, "Dockerfile", "simple")
+
+
+@pytest.fixture(scope="module")
+def postgres_image(docker):
+    docker.run(POSTGRES_IMAGE)
+    return build(docker, "Dockerfile.code", "with-code")
+
+
+def mappings_when_ready(docker, arguments, sign="ready"):
+    done = docker.run(
+        f"""{AWAIT}
+        id=$(docker run -d --network none -e HUGEALIGN=budget=0 {arguments})
+        trap 'docker logs $id >&2; docker rm -f $id >&2' EXIT
+        pid=$(docker inspect -f '{{{{.State.Pid}}}}' $id)
+        log=/var/lib/docker/containers/$id/$id-json.log
+        ready_or_dead() {{ grep -q '{sign}' $log || ! test -e /proc/$pid/smaps; }}
+        await ready_or_dead
+        cat /proc/$pid/smaps"""
+    )
+    return parse_smaps(done.stdout)
+
+
+def huge_mib(mappings, part):
+    return sum(m.huge for m in mappings if part_of(m) == part) / MIB
+
+
+@as_root_and_confined
+def test_heap_on_debian_11(docker, simple_image, flags):
+    mappings = mappings_when_ready(docker, f"{flags} {simple_image} {PERL_SERVER}")
+    assert any(m.path.endswith("/libc-2.31.so") for m in mappings)
+    assert huge_mib(mappings, "heap") >= 40
+
+
+def test_that_heap_is_small_without_us(docker, simple_image):
+    mappings = mappings_when_ready(docker, f"my-server /usr/bin/server {PERL_SERVER}")
+    assert huge_mib(mappings, "heap") == 0
+
+
+@pytest.mark.parametrize("libc", ["musl", "static"])
+def test_the_program_starts_with_another_c_library(docker, simple_image, libc):
+    loader, program = need_file("/lib/ld-musl-x86_64.so.1"), CACHE / f"hello-{libc}"
+    source = '#include <stdio.h>\nint main(void) { puts("hello"); }'
+    run("musl-gcc", *["-static"] * (libc == "static"), "-xc", "-", "-o", program, input=source)
+    mounts = f"-v /files/{program.name}:/usr/bin/server -v /files/{loader.name}:{loader}"
+    script = f"docker run --rm --network none {CONFINED} {mounts} {simple_image}"
+    assert docker.output(script, program, loader) == "hello"
+
+
+@as_root_and_confined
+def test_code_and_shared_memory(docker, postgres_image, flags):
+    volume = re.search(r"--tmpfs /usr/lib/postgresql[^\s`]*", MANUAL)[0]
+    docker.run(
+        """rm -rf /srv/data; cp -R /var/lib/postgresql/15/main /srv/data; cd /srv/data
+        printf "listen_addresses=''\\nunix_socket_directories=/data\\n" >postgresql.conf
+        echo 'local all all trust' >pg_hba.conf
+        chown -R 4321:4321 ."""
+    )
+    arguments = f"{flags} {volume} -v /srv/data:/data -e PGDATA=/data {postgres_image}"
+    mappings = mappings_when_ready(docker, arguments, "ready to accept connections")
+    assert [m.path for m in mappings if m.huge and part_of(m) == "code"] == [
+        f"{POSTGRES_BIN}/postgres"
+    ]
+    assert huge_mib(mappings, "shared") >= 8
