@@ -17,7 +17,7 @@ static bool has_touched_head_start(void) {
   uint64_t bytes = head_start() + head_start() / 8;
   struct usage usage = usage_so_far();
   return usage.peak_resident >= bytes &&
-         usage.faults >= process.faults_at_start + bytes / process.base_page;
+         usage.faults >= process.usage_at_start.faults + bytes / process.base_page;
 }
 
 bool process_is_large(void) {
@@ -25,17 +25,24 @@ bool process_is_large(void) {
   if (LOAD(is_large))
     return true;
   uint64_t left = total_recorded(LEFT_SMALL);
-  if (left > 2 * head_start() || (left >= head_start() && has_touched_head_start()))
+  bool has_grown = left > 2 * head_start() || (left >= head_start() && has_touched_head_start());
+  if (has_grown && !program_forbids_thp())
     STORE(is_large, true);
   return LOAD(is_large);
 }
 
-// A window that has a page table is faulted in small pages. Leaving out the advice instead would
-// split the mapping in two, and mremap works only within one.
+bool is_large_with(struct range range) {
+  if (!process_is_large() && !bytes_recorded(range, REFUSED))
+    record(range, LEFT_SMALL);
+  return process_is_large();
+}
+
+// A window that has a page table is faulted in small pages, and reading one byte makes that table.
+// Leaving out the advice instead would split the mapping in two, and mremap works only within one.
 static void keep_small(struct range windows) {
   for (uint64_t at = windows.start; at < windows.end && !process.always_huge; at += process.window)
-    if (sys_madvise(range_at(at, 1), LINUX_MADV_POPULATE_READ) != EINVAL || is_readable(at))
-      sys_madvise(range_at(at, 1), MADV_DONTNEED);
+    if (sys_madvise(range_at(at, 1), LINUX_MADV_POPULATE_READ) == EINVAL)
+      is_readable(at);
   record(windows, LEFT_SMALL);
 }
 

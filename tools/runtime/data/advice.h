@@ -7,7 +7,10 @@
 // Once true, it stays so. Until then, callers record what they see as LEFT_SMALL.
 INTERNAL bool process_is_large(void);
 
-// For private memory that nobody has touched yet. Returns whether it was advised.
+// The same, once RANGE is counted too.
+INTERNAL bool is_large_with(struct range range);
+
+// For private memory that has just been mapped. Returns whether it was advised.
 INTERNAL bool advise_fresh(struct range range);
 
 // For the whole windows of a .bss, which constructors may have written to. No allocator need ever

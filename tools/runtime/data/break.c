@@ -37,9 +37,7 @@ bool follow_break(void) {
     give_back((struct range){end, seen});
     return false;
   }
-  if (!process_is_large() && !bytes_recorded((struct range){seen, end}, REFUSED))
-    record((struct range){seen, end}, LEFT_SMALL);
-  if (!process_is_large())
+  if (!is_large_with((struct range){seen, end}))
     return false;
   uint64_t start = min_u64(EXCHANGE(advised_up_to, end), seen);
   if (!advise_used((struct range){start, end}))

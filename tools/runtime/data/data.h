@@ -27,6 +27,7 @@
 #include "machine.c"
 #include "private.c"
 #include "rebind.c"
+#include "seams.c"
 #include "settings.c"
 #include "shared.c"
 #include "slices.c"

@@ -17,6 +17,7 @@
 #include "break.h"
 #include "ledger.h"
 #include "machine.h"
+#include "seams.h"
 
 // These have been so since glibc 2.10, and debuggers rely on them.
 enum { HAS_OWN_MAPPING = 2, IS_IN_AN_ARENA = 4, SIZE_FLAGS = 7 };
@@ -86,26 +87,14 @@ static void open_arena_heap(uint64_t start) {
     record(whole, UNSEEN);
     return;
   }
-  if (!process_is_large() && !bytes_recorded(used, REFUSED))
-    record(used, LEFT_SMALL);
+  if (!is_large_with(used))
+    return;
   bool is_first_time = !bytes_recorded(range_at(used.end - 1, 1), GRANTED);
-  struct range wanted = process_is_large() && may_map_ahead() ? whole : used;
-  if (!process_is_large() || !advise_used(wanted) || sys_mprotect(wanted, READ_WRITE))
+  struct range wanted = may_map_ahead() ? whole : used;
+  if (!advise_used(wanted) || sys_mprotect(wanted, READ_WRITE))
     return;
   if (is_first_time)
     collapse_windows(intersect(wanted, range_at(start, LOAD(heap->size) + process.window)));
-}
-
-// Blocks are mapped one below the other, and most windows lie across two or more of them. Such a
-// window is collapsed one turn late, if the faults since then show that it has been filled.
-static void collapse_seam(uint64_t window) {
-  static uint64_t last_window, last_faults;
-  uint64_t faults = usage_so_far().faults;
-  uint64_t faults_since = faults - EXCHANGE(last_faults, faults);
-  struct range last = range_at(EXCHANGE(last_window, window), process.window);
-  if (last.start && faults_since >= process.window / process.base_page / 2 &&
-      !bytes_recorded(last, REFUSED) && grant(last))
-    collapse_windows(last);
 }
 
 // Each advised block is two more mappings, and the kernel allows a process 65,530.
@@ -113,19 +102,16 @@ static bool is_worth_splitting_off(struct range windows) {
   return range_size(windows) > total_recorded(GRANTED) / 8192;
 }
 
+// The ends are left as they are, so that the kernel joins the next block to this one.
 static void treat_own_mapping(struct range mapping) {
   struct range windows = whole_windows(mapping);
   if (windows.start == mapping.start && range_size(windows))
     windows.start += process.window; // it holds the header, and so has a small page already
   if (is_worth_splitting_off(windows))
     advise_fresh(windows);
-  uint64_t seam = align_down(mapping.end, process.window);
-  if (seam < mapping.start)
-    return;
-  if (process_is_large())
-    collapse_seam(seam);
-  else
-    record(range_at(seam, 1), LEFT_SMALL);
+  if (!process_is_large() && !range_size(windows))
+    record(mapping, LEFT_SMALL);
+  mend_seams(mapping);
 }
 
 void inspect_block(void *block) {
@@ -139,6 +125,15 @@ void inspect_block(void *block) {
     grow_first_heap();
 }
 
+// Moving a huge page to an unaligned address splits it. From Linux 6.7, a mapping is given an
+// aligned address if its size is a whole number of windows.
+static size_t size_for_whole_windows(const void *block, size_t size) {
+  uint64_t overhead = header_of(block)->offset_in_mapping + 4 * sizeof(struct block_header);
+  if (size < 4 * process.window || size > PTRDIFF_MAX || !process_is_large() || !may_map_ahead())
+    return size;
+  return align_up(size + overhead, process.window) - overhead;
+}
+
 // glibc resizes it by mremap, for which it must be one mapping again.
 void *resize_own_mapping(void *block, size_t size) {
   struct range old = own_mapping_of(block);
@@ -146,7 +141,7 @@ void *resize_own_mapping(void *block, size_t size) {
   if (origin == ORIGIN_ADVISED)
     sys_madvise(old, MADV_HUGEPAGE);
   record(whole_windows(old), UNSEEN);
-  void *resized = next.realloc(block, size);
+  void *resized = next.realloc(block, size_for_whole_windows(block, size));
   struct range now = own_mapping_of(resized || !size ? resized : block);
   if (range_size(now) >= process.window)
     notice_resized(origin == ORIGIN_UNKNOWN ? ORIGIN_LEFT_SMALL : origin, now);

@@ -9,6 +9,8 @@
 
 #include "ledger.h"
 
+#include "machine.h"
+
 // 256 GiB of 2 MiB windows. The table is in .bss, where only the pages in use take memory.
 #define LEDGER_SIZE (1U << 17)
 
@@ -57,17 +59,27 @@ uint64_t total_recorded(enum window_state state) {
   return count > 0 ? count * process.window : 0;
 }
 
+// The allowance is half of what was to spare. The other half is for the memory that the program
+// would have used in any case. If that has grown larger already, half of the rest is allowed.
+bool allowance_covers(uint64_t size) {
+  uint64_t peak = usage_so_far().peak_resident;
+  uint64_t grown = peak - min_u64(peak, process.usage_at_start.peak_resident);
+  bool covers = fits_in(total_recorded(GRANTED), size, process.spare / 2) &&
+                size <= (process.spare - min_u64(process.spare, grown)) / 2;
+  if (!covers)
+    STORE(allowance_fell_short, true);
+  return covers;
+}
+
 // Threads that ask at the same moment must not each be given the rest.
 bool grant(struct range range) {
   static uint64_t being_granted;
   uint64_t size = range_size(range);
   uint64_t more = size - min_u64(size, bytes_recorded(range, GRANTED));
   uint64_t pending = ADD(being_granted, more);
-  bool fits = !more || fits_in(total_recorded(GRANTED), pending, process.allowance);
+  bool fits = !more || allowance_covers(pending);
   if (fits)
     record(range, GRANTED);
-  else
-    STORE(allowance_fell_short, true);
   ADD(being_granted, -more);
   return fits;
 }

@@ -20,6 +20,9 @@ INTERNAL uint64_t bytes_recorded(struct range range, enum window_state state);
 
 INTERNAL uint64_t total_recorded(enum window_state state);
 
+// Whether the allowance has room for SIZE bytes more.
+INTERNAL bool allowance_covers(uint64_t size);
+
 // Records RANGE as granted, unless that would exceed the allowance.
 INTERNAL bool grant(struct range range);
 

@@ -91,10 +91,20 @@ static uint64_t resident_in(struct data_uses uses) {
   return uses.heap.resident + uses.shared.resident;
 }
 
+static bool has_faulted_lately(void) {
+  static uint64_t last_count;
+  uint64_t count = usage_so_far().faults;
+  if (count < LOAD(last_count) + 4)
+    return false;
+  STORE(last_count, count);
+  return true;
+}
+
 // Reading smaps walks all page tables, so it is done once for each eighth of growth.
 void sample_for_log(void) {
   static uint64_t next_resident;
-  if (!logging_process || logging_process != own_process_id() || EXCHANGE(is_sampling, true))
+  if (!logging_process || !has_faulted_lately() || logging_process != own_process_id() ||
+      EXCHANGE(is_sampling, true))
     return;
   uint64_t resident = number_in_file("/proc/self/status", "vmrss:", 0) << 10;
   if (resident >= next_resident) {

@@ -40,30 +40,31 @@ static uint64_t cgroup_number(const char *folder, const char *file, const char *
   return number_in_file(path, key, absent);
 }
 
-// The page cache counts against a limit too, but gives way.
-static uint64_t left_in_cgroup(const char *folder) {
-  uint64_t limit = min_u64(cgroup_number(folder, "max", "", UINT64_MAX),
-                           cgroup_number(folder, "high", "", UINT64_MAX));
-  limit = min_u64(limit, cgroup_number(folder, "limit_in_bytes", "", UINT64_MAX));
-  if (limit == UINT64_MAX)
-    return limit;
-  uint64_t kept = cgroup_number(folder, "stat", "anon ", 0) +
-                  cgroup_number(folder, "stat", "shmem ", 0) +
-                  cgroup_number(folder, "stat", "total_rss ", 0);
+// The page cache counts against a limit too, but gives way. memory.stat is dear to read.
+static uint64_t left_in_cgroup(const char *folder, bool is_version_1) {
+  const uint64_t no_limit = UINT64_C(1) << 62; // version 1 writes a number just below 2^63
+  uint64_t limit = is_version_1 ? cgroup_number(folder, "limit_in_bytes", "", no_limit)
+                                : min_u64(cgroup_number(folder, "max", "", no_limit),
+                                          cgroup_number(folder, "high", "", no_limit));
+  if (limit >= no_limit)
+    return UINT64_MAX;
+  uint64_t kept = is_version_1 ? cgroup_number(folder, "stat", "total_rss ", 0)
+                               : cgroup_number(folder, "stat", "anon ", 0) +
+                                     cgroup_number(folder, "stat", "shmem ", 0);
   return limit - min_u64(limit, kept);
 }
 
-static uint64_t left_up_to_the_root(const char *mount, const char *group) {
+static uint64_t left_up_to_the_root(const char *group, bool is_version_1) {
   char folder[CGROUP_PATH_SIZE];
   struct text text = TEXT_IN(folder);
-  append(&text, "%s", mount);
+  append(&text, "/sys/fs/cgroup%s", is_version_1 ? "/memory" : "");
   const char *root_end = text.at;
   append(&text, "%s/", is_word(group, "/") ? "" : group);
   uint64_t left = UINT64_MAX;
   for (char *end = text.at; end >= root_end; end--) {
     if (*end == '/') {
       *end = '\0';
-      left = min_u64(left, left_in_cgroup(folder));
+      left = min_u64(left, left_in_cgroup(folder, is_version_1));
     }
   }
   return left;
@@ -76,8 +77,8 @@ static uint64_t left_by_cgroup_line(const char *line) {
   const char *unified = rest ? after_prefix(rest, "::") : NULL;
   const char *old_style = rest ? after_prefix(rest, ":memory:") : NULL;
   if (unified)
-    return left_up_to_the_root("/sys/fs/cgroup", unified);
-  return old_style ? left_up_to_the_root("/sys/fs/cgroup/memory", old_style) : UINT64_MAX;
+    return left_up_to_the_root(unified, false);
+  return old_style ? left_up_to_the_root(old_style, true) : UINT64_MAX;
 }
 
 // 0 if /proc is missing: with no bound, nothing is done.

@@ -10,10 +10,6 @@ INTERNAL void read_bracketed_word(struct thp_setting *setting);
 INTERNAL uint64_t number_in_file(const char *path, const char *key, uint64_t absent);
 INTERNAL uint64_t find_memory_to_spare(void);
 
-struct usage {
-  uint64_t faults, peak_resident;
-};
-
 INTERNAL struct usage usage_so_far(void);
 INTERNAL bool program_forbids_thp(void);
 

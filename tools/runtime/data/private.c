@@ -7,6 +7,7 @@
 
 #include "advice.h"
 #include "ledger.h"
+#include "seams.h"
 #include "slices.h"
 
 // Any other flag, such as MAP_STACK or MAP_HUGETLB, says that this is no heap.
@@ -18,49 +19,91 @@ bool is_heap_request(struct map_call call) {
          call.size && !call.offset;
 }
 
-// A piece that is mapped over part of a mapping must be advised as that is. The kernel then joins
-// them again, and mremap can move the whole.
-static void *map_fixed(struct map_call call) {
-  struct range range = pages_at(call.hint, call.size);
-  bool amid_advised = bytes_recorded(range, GRANTED);
-  bool amid_small = bytes_recorded(range, LEFT_SMALL) >= call.size && !amid_advised;
-  clear_slices_from(range);
-  void *start = pass_on(call);
-  if (start == MAP_FAILED)
-    return start;
-  if (amid_advised && grant(range))
-    sys_madvise(range, MADV_HUGEPAGE);
-  else if (!amid_small && call.size >= process.window)
+// Whether the pages on both sides of ADDRESS are in one of the kernel's mappings. No mapping can
+// grow this much where it is, and the error tells whether there was one.
+static bool is_joined_at(uint64_t address) {
+  return sys_call(SYS_mremap, address - process.base_page, 2 * process.base_page, UINT64_C(1) << 46,
+                  0)
+             .error == ENOMEM;
+}
+
+// A piece at an address of the program's choice may replace part of a mapping. The kernel joins
+// them again only if they are advised alike, and only then can mremap move the whole.
+static void treat_placed_piece(struct range range) {
+  bool is_large = range_size(range) >= process.window, has_advised = total_recorded(GRANTED);
+  if (!is_large && !has_advised)
+    return;
+  int joints = is_joined_at(range.start) + is_joined_at(range.end);
+  if (joints >= (is_large ? 2 : 1))
+    return;
+  if (!has_advised) {
     advise_fresh(range);
-  return start;
+  } else if (is_large) {
+    if (grant(range))
+      sys_madvise(range, MADV_HUGEPAGE);
+  } else if (allowance_covers(process.window) && !sys_madvise(range, MADV_HUGEPAGE) &&
+             (is_joined_at(range.start) || is_joined_at(range.end))) {
+    record(range, GRANTED);
+  }
 }
 
 // Linux aligns such a mapping by itself from 6.7. Other sizes are best packed without gaps.
 static bool is_worth_aligning(struct map_call call) {
-  return call.size % process.window == 0 && !(call.flags & LINUX_MAP_FIXED_NOREPLACE) &&
-         process_is_large();
+  return call.size % process.window == 0 &&
+         !(call.flags & (MAP_FIXED | LINUX_MAP_FIXED_NOREPLACE)) && process_is_large();
+}
+
+// jemalloc maps two windows for the arena of a thread that has allocated one byte.
+static bool thread_is_busy(uint64_t size) {
+  static PER_THREAD uint64_t bytes_mapped;
+  bytes_mapped += size;
+  return bytes_mapped > 2 * process.window;
+}
+
+static PER_THREAD struct range last_advised;
+
+static void treat_new_mapping(struct range range) {
+  bool is_busy = thread_is_busy(range_size(range));
+  if (is_busy && range_size(range) >= process.window)
+    last_advised = advise_fresh(range) ? range : range_at(0, 0);
+  else if (!process_is_large() || range_size(range) >= process.window)
+    record(range, LEFT_SMALL);
+  if (is_busy)
+    mend_seams(range);
 }
 
 void *map_private(struct map_call call) {
-  if (call.flags & MAP_FIXED)
-    return map_fixed(call);
-  void *start = call.hint || call.flags != PRIVATE_ANONYMOUS ? NULL : take_slice(call.size);
+  void *wanted = call.hint;
+  void *start = wanted || call.flags != PRIVATE_ANONYMOUS ? NULL : take_slice(call.size);
   if (start)
     return start;
-  if (call.hint)
-    clear_slices_from(pages_at(call.hint, call.size));
+  if (wanted)
+    clear_slices_from(pages_at(wanted, call.size));
   else if (is_worth_aligning(call))
     call.hint = aligned_room(call.size);
   start = pass_on(call);
-  if (start != MAP_FAILED && call.size >= process.window)
-    advise_fresh(pages_at(start, call.size));
-  else if (start != MAP_FAILED && call.size >= SMALLEST_SLICE && !process_is_large())
-    record(pages_at(start, call.size), LEFT_SMALL);
+  if (start == wanted)
+    treat_placed_piece(pages_at(start, call.size));
+  else if (start != MAP_FAILED && call.size >= SMALLEST_SLICE)
+    treat_new_mapping(pages_at(start, call.size));
   return start;
+}
+
+// Coroutine libraries map a stack without MAP_STACK, and at once put a guard at its low end.
+void notice_guard(struct range guard) {
+  enum { LARGEST_GUARD = 64 << 10, LARGEST_STACK = 64 << 20 };
+  struct range stack = last_advised;
+  if (guard.start != stack.start || range_size(guard) > LARGEST_GUARD ||
+      range_size(stack) > LARGEST_STACK || !bytes_recorded(stack, GRANTED))
+    return;
+  sys_madvise(stack, MADV_NOHUGEPAGE);
+  record(stack, REFUSED);
 }
 
 // A guard page or a trimmed edge leaves its window as it is recorded.
 void forget(struct range range) {
+  if (overlap(range, last_advised))
+    last_advised = range_at(0, 0);
   clear_slices_from(range);
   if (range_size(range) >= SMALLEST_SLICE)
     record(range, UNSEEN);
@@ -82,6 +125,6 @@ void notice_resized(enum origin origin, struct range range) {
     record(range, REFUSED);
   else if (origin == ORIGIN_ADVISED)
     grant_again(range);
-  else if (origin == ORIGIN_LEFT_SMALL && !(process_is_large() && advise_used(range)))
-    record(range, LEFT_SMALL);
+  else if (origin == ORIGIN_LEFT_SMALL && is_large_with(range))
+    advise_used(range);
 }

@@ -10,6 +10,9 @@ INTERNAL void *map_private(struct map_call call);
 // To be called before RANGE is unmapped or replaced.
 INTERNAL void forget(struct range range);
 
+// To be called when the program has made RANGE inaccessible.
+INTERNAL void notice_guard(struct range range);
+
 // What mremap and realloc need to know of the old range afterwards.
 enum origin { ORIGIN_UNKNOWN, ORIGIN_LEFT_SMALL, ORIGIN_ADVISED, ORIGIN_REFUSED };
 

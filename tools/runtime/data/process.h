@@ -25,12 +25,16 @@
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
+struct usage {
+  uint64_t faults, peak_resident;
+};
+
 static struct {
   bool treats_heap, treats_shared; // set last, when the rest is valid
   struct data_settings settings;
   uint64_t base_page, window; // a window is the size of a huge page, and aligned to it
-  uint64_t allowance;         // bytes that we may put on huge pages
-  uint64_t faults_at_start;
+  uint64_t spare;             // bytes of memory that were to spare
+  struct usage usage_at_start;
   bool always_huge;       // transparent huge pages are set to "always"
   bool shmem_obeys;       // shmem_enabled gives huge pages on advice
   bool accounts_strictly; // vm.overcommit_memory is 2
@@ -44,6 +48,7 @@ static struct {
   void *(*mmap64)(void *, size_t, int, int, int, off_t);
   void *(*mremap)(void *, size_t, size_t, int, ...);
   int (*munmap)(void *, size_t);
+  int (*mprotect)(void *, size_t, int);
   int (*madvise)(void *, size_t, int);
   void *(*sbrk)(intptr_t);
   void *(*__sbrk)(intptr_t);

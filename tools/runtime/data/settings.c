@@ -2,7 +2,12 @@
 
 #include "settings.h"
 
-#include "../system/text.h"
+// Ends TO after LENGTH characters, or at the end of FROM.
+static void copy_word(char *to, const char *from, size_t length) {
+  for (; length && *from; length--)
+    *to++ = *from++;
+  *to = '\0';
+}
 
 static void apply_data_switch(struct data_settings *settings, const char *word) {
   const char *cleared = after_prefix(word, "no-");
@@ -33,7 +38,7 @@ static void apply_data_word(struct data_settings *settings, const char *word) {
   else if (tmpfs)
     take_tmpfs(settings, tmpfs);
   else if (path)
-    copy_string(settings->tmpfs_path, sizeof settings->tmpfs_path, path);
+    copy_word(settings->tmpfs_path, path, sizeof settings->tmpfs_path - 1);
   else
     apply_data_switch(settings, word);
 }
@@ -50,7 +55,7 @@ void parse_data_settings(struct data_settings *settings, const char *text) {
     while (!ends_data_word(text[length]))
       length++;
     if (length && length < sizeof word) {
-      copy_string(word, length + 1, text);
+      copy_word(word, text, length);
       apply_data_word(settings, word);
     }
     text += length ? length : 1;

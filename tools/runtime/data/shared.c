@@ -123,7 +123,7 @@ static enum shared_outcome obstacle_to(struct map_call call) {
               MAP_32BIT | MAP_LOCKED;
   if (call.flags & ~known || call.prot != READ_WRITE)
     return SHARED_RESERVATION;
-  if (!fits_in(total_recorded(GRANTED), call.size, process.allowance))
+  if (!allowance_covers(call.size))
     return SHARED_OVER_ALLOWANCE;
   return program_forbids_thp() ? SHARED_FORBIDDEN : SHARED_AS_TOUCHED;
 }

@@ -47,8 +47,8 @@ static uint64_t map_advised_window(void) {
 
 // A program that maps and unmaps by turns would have a whole huge page cleared for little.
 static bool is_worth_a_window(uint64_t run, uint64_t size) {
-  return run * size >= process.window && process_is_large() &&
-         total_recorded(GRANTED) < process.allowance && may_map_ahead();
+  return run * size >= process.window && process_is_large() && allowance_covers(process.window) &&
+         may_map_ahead();
 }
 
 void *take_slice(uint64_t size) {

@@ -37,8 +37,8 @@ static void identify_next_in_line(const struct link_map *behind) {
 #define REQUIRE_GLIBCS(name)                                                                       \
   process.malloc_is_glibcs &= find_definition(behind, #name).object == glibc;
   FOR_EACH_MALLOC_CALL(REQUIRE_GLIBCS)
+  REQUIRE_GLIBCS(free)
 #undef REQUIRE_GLIBCS
-  process.malloc_is_glibcs &= find_definition(first_object(), "free").object == glibc;
 }
 
 static bool shmem_obeys_advice(void) {
@@ -58,8 +58,8 @@ static bool read_machine(void) {
   process.shmem_obeys = process.settings.shared && shmem_obeys_advice();
   process.accounts_strictly = number_in_file("/proc/sys/vm/overcommit_memory", "", 0) == 2;
   uint64_t given = process.settings.spare;
-  // The other half is for the memory that the program would have used in any case.
-  process.allowance = (given == UINT64_MAX ? find_memory_to_spare() : given) / 2;
+  process.spare = given == UINT64_MAX ? find_memory_to_spare() : given;
+  process.usage_at_start = usage_so_far();
   return true;
 }
 
@@ -72,10 +72,8 @@ void start_treating(const struct link_map *behind) {
   if (!read_machine())
     return;
   identify_next_in_line(behind);
-  if (process.settings.heap && !process.treats_heap) {
-    process.faults_at_start = usage_so_far().faults;
+  if (process.settings.heap)
     start_at_break();
-  }
   STORE(process.treats_heap, process.settings.heap);
   STORE(process.treats_shared, process.settings.shared);
 }

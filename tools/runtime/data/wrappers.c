@@ -88,6 +88,13 @@ static void *wrap_mremap(void *start, size_t old_size, size_t size, int flags, .
   return moved;
 }
 
+static int wrap_mprotect(void *start, size_t size, int prot) {
+  prepare_wrappers(false);
+  if (LOAD(process.treats_heap) && prot == PROT_NONE)
+    notice_guard(pages_at(start, size));
+  return next.mprotect(start, size, prot);
+}
+
 static int wrap_madvise(void *start, size_t size, int advice) {
   prepare_wrappers(false);
   if (LOAD(process.treats_heap) && advice == MADV_NOHUGEPAGE) {
@@ -216,5 +223,6 @@ static void wrap_free(void *block) {
 }
 
 void watch_free(void) {
-  rebind(&(struct rebinding){"free", (void *)next.free, (void *)wrap_free}, 1);
+  if (find_definition(first_object(), "free").address == (void *)next.free)
+    rebind(&(struct rebinding){"free", (void *)next.free, (void *)wrap_free}, 1);
 }

@@ -5,7 +5,8 @@
 #include "symbols.h"
 
 // For each NAME there is wrap_NAME(), and a member of "next". gperftools calls __sbrk.
-#define FOR_EACH_MAPPING_CALL(X) X(mmap) X(mmap64) X(mremap) X(munmap) X(madvise) X(sbrk) X(__sbrk)
+#define FOR_EACH_MAPPING_CALL(X)                                                                   \
+  X(mmap) X(mmap64) X(mremap) X(munmap) X(mprotect) X(madvise) X(sbrk) X(__sbrk)
 #define FOR_EACH_MALLOC_CALL(X)                                                                    \
   X(malloc) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign)
 #define FOR_EACH_SEGMENT_CALL(X) X(shmat) X(shmdt)

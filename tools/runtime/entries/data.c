@@ -8,6 +8,8 @@
 
 #include "../data/data.h"
 
+#include "variables.h"
+
 #define EXPORTED __attribute__((visibility("default")))
 
 extern char **environ;
@@ -73,6 +75,12 @@ __attribute__((constructor)) static void start(void) {
   prepare_wrappers(false);
   start_once();
   treat_loaded_objects();
+}
+
+// AddressSanitizer refuses to start behind a preloaded library unless told otherwise.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+EXPORTED const char *__asan_default_options(void) {
+  return ASAN_ANY_LINK_ORDER;
 }
 
 EXPORTED handover start_heap __asm__(HANDOVER_NAME);
