@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from support.commands import MIB, environment, run, tool, tool_json
+from support.commands import MIB, environment, need, run, tool, tool_json
 from support.consumers import TOOLS_ON_PATH
 from support.machine import need_staging
 from support.programs import helper, link, link_library
@@ -146,3 +146,64 @@ def test_doctor_warns_as_its_probes_say():
     assert ("slow-after-syscall" in causes) == (speeds["huge_code_after_call"] < 0.9)
     for name in {"slow-after-syscall", "host-small-pages"} & causes.keys():
         assert causes[name]["command"].startswith("hugealign-bench")
+
+
+# Its figure is twice as good for each field of smaps that it is given and that shows huge pages.
+SELF_JUDGE = """
+import re, sys, time
+heap = bytes([1]) * (48 << 20)
+time.sleep(0.1)
+smaps = open("/proc/self/smaps").read()
+print("ops", 2 ** sum(bool(re.search(f"{field}: *[1-9]", smaps)) for field in sys.argv[1:]))
+"""
+
+
+@pytest.mark.parametrize(
+    "fields, best, flags, remark",
+    [
+        (["AnonHugePages"], "heap", "--code=none --heap --", None),
+        (
+            ["AnonHugePages", "ShmemPmdMapped"],
+            "widen+heap",
+            "--tmpfs --options widen --heap --",
+            "read-only data next to the code becomes executable",
+        ),
+    ],
+    ids=["heap", "widen"],
+)
+def test_simplest_line_that_wins_is_printed_with_its_cost(tmp_path, fields, best, flags, remark):
+    (tmp_path / "judge.py").write_text(SELF_JUDGE)
+    command = "/usr/bin/python3", "-S", "judge.py", *fields
+    report = tool_json("bench", "--rounds=3", "--metric=ops", *command, cwd=tmp_path)
+    assert report["best"] == best and "widen" in arms_of(report)
+    assert report["command"] == f"hugealign-run {flags} {' '.join(command)}"
+    assert remark in report["message"] if remark else "The cost" not in report["message"]
+    again = run("sh", "-c", report["command"], env=TOOLS_ON_PATH, cwd=tmp_path)
+    assert again.stdout == f"ops {2 ** len(fields)}\n"
+    assert arms_of(report)["heap"]["huge_share"] > 0.5
+
+
+def test_heap_arm_is_dropped_for_a_go_program(tmp_path):
+    need("go")
+    (tmp_path / "m.go").write_text(
+        'package main\nimport "time"\nvar kept [][]byte\nfunc main() { for i := 0; i < 4000; i++ {'
+        " b := make([]byte, 4000); b[0] = 1; kept = append(kept, b) }; time.Sleep(2e8) }"
+    )
+    run("go", "build", "m.go", cwd=tmp_path, env={"CGO_ENABLED": 0, "GOCACHE": tmp_path / "cache"})
+    for command in (["./m"], ["sh", "-c", "./m"]):
+        assert "heap" not in arms_of(tool_json("bench", "--rounds=1", *command, cwd=tmp_path))
+
+
+def test_command_that_fails_in_the_namespace_is_measured_without(program):
+    script = f"! grep -q ' {program} ' /proc/self/mountinfo && {program} 'system=sleep 0.1'"
+    done = run(BENCH, "--format=json", "--rounds=1", "sh", "-c", script)
+    report = json.loads(done.stdout)
+    assert "fails in its namespace" in done.stderr and not report["staged"]
+    assert arms_of(report)["code"]["huge_code_bytes"] == 6 * MIB
+
+
+def test_added_arm_has_the_stub_preloaded_and_switched_off(tmp_path):
+    program = link(tmp_path / "plain", "-no-pie", aligned=False)
+    added = "--arm=idle=env", "--arm=copy=HUGEALIGN=copy,budget=0"
+    arms = arms_of(tool_json("bench", "--rounds=1", *added, program, "system=sleep 0.3"))
+    assert 0 == arms["idle"]["huge_code_bytes"] < arms["copy"]["huge_code_bytes"]

@@ -15,7 +15,8 @@ from collections import Counter
 
 import pytest
 
-from support.commands import MIB, environment, need, need_root, run, tool, tool_json
+from support.commands import MIB, TOP, environment, need, need_root, run, tool, tool_json
+from support.manual import keys_of, terms_in
 
 pytestmark = pytest.mark.tools
 BENCH = tool("bench")
@@ -137,16 +138,11 @@ def test_clear_errors(tmp_path, arguments, words):
     assert words in run(BENCH, *arguments, status=2, cwd=tmp_path).stderr
 
 
-@pytest.fixture
-def project(tmp_path):
+def test_build_that_is_done_after_the_first_run_is_noticed(tmp_path):
     need("make")
     work = "i=0; while [ $$i -lt 150000 ]; do i=$$((i + 1)); done"
-    (tmp_path / "Makefile").write_text(f"out:\n\t{work}; echo built >>log; touch out\n")
-    return tmp_path
-
-
-def test_build_that_is_done_after_the_first_run_is_noticed(project):
-    done = run(BENCH, "make", status=2, cwd=project)
+    (tmp_path / "Makefile").write_text(f"out:\n\t{work}; touch out\n")
+    done = run(BENCH, "make", status=2, cwd=tmp_path)
     assert "far less work" in done.stderr and "--prepare" in done.stderr and not done.stdout
 
 
@@ -288,3 +284,15 @@ def test_all_commands_run_as_the_user():
     scripts = [f"--{name}={check}" for name in ("prepare", "ready", "load")]
     for other in ([], [f"--against={check}"]):
         run(BENCH, "--user=nobody", "--rounds=1", f"--server={check}", *scripts, *other, cwd="/")
+
+
+def test_man_page_has_every_option_verdict_and_key():
+    page = "hugealign-bench.1"
+    options = re.findall(r"^ {6}(--[\w-]+)", run(BENCH, "--help").stdout, re.M)
+    sources = TOP / "tools/programs/bench"
+    accepted = re.findall(r'{"([\w-]+)", \w+_argument', (sources / "request.c").read_text())
+    assert sorted(terms_in(page, "OPTIONS")) == sorted(options)
+    assert sorted(options) == sorted(f"--{name}" for name in accepted)
+    verdicts = re.findall(r'\[VERDICT_\w+\] = "(\w+)"', (sources / "report.c").read_text())
+    assert sorted(terms_in(page, "VERDICTS")) == sorted(verdicts)
+    assert set(terms_in(page, "JSON")) == keys_of(tool_json("bench", *both("true", "--rounds=1")))

@@ -3,9 +3,11 @@
 #include "command_line.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "lib/elf/facts.h"
 #include "lib/proc/system.h"
 #include "runs.h"
 #include "staging.h"
+#include <fcntl.h>
 #include <stdlib.h>
 
 // An arm must raise the huge share of the heap or of shared memory by this much. An allocator that
@@ -18,18 +20,31 @@
 
 #define DATA_PARTS (PART_HEAP | PART_SHARED)
 
-static void discover(struct bench *bench) {
+static bool has_a_stub(const char *path) {
+  struct elf_file file;
+  bool has = !open_elf(AT_FDCWD, path, &file).message && find_stub(&file).present;
+  close_elf(&file);
+  return has;
+}
+
+// The first run. Returns the launcher's plan for the files that it has mapped.
+static struct launcher_plan discover(struct bench *bench) {
   const struct bench_request *request = &bench->request;
+  struct launcher_plan plan = {0};
   struct file_list found = {0};
-  add_implied_files(&found, request->command[0]);
   for (size_t i = 0; i < request->named_files.count; i++)
     add_file(&found, request->named_files.paths[i]);
   struct timespec run_began;
   clock_gettime(CLOCK_REALTIME, &run_began);
   give_up_on(observe(bench, &bench->arms[BASELINE], &found));
-  if (!request->against && !was_interrupted())
-    choose_files(bench, &found, run_began);
+  if (!request->against && !was_interrupted()) {
+    plan = ask_launcher(bench, &found);
+    choose_files(bench, &plan, run_began);
+  }
+  for (size_t i = 0; i < plan.file_count; i++)
+    bench->has_own_stub |= has_a_stub(plan.files[i].path);
   free(found.paths);
+  return plan;
 }
 
 // This is the second run, and the first from staged copies. Either may be why it fails.
@@ -96,13 +111,23 @@ static unsigned try_arm(struct bench *bench, struct arm wanted) {
   return missing;
 }
 
-// The parts that the command has enough of to try.
-static unsigned promising_parts(const struct bench *bench) {
+// Whether there is enough of this memory to try, and the launcher sees no HINDRANCE.
+static bool is_promising(struct bench *bench, const char *name, struct data_use use,
+                         const char *hindrance) {
+  if (use.resident - use.huge < thp_size())
+    return false;
+  if (hindrance)
+    complain("the arm %s is left out: %s", name, hindrance);
+  bench->has_dropped_arms |= hindrance != NULL;
+  return !hindrance;
+}
+
+static unsigned promising_parts(struct bench *bench, const struct launcher_plan *plan) {
   const struct data_uses *data = &bench->arms[BASELINE].seen.data;
-  uint64_t page = thp_size();
-  return (bench->plain_files.count ? PART_CODE : 0) |
-         (data->heap.resident - data->heap.huge >= page ? PART_HEAP : 0) |
-         (data->shared.resident - data->shared.huge >= page ? PART_SHARED : 0);
+  unsigned parts = bench->plain_files.count ? PART_CODE : 0;
+  parts |= is_promising(bench, "heap", data->heap, plan->against_heap) ? PART_HEAP : 0;
+  parts |= is_promising(bench, "shared", data->shared, plan->against_shared) ? PART_SHARED : 0;
+  return parts;
 }
 
 static struct arm treatment_of(unsigned parts) {
@@ -114,8 +139,8 @@ static struct arm treatment_of(unsigned parts) {
 
 // Each part alone, and then each combination of those that work. Every arm takes time from the
 // others, so widening is only tried alone and with all the rest.
-static void try_treatments(struct bench *bench) {
-  unsigned parts = promising_parts(bench), widened = PART_CODE | PART_WIDEN;
+static void try_treatments(struct bench *bench, const struct launcher_plan *plan) {
+  unsigned parts = promising_parts(bench, plan), widened = PART_CODE | PART_WIDEN;
   for (unsigned part = PART_CODE; part <= PART_SHARED; part <<= 1)
     if (parts & part)
       parts &= ~try_arm(bench, treatment_of(part));
@@ -127,14 +152,14 @@ static void try_treatments(struct bench *bench) {
 }
 
 // Returns false if it was stopped.
-static bool watch_the_baseline(struct bench *bench) {
+static bool watch_the_baseline(struct bench *bench, struct launcher_plan *plan) {
   struct arm *baseline = &bench->arms[BASELINE], *control = &bench->arms[CONTROL];
   baseline->name = bench->request.against ? "against" : "small";
   control->name = "control";
   bench->arm_count = FIRST_TREATED;
   choose_flags(bench, baseline);
   control->flags = baseline->flags;
-  discover(bench);
+  *plan = discover(bench);
   if (must_stop(bench))
     return false;
   watch_the_control(bench);
@@ -158,13 +183,14 @@ static void demand_that_turns_work(const struct bench *bench) {
 
 void find_arms(struct bench *bench) {
   const struct bench_request *request = &bench->request;
-  if ((bench->has_untried_arms = !watch_the_baseline(bench)))
+  struct launcher_plan plan;
+  if ((bench->has_untried_arms = !watch_the_baseline(bench, &plan)))
     return;
   demand_that_turns_work(bench);
   if (request->against)
     try_arm(bench, (struct arm){.name = "command", .may_win = true});
   else
-    try_treatments(bench);
+    try_treatments(bench, &plan);
   for (const struct added_arm *a = request->added; a < request->added + request->added_count; a++)
     try_arm(bench, (struct arm){.name = a->name, .prefix = a->prefix});
   demand_that_turns_work(bench);

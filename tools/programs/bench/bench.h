@@ -5,6 +5,7 @@
 // hugealign-bench, in the order in which it works:
 //
 //   observe.c     watches a run, to learn which large files it maps and what smaps shows huge
+//   asking.c      asks the launcher what it can do for those files, the heap and shared memory
 //   arms.c        lists the ways to run it, and drops those that do not get their pages
 //   contest.c     decides which arms run in each round, and when the answer is clear
 //   rounds.c      runs those rounds; runs.c does one run, with each command under a keeper.c
@@ -14,6 +15,7 @@
 #include "contest.h"
 #include "request.h"
 #include "runtime/plan/data_use.h"
+#include "words.h"
 
 // What an arm puts on huge pages. PART_WIDEN comes with PART_CODE.
 enum part { PART_CODE = 1, PART_HEAP = 2, PART_SHARED = 4, PART_WIDEN = 8 };
@@ -27,11 +29,6 @@ struct observation {
   bool left_its_group;   // a process did, and so cannot be made to wait for its turn
   double seconds, user_seconds, staging_seconds;
   bool read_from_disk;
-};
-
-struct words {
-  const char **list;
-  size_t count;
 };
 
 struct arm {
@@ -58,6 +55,7 @@ struct bench {
   struct file_list files;       // the large ones
   struct file_list plain_files; // those of them that gain without widening
   bool is_worth_widening;
+  bool has_own_stub; // the command or a library of it was linked or patched with hugealign
 
   struct arm arms[MAX_ARMS];
   size_t arm_count;

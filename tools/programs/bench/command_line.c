@@ -1,54 +1,42 @@
 // SPDX-License-Identifier: MIT
 
 #include "command_line.h"
-#include "lib/base/memory.h"
+#include "asking.h"
 #include "lib/base/text.h"
 #include "lib/stage/namespace.h"
 #include "staging.h"
 #include <stdlib.h>
 
-static void add_word(struct words *words, const char *word) {
-  words->list = with_one_more(words->list, words->count, sizeof *words->list);
-  words->list[words->count++] = word;
-}
-
-static void add_pair(struct words *words, const char *first, const char *second) {
-  add_word(words, first);
-  add_word(words, second);
-}
-
-void add_implied_files(struct file_list *list, const char *command) {
-  const char *path = find_in_path(command);
-  size_t before = list->count;
-  if (path && add_file(list, program_behind(path)) && list->count > before)
-    add_libraries_of(list, list->paths[before]);
-}
-
-// As few --with as reach all FILES.
-static void add_staging_flags(struct words *flags, const struct file_list *files,
-                              const char *command) {
-  struct file_list implied = {0};
+// With a --with for each file that the launcher would not find by itself.
+static void add_staging_flags(struct words *flags, const struct bench *bench,
+                              const struct file_list *files) {
+  struct file_list named = {0};
+  struct launcher_plan plan = ask_launcher(bench, &named);
   add_word(flags, "--tmpfs");
-  add_implied_files(&implied, command);
   for (size_t i = 0; i < files->count; i++) {
-    if (!has_file(&implied, files->paths[i])) {
+    if (!is_in_plan(&plan, files->paths[i])) {
       add_pair(flags, "--with", files->paths[i]);
-      add_implied_files(&implied, files->paths[i]);
+      add_file(&named, files->paths[i]);
+      plan = ask_launcher(bench, &named);
     }
   }
-  free(implied.paths);
+  free(named.paths);
 }
 
-// "off" also silences a stub that the command has of its own. Without staging, only a copy leaves
-// the other arms small.
+// Only "off" silences a stub that the command has of its own. Without staging, only a copy leaves
+// the other arms small. An added arm has the stub preloaded, for its own words to switch on.
 static void add_code_flags(struct words *flags, const struct bench *bench, const struct arm *arm) {
   bool widens = arm->parts & PART_WIDEN;
-  if (!(arm->parts & PART_CODE)) {
+  if (arm->prefix) {
+    add_pair(flags, "--options", "file");
+  } else if (!arm->parts || (!(arm->parts & PART_CODE) && bench->has_own_stub)) {
     add_pair(flags, "--options", "off");
+  } else if (!(arm->parts & PART_CODE)) {
+    add_word(flags, "--code=none");
   } else if (!bench->can_stage) {
     add_pair(flags, "--options", widens ? "copy,widen,budget=0" : "copy,budget=0");
   } else {
-    add_staging_flags(flags, files_to_stage(bench, arm), bench->request.command[0]);
+    add_staging_flags(flags, bench, files_to_stage(bench, arm));
     if (widens)
       add_pair(flags, "--options", "widen");
   }
@@ -97,7 +85,7 @@ const char *const *words_to_run(const struct bench *bench, const struct arm *arm
     if (!request->against)
       add_launcher(&words, bench->launcher, arm);
     if (arm->prefix)
-      add_shell(&words, arm->prefix);
+      add_shell(&words, joined(request->against ? "" : "export HUGEALIGN=off;", " ", arm->prefix));
     add_command(&words, bench);
   }
   add_word(&words, NULL);

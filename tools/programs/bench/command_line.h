@@ -6,9 +6,6 @@
 
 #include "bench.h"
 
-// Adds those files that hugealign-run finds from the command alone, or from a FILE of its --with.
-void add_implied_files(struct file_list *list, const char *command);
-
 // Sets the arm's flags for the launcher.
 void choose_flags(const struct bench *bench, struct arm *arm);
 

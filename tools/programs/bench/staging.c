@@ -8,61 +8,49 @@
 // Widening is tried where it adds this share of the large files' code.
 #define NOTABLE_WIDENING 0.25
 
-static bool is_later(struct timespec a, struct timespec b) {
-  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
+static bool is_written_after(const char *path, struct timespec time) {
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return true;
+  return status.st_ctim.tv_sec != time.tv_sec ? status.st_ctim.tv_sec > time.tv_sec
+                                              : status.st_ctim.tv_nsec > time.tv_nsec;
 }
 
 // A file that the run has written, as a build does, could not be written again under a mount.
-static void keep_large_files(struct bench *bench, struct staging *widened,
-                             const struct staging *plain, struct timespec run_began) {
-  uint64_t widened_bytes = 0, plain_bytes = 0;
-  for (size_t i = 0; i < widened->count; i++) {
-    struct candidate *c = &widened->candidates[i];
-    if (c->fate == FATE_CHOSEN && is_later(c->file.status.st_ctim, run_began)) {
-      c->fate = FATE_LEFT_ALONE;
-      c->hindrance.message = "the command writes it";
-    }
-    if (c->fate == FATE_LEFT_ALONE)
-      complain("%s stays as it is in every arm: %s", c->path, c->hindrance.message);
-    if (c->fate != FATE_CHOSEN)
+static void keep_large_files(struct bench *bench, const struct launcher_plan *plan,
+                             struct timespec run_began) {
+  double widened_bytes = 0, plain_bytes = 0;
+  for (const struct planned_file *f = plan->files; f < plan->files + plan->file_count; f++) {
+    if (!f->is_large)
       continue;
-    add_file(&bench->files, c->path);
-    widened_bytes += c->planned_bytes;
-    if (plain->candidates[i].fate == FATE_CHOSEN) {
-      add_file(&bench->plain_files, c->path);
-      plain_bytes += plain->candidates[i].prediction.from_file_bytes;
+    const char *hindrance =
+        is_written_after(f->path, run_began) ? "the command writes it" : f->hindrance;
+    if (hindrance) {
+      complain("%s stays as it is in every arm: %s", f->path, hindrance);
+      continue;
     }
+    add_file(&bench->files, f->path);
+    if (f->plain_bytes > 0)
+      add_file(&bench->plain_files, f->path);
+    widened_bytes += f->widened_bytes;
+    plain_bytes += f->plain_bytes;
   }
-  bench->is_worth_widening =
-      widened_bytes && share(plain_bytes, widened_bytes) <= 1 - NOTABLE_WIDENING;
+  bench->is_worth_widening = plain_bytes < widened_bytes * (1 - NOTABLE_WIDENING);
 }
 
-// In an ordinary user's namespace, a server takes its clients for nobody, and root's key for
-// nobody's.
-static struct hindrance find_hindrance(const struct bench *bench, const struct staging *staging) {
-  if (bench->request.server && needs_user_namespace())
-    return (struct hindrance){HINDRANCE_NAMESPACE_DENIED, "server",
-                              "a server does not belong in a user namespace",
-                              "start hugealign-bench as root, with --user NAME"};
-  struct hindrance hindrance = memory_against_staging(staging);
-  if (!hindrance.cause)
-    hindrance = setting_against_staging(false);
-  return hindrance.cause ? hindrance : rehearse_staging(true);
-}
-
-void choose_files(struct bench *bench, const struct file_list *found, struct timespec run_began) {
-  struct staging plain = {0}, widened = {.widen = true};
-  choose_candidates(&plain, found);
-  choose_candidates(&widened, found);
-  keep_large_files(bench, &widened, &plain, run_began);
-  struct hindrance hindrance = find_hindrance(bench, &widened);
-  free_staging(&plain);
-  free_staging(&widened);
-  bench->can_stage = !hindrance.cause;
-  if (hindrance.cause && bench->files.count)
-    complain("--tmpfs cannot be measured: %s. So code is tried as a copy, against the files as the "
-             "page cache has them. Remedy: %s",
-             hindrance.message, hindrance.remedy);
+// In an ordinary user's namespace, a server takes its clients and root's key for nobody's.
+void choose_files(struct bench *bench, const struct launcher_plan *plan,
+                  struct timespec run_began) {
+  keep_large_files(bench, plan, run_began);
+  const char *hindrance = plan->against_staging;
+  if (!hindrance && bench->request.server && needs_user_namespace())
+    hindrance = "a server does not belong in a user namespace. Remedy: start hugealign-bench as "
+                "root, with --user NAME";
+  bench->can_stage = !hindrance;
+  if (hindrance && bench->files.count)
+    complain("--tmpfs cannot be measured, so code is tried as a copy, against the files as the "
+             "page cache has them: %s",
+             hindrance);
 }
 
 const struct file_list *files_to_stage(const struct bench *bench, const struct arm *arm) {

@@ -6,12 +6,12 @@
 // small whatever the page cache holds. A keeper stages them before the clock starts, and the
 // launcher then finds them in place.
 
-#include "bench.h"
+#include "asking.h"
 #include "keeper.h"
 #include <time.h>
 
-// Keeps those of FOUND that are worth staging, and decides whether they can be.
-void choose_files(struct bench *bench, const struct file_list *found, struct timespec run_began);
+// Keeps the files that PLAN would stage, and decides whether we can.
+void choose_files(struct bench *bench, const struct launcher_plan *plan, struct timespec run_began);
 
 // Null if there are none.
 const struct file_list *files_to_stage(const struct bench *bench, const struct arm *arm);
