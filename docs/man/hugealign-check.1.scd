@@ -12,12 +12,25 @@ hugealign-check - check that a program's code can be on huge pages
 
 Judges ELF programs and shared libraries of any class, byte order and
 architecture by their headers, and prints the share of their code that can be on
-huge pages. No file is run.
+huge pages. No file is run. *hugealign*(7) defines _window_, _coverage_, _stub_
+and _form_. To gate a program that is linked with hugealign:
 
-A directory is searched recursively, in byte order. There, symbolic links, files
-that are not ELF, objects, debug-only files and files with little code are
-skipped and counted. A file that is named is always judged, and a libtool
-_.la_ file stands for its library.
+	hugealign-check --form stub build/server
+
+Always name the form, or a program that has lost its stub passes. For a patched
+file, add the *--min-coverage* that *hugealign-patch*(1) prints.
+
+If a file may load at an unaligned address, its coverage is that of the worst
+one. So a gate never passes by luck.
+
+A file that is named is always judged. A libtool _.la_ file stands for its
+library. A name without a slash that is neither a file nor a directory here is
+looked for in *PATH*.
+
+A directory is searched recursively, in byte order. There, these are skipped and
+counted: symbolic links, files that are not ELF or not linked, debug-only files,
+and files with little code. A small file that has hugealign's padding or stub is
+still tried for *small-text*, for the word heap, and for whether it can start.
 
 # OPTIONS
 
@@ -30,7 +43,7 @@ _.la_ file stands for its library.
 	a file that was patched and not relinked.
 
 *--widen*
-	Count windows that also hold read-only data. This is implied for a file whose
+	Count mixed windows, which also hold read-only data. This is implied for a file whose
 	built-in options say *widen*.
 
 *--form* _FORM_
@@ -62,7 +75,9 @@ _.la_ file stands for its library.
 	it below the named directory. May be repeated.
 
 *--format* _FORMAT_
-	*text*, *json*, *junit*, or *github* for workflow annotations.
+	*text*, *json*, *junit*, or *github* for workflow annotations. GitHub shows
+	ten errors and ten warnings for a step. Where there are more, the first lists
+	them all.
 
 *--map*
 	Draw the segments against the window boundaries.
@@ -72,10 +87,147 @@ _.la_ file stands for its library.
 
 # RULES
 
-Errors are load-align, text-start, text-tail, min-coverage, congruence, relro,
-address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options and
-order. Warnings are stale-order, mixed-align and small-text. Each finding gives
-the offending numbers and a fix.
+Each finding names a rule, and gives the offending numbers and a fix. The fix is
+for the linker that made the file, where the file tells. Plain arguments in it
+can be pasted into any build system. A command between backquotes is for a shell
+or a Makefile, and the fix then also says what to write in meson and in CMake.
+
+These rules are errors:
+
+*load-align*
+	The p\_align or the first address of a position-independent file does not
+	give an aligned load.
+
+*text-start*
+	The address or offset of a code segment is off the boundary.
+
+*text-tail*
+	Its last window is shared with another segment, in memory or in the file, or
+	the file ends inside it.
+
+*min-coverage*
+	Coverage is below *--min-coverage*, which replaces the three rules above.
+
+*congruence*
+	A segment's address and offset differ modulo its p\_align. Older glibc
+	rejects that.
+
+*relro*
+	RELRO covers unmapped memory, so the program does not start.
+
+*address-zero*
+	A program at a fixed address begins at 0, which the kernel does not map.
+
+*entry*
+	The entry point, or a section of code, is not in executable memory. patchelf
+	0.14 does that to gold's output.
+
+*textrel*
+	The loader writes to the code, and such a window stays small.
+
+*no-stub*
+	There is no stub. Only under *--form* or *--require-stub*.
+
+*stale-stub*
+	Another rewriter, such as LIEF, has shifted the addresses of a patched file.
+	Patching it again mends it.
+
+*wrong-form*
+	The stub is of another form than *--form* asks for.
+
+*bad-options*
+	The built-in options have a word that this file's stub does not know. It
+	would complain at each start, and might fall back on its default.
+
+*lost-heap*
+	The built-in options say heap, but the code behind that word is not linked
+	in. A note tells, so the rule holds for a stripped file too.
+
+*order*
+	Under *--order*, the listed functions are not together, or there is no
+	symbol table to tell by.
+
+These are warnings:
+
+*stale-order*
+	The listed functions that are gone had more than a tenth of the samples. In
+	a list of bare names, they are more than a quarter of it. See
+	*hugealign-order*(1).
+
+*idle-heap*
+	The built-in options of a shared library or a static program say heap, which
+	does nothing there.
+
+*mixed-align*
+	The segments differ in p\_align.
+
+*small-text*
+	The file is aligned, but has less than half a page of code. The flags have
+	probably leaked onto it.
+
+# JSON
+
+The report has *schema*, which is 1, *files* and *skipped*. Addresses are hex
+strings, and byte counts are numbers. A byte of a file name that is not UTF-8 is
+written \\xNN. The other formats write control characters that way too.
+
+Each of the files has these keys:
+
+*path*, *ok*
+	The file, and whether it passes.
+
+*coverage*, *aligned\_coverage*
+	From 0 to 1, at the worst load address and at an aligned one.
+
+*file\_coverage*
+	What the method file can reach, with no copy.
+
+*code\_bytes*, *stub*, *options*
+	The size of the code, whether there is a stub, and its built-in options or
+	null.
+
+*hot\_range*
+	The *start* and *end* of the ordered functions, or null.
+
+*findings*
+	Each has *rule*, *severity*, *message* and *fix*.
+
+*windows*
+	Only with --map. Each has *address*, *kind*, *code\_bytes*, and *from\_file*
+	if the file's own pages can map it.
+
+*order*
+	Only with --order, for a file with symbols. It has the count of *names* in
+	the list, and of *gone\_names*. *gone\_share* is the share of the list's
+	samples that is gone, and *outside\_share* the share that is still there, but
+	outside the hot range. The shares are null for a list of bare names.
+
+*error*
+	Only for a file that could not be judged: the reason.
+
+The skipped files are counted by reason: *not\_elf*, *object* for ELF that is not
+linked, *debug\_only*, *small*, *excluded* and *symlink*.
+
+# THE SMALL GATE
+
+The drop-in, and a meson or CMake build that lacks libelf or Jansson, get a gate
+that needs only a C compiler. It takes *--form*, *--require-stub*, *--page-size*
+and *--skip-static*, and only 64-bit files.
+
+It fails a file that cannot start, has the wrong form or bad options, has lost
+the heap's code, or has code that cannot be huge from the file. It mentions
+*idle-heap*, but has no other warning, no *textrel* and no fixes.
+
+# LIMITS
+
+A FIFO, a device, or a file past one of these limits is refused at once, by all
+the programs.
+
+- 256 program headers, and 65,279 sections
+- 16 GiB of code
+- 16 MiB of notes and dynamic entries
+- a list of functions of 256 MiB
+- a directory depth of 256
 
 # EXIT STATUS
 

@@ -14,6 +14,9 @@ Asks the compiler command which linker it runs, and prints on one line the
 arguments for that linker: alignment, padding and the stub. The default command
 is *$CC $LDFLAGS*. A path with special characters is quoted for a shell.
 
+	cc -fuse-ld=lld -o server server.o \\
+		$(hugealign-flags --options file,heap -- cc -fuse-ld=lld)
+
 Give the arguments to the final link of a large program or library only. They
 add several megabytes to any file.
 
@@ -21,12 +24,18 @@ add several megabytes to any file.
 
 *--options* _STRING_
 	Build these options into the stub, in place of any that hugealign was built
-	with. See *hugealign*(7). *file* never copies the code.
+	with. See *hugealign*(7). *file* never copies the code, and *heap* adds a
+	huge heap. If the compiler command has -shared or -static, one line says
+	that *heap* does nothing there.
 
 *--order* _FILE_
-	Put the functions in this list, from *hugealign-order*(1), together. It writes
-	the linker's form of the list into the current directory, as
-	_FILE_.hugealign-_LINKER_, with underscores for unusual characters. With *--cflags* it adds *-ffunction-sections*.
+	Put the functions in this list, from *hugealign-order*(1), together. With
+	*--cflags* it adds -ffunction-sections.
+
+	It writes the linker's form of the list into the current directory, in files
+	that match \*.hugealign-\*. If that directory's path has a blank, a comma or
+	another character that would need quotes, the arguments name those files by
+	a relative path. Link in the same directory then.
 
 *--no-stub*
 	Only align and pad the code.
@@ -42,15 +51,68 @@ add several megabytes to any file.
 *--cflags*
 	Print instead the compiler argument that finds _hugealign.h_.
 
+# THE RECIPE
+
+Every build system gets the same arguments, from one table. They are tested with
+bfd 2.40 and 2.46, gold 1.16, lld 14, 19 and 22, and mold 1.10 and 2.40. A linker
+is known by the first line of its --version. Any other, such as wild, gets no
+recipe, and a message says so.
+
+\-z max-page-size
+	Sets p\_align, so that the loader picks an aligned address. Under lld and
+	mold, code still starts in the middle of a window.
+
+\-z separate-code, --rosegment, -z separate-loadable-segments
+	Starts code on a boundary, and keeps data out of its windows. Each linker
+	knows another of these.
+
+\-z common-page-size
+	Makes bfd, gold and mold pad to the boundary. lld never gets it: version 14
+	then stretches RELRO over a hole, and the program does not start.
+
+\-u hugealign\_padding
+	No linker rounds the code segment up. An aligned section at its end makes it
+	do so.
+
+\-T hugealign-lld.ld
+	Places that section behind lld's PLTs.
+
+\-u hugealign\_constructor
+	Pulls the stub out of libhugealign.a.
+
+\-Ttext-segment, --image-base
+	Only for a program at a fixed address that is below the page size, as on
+	riscv64 or with 32M pages. bfd would put it at address 0, lld would misalign
+	it, and mold would fail.
+
+settings.S -DHUGEALIGN\_OPTIONS=...
+	Only for options or a page size other than those of the archive. The compiler
+	assembles this file during the link, so that command must not have an
+	\-include of C code. The word heap, in lower case and among the first 16,
+	makes it pull in the heap's code.
+
+Every part may arrive twice, as it does through static libraries. That is why
+bfd gets its padding from the archive and not from a script, at a cost of 2 MiB
+of file. Under bfd and gold, .fini follows the padding, in a stray window. gold
+cannot link a static PIE.
+
+# LOADERS
+
+Whether a file is loaded at an aligned address depends on its kind:
+
+- a program that is not position-independent: always
+- a PIE: from Linux 5.10
+- a static PIE: from Linux 6.11, or with a backport
+- a glibc library: from glibc 2.35
+- a musl library: never, unless the filesystem aligns large mappings
+
+The stub always plans from the real address. At an unaligned one, only a copy can
+be huge. *hugealign-doctor* _FILE_ tells which case you have.
+
 # EXIT STATUS
 
 0 on success, 1 if the target or the linker is not supported, and 2 on misuse or
 if the compiler fails.
-
-# EXAMPLE
-
-	cc -fuse-ld=lld -o server server.o \\
-		$(hugealign-flags --options file -- cc -fuse-ld=lld)
 
 # SEE ALSO
 

@@ -15,8 +15,21 @@ huge pages, without a relink. No address of code or data changes, and the output
 needs nothing from hugealign to run. A file that has a stub keeps it, and only
 its options change.
 
-The output is verified against the input before it is renamed into place. It
-gets the input's owner, mode and extended attributes.
+	hugealign-patch --options file,widen /usr/bin/git -o git
+
+A _FILE_ without a slash that is not here is looked for in *PATH*. *--in-place*
+does not do that, so that a slip cannot rewrite the system's program.
+
+The report gives the coverage before and after, by a copy and by the method
+*file*. "Before" is only what the layout allowed, since a file without a stub
+asks for no huge pages. The report also says what *--widen* would add and expose,
+what new options take away, and which command gates the result. *hugealign*(7)
+defines these terms.
+
+The output is read back and compared with the input before it is renamed into
+place. So a running program and a failed run both keep the old file. It gets the
+input's owner, mode and extended attributes. It is the same on every run, and
+survives strip, llvm-strip, eu-strip, objcopy and patchelf.
 
 # OPTIONS
 
@@ -56,6 +69,107 @@ gets the input's owner, mode and extended attributes.
 *--format* _FORMAT_
 	*text* or *json*.
 
+# WHAT CHANGES
+
+- Segments move in the file until offset and address agree modulo the page size,
+  and all get that p\_align. Code from bfd and gold agrees already, and stays.
+- If code moves, the file gets a new build id. Under the old one, perf would read
+  its cached original and name the wrong functions. The report then has a
+  command that gives a separate debug file the new id.
+- The last window of code is padded if the addresses behind it are free.
+- The stub goes into a new segment above the .bss. It becomes the entry point of
+  a program, or the DT\_INIT of a library, and goes on to the old one. A hole of
+  about 4 MiB lies in front of it, which keeps libunwind 1.8 working and takes no
+  disk space.
+- The program header table grows in place. The sections right behind it move to
+  the new segment: .interp, standard notes, or a table of the dynamic linker. No
+  other address changes.
+- Where the table cannot grow, a spare header is reused. Failing that, the table
+  itself moves to the new segment, and the report says so. Strip such a file
+  before you patch it, never after.
+
+# WHAT IS REFUSED
+
+A refusal names a command of *hugealign-run*(1) if there is one that works for
+that file.
+
+A file with data appended
+	The program may look for that data by its offset. Patch before appending.
+
+A file without section headers
+	Nothing tells what may move. *--no-stub* and changing options still work.
+
+A file with an IMA signature or fs-verity
+	It would go stale. Sign afterwards, or use *--force*.
+
+A library with neither DT\_INIT nor a spare dynamic entry
+	There is no way in. Realign it with *--no-stub*, and give the program the
+	option *libs*.
+
+A musl library on aarch64
+	musl does not call DT\_INIT there. Give the program the option *libs*.
+
+The option heap
+	Only a link can add its code. It is accepted for a file that has that code.
+	For any other, use *hugealign-run --heap*.
+
+An option that the file's stub does not know
+	A stub from an earlier release stays as it is, and would complain at each
+	start. Link or patch the original again.
+
+The dynamic loader is refused too, and so are headers that contradict each other.
+
+# JSON
+
+*schema*
+	Is 1.
+
+*input*, *output*, *backup*, *dry\_run*
+	The paths, with null for no backup, and whether nothing was written.
+
+*coverage\_before*, *coverage\_after*
+	From 0 to 1, by any method.
+
+*file\_coverage\_before*, *file\_coverage\_after*
+	The same with no copy.
+
+*widen\_coverage*, *widen\_exposed\_bytes*
+	The coverage with widen, and the read-only data that it makes executable.
+
+*size\_before*, *size\_after*
+	Of the file, in bytes.
+
+*build\_id\_before*, *build\_id\_after*
+	In hex, or null.
+
+*stub*
+	One of embedded, kept, mended and none.
+
+*options*, *dropped\_options*
+	The built-in options of the output, and the words that it has lost.
+
+*headers\_moved*
+	Whether the program header table had to move.
+
+*check\_command*, *debug\_file\_command*
+	The gate, and the command for a separate debug file or null.
+
+# LIMITS
+
+The limits of *hugealign-check*(1) apply. A file may have 65,020 sections, and
+may grow by 32 huge pages.
+
+- Patch last. A rewriter that shifts all addresses, such as LIEF, leaves a stub
+  that does nothing. The rule stale-stub fails that file, and patching it again
+  mends it.
+- A program that writes a copy of itself with a larger last segment, as
+  bun build --compile does, overwrites the stub's segment in that copy. Use
+  *hugealign-run --tmpfs* for it, or patch with *--no-stub*.
+- An embedded stub's *libs* passes over another library whose program headers
+  have moved, and *log* says so. Patch that library too.
+- In a static program the build id may move out of the first page, and so out of
+  core dumps.
+
 # EXIT STATUS
 
 0 on success, and 2 on misuse or if the file is refused. The input is then
@@ -63,4 +177,4 @@ untouched.
 
 # SEE ALSO
 
-*hugealign*(7), *hugealign-check*(1)
+*hugealign*(7), *hugealign-check*(1), *hugealign-run*(1)

@@ -2,55 +2,266 @@ hugealign(7)
 
 # NAME
 
-hugealign - put a program's code on huge pages
+hugealign - the stub that puts a program on huge pages, and its options
 
 # DESCRIPTION
 
-A stub that is linked into a program, embedded by *hugealign-patch*(1) or loaded
-by *hugealign-run*(1) puts each _window_ of code, an aligned range of the size
-of a huge page, on a huge page. Whatever fails, the program runs on.
+The _stub_ is a small piece of code that asks the kernel for huge pages. It is
+linked into a program or library, embedded by *hugealign-patch*(1), or loaded by
+*hugealign-run*(1). It runs once, before main or when its library is loaded.
+
+With default options the stub never prints or exits, and it leaves errno,
+descriptors and signals as they were. Whatever fails, the program runs on.
+
+An _object_ is a program or shared library that is loaded in a process. A _gate_
+is a check that fails when huge pages are lost, such as *hugealign-check*(1).
 
 Every hugealign program takes *--help* and *--version*. Sizes may be typed as
-2M, 2MiB, 2048kB, 2097152 or 0x200000.
+2M, 2MiB, 2048kB, 2097152 or 0x200000. A page size is a power of two from 64K to
+16G.
 
-# ENVIRONMENT
+# WINDOWS
 
-*HUGEALIGN* holds comma-separated options. They apply after those built into
-the file. It is ignored in a setuid process, and by a stub without constructor.
-*no-*_WORD_ clears a word.
+A _window_ is an aligned address range that holds code, and has the size of a
+huge page. One huge page has one protection, so what else is in the window
+decides whether it can be huge. A window that can is _eligible_. These are the
+kinds:
 
-*file*, *copy*, *hugetlb*, *hugetlb=*_SIZE_
-	The methods to try, in this order. The default is *file,copy*. *file* keeps
-	the code shared between processes. The others make a private copy.
+*code*
+	It holds nothing but code, and is always eligible.
+
+*padded*
+	It also has addresses that no segment uses, and is always eligible. The
+	method *file* needs the file to have padding there too.
+
+*mixed*
+	It also holds pages of a read-only segment. It is eligible only with *widen*.
+
+*stray*
+	It holds less than 4 KiB of code, or only an embedded stub. It is never
+	eligible, and its code is not counted.
+
+*blocked*
+	It also holds writable pages, or addresses outside the object. It is never
+	eligible.
+
+_Coverage_ is the share of the code that is in windows that are huge, or can be.
+Code is all bytes of the executable segments, padding included.
+*hugealign-check --map* draws the windows of a file, and *hugealign-status*(1)
+those of a process.
+
+# OPTIONS
+
+Options are one string of words with commas between, such as file,heap,log.
+Three such strings apply, in this order:
+
+. the _built-in options_, which the link or the patcher has put in the file;
+. the argument of *hugealign\_apply*();
+. the variable *HUGEALIGN*.
+
+*no-*_WORD_ clears a word. Case, quotes and blanks do not matter. An unknown word
+gets one line on stderr, and is skipped.
+
+The first three words are _methods_. The stub tries them on each window in the
+order given. The default is file,copy, and a string that names a method replaces
+the earlier list. *hugealign-doctor*(1) says which methods work on a machine.
+
+*file*
+	Make the file's own pages in the page cache huge. All processes share them,
+	and debuggers and profilers see no change.
+
+*copy*
+	Copy the code into a memfd, or else into anonymous memory, and swap that in.
+	Only forked children share the copy, and some tools cannot read it.
+
+*hugetlb*[=_SIZE_]
+	The same, from the pool that the administrator has reserved. It works
+	without transparent huge pages.
+
+*heap*
+	Put the heap on huge pages too. See *THE WORD HEAP*.
 
 *off*
 	Do nothing.
 
 *require*
-	Exit with status 125 unless all eligible code of the main program is huge.
+	Say so and exit with status 125 if the main program has no eligible window,
+	if one stays small, or if *heap* is asked for and cannot work in this
+	program.
 
 *force*
-	Go ahead where transparent huge pages are set to never.
+	Go ahead even where transparent huge pages are set to never.
 
 *widen*
-	Include windows with read-only data, which becomes executable.
+	Include mixed windows. Their read-only data becomes executable.
 
 *libs*
-	Also treat the shared objects loaded so far.
+	Also treat the shared libraries that are loaded so far, and have at least
+	half a huge page of code.
 
 *hot*
-	Treat only the windows of the functions that the link has put in order. Without
-	an order, that is all code.
+	Treat only the windows of the functions that the link has put in order: see
+	*hugealign-order*(1). *require*, *log* and coverage then speak of those.
+	Without an order, that is all code.
 
-*budget=*_MS_
-	Start no further run of 8 windows of an object after this long. The default
-	is 1000, and 0 is unlimited.
+*budget*=_MS_
+	The stub works on 8 windows at a time. After this long on one object it
+	starts no more, since the kernel can stall while it compacts memory. The
+	default is 1000. 0 is unlimited, and *require* implies it.
 
 *log*
-	Write one line for each object to standard error.
+	Write one line for each object to stderr. See *THE LOG*.
+
+A stub keeps the words of the release that made it. *hot* came with 0.2, and
+*heap* after that. The patcher refuses a word that a file's stub does not know.
+
+# THE WORD HEAP
+
+Among the built-in options of a link, *heap* adds the code that
+*hugealign-heap*(7) describes. The program's heap is then huge as under
+*hugealign-run --heap*, with no launcher, variable or further file. A link
+without the word gets none of that code. HUGEALIGN=no-heap turns it off for one
+run, and so does *off*.
+
+The code defines no function of the C library, so the program links with
+whatever allocator or sanitizer it had. At the start, it redirects the calls
+that the loaded objects make through the dynamic loader's tables. That sets its
+limits:
+
+- It does nothing in a shared library or a static link. The drop-in and the
+  patcher cannot add it. Use *hugealign-run --heap* for those.
+- A library that is opened later keeps its own calls, so memory that only it
+  maps stays small. Child programs are not treated either. The launcher reaches
+  both.
+- A sanitizer's own heap stays small.
+- Once it has started, a later *hugealign\_apply*() cannot turn it off.
+
+Where the word can do nothing, the gate says so, and so does the log. If it
+comes from *HUGEALIGN*, the program says so in one line even without *log*.
+
+# ENVIRONMENT
+
+*HUGEALIGN* holds options. It is ignored in a setuid process, and by the manual
+form.
+
+A server may open a library long after it has cleared its environment, dropped
+root, or written a process title over its variables. So the stub looks in the
+current environment, and then in the one that the process started with. If that
+is no longer whole either, the user may have said *off* or *file*, and the stub
+makes no copy.
+
+# THE LOG
+
+```
+hugealign: ./server: 100.0% of 6144 KiB on huge pages [copy] in 4.1 ms; file: not on this filesystem at 0x55d0c8a00000 (errno 22)
+```
+
+The share and the methods in brackets come from /proc/self/smaps. Without /proc
+the line says "unverified share", and *require* goes by the kernel's answers.
+Then follow the first failure of each method, and how much code is in blocked
+and in mixed windows. A failure has one of these causes:
+
+*not on this filesystem*
+	Neither a collapse nor a fresh fault gave a huge page of the file. Ask
+	*hugealign-doctor*(1).
+
+*file layout unfit*
+	The window's offset and address disagree, or the file has other data there.
+
+*modified page*
+	A breakpoint, uprobe or text relocation is in the window, so it is left
+	alone.
+
+*other mapping*
+	Something else is mapped in the window, or its protection was changed.
+
+*no huge page*
+	Memory is short or fragmented, or the pool is. For *hugetlb*, the line goes
+	on to say how many pages are needed.
+
+*no eligible window*
+	The layout has no window of this size.
+
+*THP disabled*
+	Transparent huge pages are off, by the system's setting or by
+	PR\_SET\_THP\_DISABLE.
+
+*environment overwritten*
+	*HUGEALIGN* cannot be known, so nothing is copied. See *ENVIRONMENT*.
+
+*a library was closed*
+	Another thread called dlclose, so this library may be gone.
+
+*cannot open*
+	The object's file could not be opened again.
+
+*cannot map*
+	The kernel refused to make or move a mapping.
+
+*no /proc*
+	The process's mappings could not be read.
+
+*budget spent*
+	The time that *budget* allows was over.
+
+# FORMS
+
+A link gives a file one of three forms.
+
+*stub*
+	The aligned and padded layout, and a stub that starts by itself.
+
+*layout*
+	The layout alone.
+
+*manual*
+	The layout, and a stub that waits for *hugealign\_apply*().
+
+Targets other than 64-bit Linux get none. Those other than x86-64 and aarch64
+get the layout alone, whichever form is asked for.
+
+# FUNCTIONS
+
+```
+#include <hugealign.h>
+
+int hugealign_apply(const char *options, struct hugealign_result *result);
+int hugealign_query(struct hugealign_result *result);
+```
+
+*hugealign\_apply*() treats the program or library that links it. Either argument
+may be null. It returns 0, or -1 where *require* is not met, and never exits. A
+second call leaves huge windows as they are.
+
+*hugealign\_query*() reports what the start or the last call has achieved, as the
+page tables show it now. It returns -1 if neither has run. Do not call it while
+another thread applies.
+
+The header describes the result, whose size never changes. Its member _message_
+is the line of the log.
+
+# LIMITS
+
+- After MADV\_DONTNEED on code, an anonymous or hugetlb copy reads as zeros, and
+  the program crashes there. File and memfd pages come back. Use *file* for a
+  program that drops its code pages.
+- A replaced window is not locked by an earlier mlockall(MCL\_CURRENT).
+- A copy, and a padded or mixed window, need /proc and three free descriptors.
+- Under *hugetlb*, mprotect of a part of a window fails with EINVAL. Do not use
+  it for a program that patches its own code.
+- The stub makes only system calls that systemd's @system-service and Docker's
+  default profile allow. Under a stricter filter that kills, use *off*, with
+  which it makes none. Under musl, a library still reads *HUGEALIGN* from /proc.
+- *libs* and the launcher read the process's mappings once for all objects.
+  Libraries with a stub each read them for themselves.
+- An embedded stub's *libs* must not run beside a dlclose.
+- The stub takes about 6 KiB of stack, so dlopen works in a thread with glibc's
+  minimum of 16 KiB.
+- It is at most 32 KiB, as gcc and clang build it for either architecture. The
+  code of *heap* comes on top.
 
 # SEE ALSO
 
-*hugealign-bench*(1), *hugealign-check*(1), *hugealign-doctor*(1),
-*hugealign-flags*(1), *hugealign-order*(1), *hugealign-patch*(1),
-*hugealign-run*(1), *hugealign-status*(1)
+*hugealign*(1), *hugealign-check*(1), *hugealign-doctor*(1), *hugealign-flags*(1),
+*hugealign-heap*(7), *hugealign-patch*(1), *hugealign-run*(1),
+*hugealign-status*(1)

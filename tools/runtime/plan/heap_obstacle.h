@@ -21,8 +21,7 @@ static inline enum heap_obstacle heap_obstacle_in(const struct image *image, boo
 static inline const char *heap_obstacle_text(enum heap_obstacle obstacle) {
   if (obstacle == HEAP_NOT_LINKED)
     return "the code of the option heap is not linked in. Use hugealign-run --heap";
-  return "the option heap does nothing in a library or a static link. Use hugealign-run --heap, or "
-         "--heap=malloc for a static program";
+  return "the option heap does nothing in a library or a static link. Use hugealign-run --heap";
 }
 
 #endif

@@ -85,7 +85,7 @@ struct stub_facts {
   bool present;
   const char *options; // within the notes; null if the record is of an unknown version
   bool constructor_is_marked, has_constructor_note, has_heap_note;
-  const char *names;    // of the words that the stub knows; null before release 0.3
+  const char *names;    // of the words that the stub knows; null for releases 0.1 and 0.2
   const char *hot_note; // within the notes, or null
 };
 
