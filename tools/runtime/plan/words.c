@@ -34,6 +34,7 @@ static unsigned digit_value(char c) {
 const char *parse_digits(const char *text, unsigned base, uint64_t *value) {
   const char *start = text;
   for (*value = 0;; text++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a NUL in TEXT ends the loop
     unsigned digit = digit_value(*text);
     if (digit >= base)
       return text == start ? NULL : text;
