@@ -13,9 +13,8 @@ from support.programs import LINKERS, link, probe, use_linker
 from support.release import installed_environment, prefix, repository, tarball
 
 pytestmark = pytest.mark.xdist_group("installed")
-PROGRAMS = [
-    f"hugealign-{name}" for name in "bench check doctor flags order patch run status".split()
-]
+SUBCOMMANDS = "bench check doctor flags order patch run service status".split()
+PROGRAMS = ["hugealign", *(f"hugealign-{name}" for name in SUBCOMMANDS)]
 
 
 def test_installed_files():
@@ -37,6 +36,12 @@ def test_installed_files():
         "lib/cmake/Hugealign/HugealignConfigVersion.cmake",
         "share/aclocal/ax_hugealign.m4",
         "share/man/man7/hugealign.7",
+        "share/man/man7/hugealign-heap.7",
+        "lib/systemd/system/hugealign-status.service",
+        "lib/systemd/system/hugealign-status.timer",
+        "share/hugealign/alerts.yml",
+        "share/zsh/site-functions/_hugealign",
+        *(f"share/bash-completion/completions/{name}" for name in PROGRAMS),
     }
 
 

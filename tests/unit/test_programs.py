@@ -9,7 +9,9 @@ from support.commands import TOP, run, tool
 pytestmark = [
     pytest.mark.quick,
     pytest.mark.tools,
-    pytest.mark.parametrize("name", "bench check doctor flags order patch run status".split()),
+    pytest.mark.parametrize(
+        "name", "bench check doctor flags order patch run service status".split()
+    ),
 ]
 
 

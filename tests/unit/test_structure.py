@@ -30,8 +30,7 @@ RUNTIME_BELOW = {
     "entries": ["core.h", "data", "include", "plan", "system"],
     "validate_options.c": ["plan"],
 }
-# The main loop calls the methods, and the entry code's assembly shares a layout with its C.
-UPWARD = {("treat.c", "methods.h"), ("entry.S", "embedding.h")}
+UPWARD = {("treat.c", "methods.h")}  # the main loop calls the methods
 
 
 def includes_of(path):

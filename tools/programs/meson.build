@@ -15,9 +15,6 @@ if standalone and stub_arch != ''
   subdir('doctor')
   subdir('order')
   subdir('run')
-  foreach folder : ['front', 'service']
-    if fs.exists(folder / 'meson.build')
-      subdir(folder)
-    endif
-  endforeach
+  subdir('service')
+  subdir('front')
 endif

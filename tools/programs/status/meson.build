@@ -2,7 +2,7 @@ program_sources += {
   'hugealign-status': files(
     'code_causes.c', 'data.c', 'gates.c', 'main.c', 'measure.c', 'metrics.c', 'objects.c', 'pids.c',
     'report.c', 'unit_names.c', 'unit_report.c', 'units.c',
-    '../../lib/proc/data_account.c', '../../runtime/data/settings.c',
+    '../../runtime/data/settings.c',
   ),
 }
 
