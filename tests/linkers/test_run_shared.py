@@ -6,12 +6,13 @@ import subprocess
 import pytest
 
 from support.commands import FIXTURES, MIB, need_file, run, running, tool, tool_json
+from support.heaps import DATA_LIBRARY
 from support.machine import need_staging
 from support.programs import helper
 from support.witness import parse_smaps, smaps_of
 
 pytestmark = pytest.mark.tools
-SHARED = [tool("run"), "--shared", "--options=off,log,budget=0"]
+SHARED = [tool("run"), "--shared", "--code=none", "--options=log,budget=0"]
 
 
 @pytest.fixture(autouse=True)
@@ -45,18 +46,18 @@ def test_committed_at_once_and_said_so(launch, kind, condition):
 
 
 def test_nothing_is_written_without_log():
-    found, log = mapping_of(*SHARED[:2], helper("sharer"), "sysv", 64)
+    found, log = mapping_of(*SHARED[:3], helper("sharer"), "sysv", 64)
     assert found.huge and log == ""
 
 
-@pytest.mark.parametrize("words", ["off", "off,log"])
+@pytest.mark.parametrize("words", ["no-log", "log"])
 def test_data_file_that_has_become_descriptor_2(tmp_path, words):
     script = (
         "import mmap, os; os.closerange(2, 1024); assert os.open('data', os.O_RDWR) == 2;"
         "mmap.mmap(-1, 8 << 20)"
     )
     (tmp_path / "data").write_text("rows")
-    run(*SHARED[:2], "--options", words, "/usr/bin/python3", "-c", script, cwd=tmp_path)
+    run(*SHARED[:3], "--options", words, "/usr/bin/python3", "-c", script, cwd=tmp_path)
     assert (tmp_path / "data").read_text() == "rows"
 
 
@@ -92,3 +93,87 @@ def test_jemalloc():
     script = 'LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"'
     command = "sh", "-c", script, jemalloc, helper("sharer"), "anonymous", 64
     assert mapping_of(*SHARED, *command)[0].huge == 10 * MIB
+
+
+def shared_kib(tmp_path, body, *through, env=None):
+    """Runs BODY as C. Returns the shared KiB that are then resident and huge, and stderr."""
+    source = f"""
+        #include <stdlib.h>
+        #include <string.h>
+        #include <sys/mman.h>
+        #include <sys/shm.h>
+        #include <stdio.h>
+        #define MAP(at, size, flags) \\
+          mmap(at, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | flags, -1, 0)
+        int main(void) {{
+          {body}
+          FILE *smaps = fopen("/proc/self/smaps", "r");
+          for (int c; (c = getc(smaps)) != EOF;)
+            putchar(c);
+        }}"""
+    run("gcc", "-xc", "-", "-o", tmp_path / "p", input=source)
+    done = run(*through, tmp_path / "p", env=env)
+    shared = [m for m in parse_smaps(done.stdout) if m.access == "rw-s"]
+    return sum(m.sizes["Rss"] for m in shared) >> 10, sum(m.huge for m in shared) >> 10, done.stderr
+
+
+def with_little_to_spare():
+    return "sh", "-c", 'HUGEALIGN_RUN_DATA=$HUGEALIGN_RUN_DATA,spare=256M exec "$0"'
+
+
+def test_sparse_tables_are_bounded_in_total(tmp_path):
+    body = """for (int i = 0; i < 8; i++) {
+                char *table = MAP(0, 64 << 20, 0);
+                for (long at = 0; at < 64 << 20; at += 2 << 20) table[at] = 1;
+              }"""
+    resident, huge, log = shared_kib(tmp_path, body, *SHARED, *with_little_to_spare())
+    assert 0 < huge <= resident <= 130 << 10 and "over half of the memory to spare" in log
+
+
+def test_allowance_comes_back_with_shmdt(tmp_path):
+    body = """int id = shmget(IPC_PRIVATE, 8 << 20, 0600);
+              for (int i = 0; i < 200; i++) {
+                char *start = shmat(id, 0, 0);
+                shmdt(start);
+                mmap(start, 8 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+              }
+              shmctl(id, IPC_RMID, 0);
+              id = shmget(IPC_PRIVATE, 8 << 20, 0600);
+              memset(shmat(id, 0, 0), 1, 8 << 20);
+              shmctl(id, IPC_RMID, 0);"""
+    _, huge, log = shared_kib(tmp_path, body, *SHARED, *with_little_to_spare())
+    assert huge == 8 << 10 and log.count("committed at once") == 1
+
+
+@pytest.mark.parametrize(
+    "address, flags",
+    [
+        ("0", "MAP_32BIT"),
+        ("(char *)mmap(0, 40 << 20, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 4096", "MAP_FIXED"),
+    ],
+    ids=["low", "over a reservation"],
+)
+def test_mapping_at_a_chosen_place(tmp_path, address, flags):
+    body = f"memset(MAP({address}, 32 << 20, {flags}), 1, 32 << 20);"
+    assert shared_kib(tmp_path, body, *SHARED)[1] >= 30 << 10
+
+
+def test_child_without_our_descriptor_commits_only_what_it_touches(tmp_path):
+    parent = "/usr/bin/python3", "-c", "import subprocess, sys; subprocess.run(sys.argv[1])"
+    body = "*(char *)MAP(0, 512 << 20, 0) = 1;"
+    assert shared_kib(tmp_path, body, *SHARED, *parent)[:2] == (2048, 2048)
+
+
+def test_path_that_is_no_tmpfs_is_not_used(tmp_path):
+    env = {"LD_PRELOAD": DATA_LIBRARY, "HUGEALIGN_RUN_DATA": "shared,log,tmpfs-path=/proc"}
+    resident, _, log = shared_kib(tmp_path, "*(char *)MAP(0, 64 << 20, 0) = 1;", env=env)
+    assert resident == 4 and "no file could be made" in log
+
+
+def test_budget_ends_the_committing(tmp_path):
+    """No machine clears 1 GiB in a millisecond."""
+    body = """int id = shmget(IPC_PRIVATE, 1 << 30, 0600);
+              shmat(id, 0, 0);
+              shmctl(id, IPC_RMID, 0);"""
+    resident, _, log = shared_kib(tmp_path, body, *SHARED[:3], "--options=log,budget=1")
+    assert resident < 512 << 10 and "until the budget was spent" in log

@@ -20,7 +20,7 @@ OWN_FRAME void read_bracketed_word(struct thp_setting *setting) {
 
 // The number behind KEY, in the first line that starts with that.
 OWN_FRAME uint64_t number_in_file(const char *path, const char *key, uint64_t absent) {
-  char line[64];
+  char line[64] = "";
   const char *value = NULL;
   struct reader reader;
   open_reader(&reader, path);
@@ -84,7 +84,7 @@ static uint64_t left_by_cgroup_line(const char *line) {
 // 0 if /proc is missing: with no bound, nothing is done.
 OWN_FRAME uint64_t find_memory_to_spare(void) {
   uint64_t spare = number_in_file("/proc/meminfo", "memavailable:", 0) << 10;
-  char line[CGROUP_PATH_SIZE];
+  char line[CGROUP_PATH_SIZE] = "";
   struct reader reader;
   open_reader(&reader, "/proc/self/cgroup");
   while (read_record(&reader, '\n', line, sizeof line))

@@ -9,10 +9,9 @@
 #include "../data/data.h"
 
 #include "variables.h"
+#include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
-
-extern char **environ;
 
 // By their assembler names, since the headers rename some of them to others.
 #define EXPORT(name)                                                                               \

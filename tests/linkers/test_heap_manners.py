@@ -1,0 +1,147 @@
+"""The heap's wrappers do no harm. Each test compares with the same program on its own."""
+
+import re
+
+import pytest
+
+from support.commands import MIB, need_file, run
+from support.heaps import DATA_LIBRARY, LARGE, readings_in
+from support.machine import need_method
+from support.programs import helper
+
+
+@pytest.fixture(autouse=True)
+def huge_pages_work():
+    need_method("copy")
+
+
+def with_us(words="heap", allocator=""):
+    return {"LD_PRELOAD": f"{allocator} {DATA_LIBRARY}", "HUGEALIGN_RUN_DATA": words}
+
+
+def growth(*steps, words="heap", allocator=""):
+    """How much more anonymous memory the steps leave with us than without."""
+    plain, ours = (
+        readings_in(run(helper("allocate"), *steps, "smaps", env=env).stdout)[-1].anonymous
+        for env in ({"LD_PRELOAD": allocator}, with_us(words, allocator))
+    )
+    return ours - plain
+
+
+def assert_same_calls(seed, count):
+    command = helper("mapper"), seed, count
+    assert run(*command, env=with_us("heap,shared")).stdout == run(*command).stdout
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_calls_mean_what_they_meant(seed):
+    assert_same_calls(seed, 800)
+
+
+def test_random_calls_while_the_process_is_small():
+    for seed in range(100, 130):
+        assert_same_calls(seed, 40)
+
+
+def test_realloc_from_the_heap_to_a_mapping_keeps_every_byte():
+    run(helper("allocate"), "move", env=with_us())
+
+
+def test_fork_amid_threads_and_signals():
+    run(helper("churn"), "hostile", 30, env=with_us(), timeout=300)
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["malloc=7500,1", "malloc=7168,256", "mmap=7168,1024", "mmap=6144,2048", "sparse=7000"],
+)
+def test_small_process(step):
+    assert growth(step) < MIB
+
+
+@pytest.mark.parametrize("before", [[], ["malloc=50000,1"]], ids=["small", "large"])
+@pytest.mark.parametrize("allocator", [None, "libjemalloc.so.2", "libmimalloc.so.2"])
+def test_idle_threads(before, allocator):
+    library = need_file(f"/usr/lib/*/{allocator}") if allocator else ""
+    assert growth(*before, "idle=200", allocator=library) < 10 * MIB
+
+
+@pytest.mark.parametrize("kind", ["stacks", "marked-stacks"])
+@pytest.mark.parametrize("size", [256, 1024, 8192])
+def test_stacks_stay_small(kind, size):
+    assert growth("malloc=30000,1", f"{kind}={200 * size},{size}") < 5 * MIB
+
+
+@pytest.mark.parametrize("where", [[], ["thread"]], ids=["first thread", "other thread"])
+@pytest.mark.parametrize("how, piece", [("malloc", 64), ("malloc", 1024), ("mmap", 1024)])
+def test_freed_memory_goes_back(where, how, piece):
+    assert growth(*where, f"{how}={LARGE},{piece}", "free") < 12 * MIB
+
+
+@pytest.mark.parametrize("how", ["sparse", "sparse-mmap"])
+@pytest.mark.parametrize("piece", [4 << 10, 32 << 10, 1 << 20])
+def test_sparse_table_takes_at_most_half_of_what_is_to_spare(how, piece):
+    assert growth(f"{how}={1 << 20},{piece}", words="heap,spare=128M") <= 64 * MIB
+
+
+def test_allowance_comes_back():
+    steps = ["mmap=60000,4096", "free"] * 5 + ["mmap=60000,4096", "smaps"]
+    done = run(helper("allocate"), *steps, env=with_us("heap,spare=256M"))
+    assert readings_in(done.stdout)[0].share >= 0.9
+
+
+def test_mappings_stay_few_over_a_million_cycles():
+    assert int(run(helper("churn"), "cycles", 10**6, env=with_us()).stdout) < 150
+
+
+def test_system_calls_for_each_cycle_stay_few(tmp_path):
+    variables = [f"-E{name}={value}" for name, value in with_us().items()]
+    run("strace", "-o", tmp_path / "trace", *variables, helper("churn"), "cycles", 2000)
+    assert len((tmp_path / "trace").read_text().splitlines()) < 2000 * 6
+
+
+def test_limit_on_address_space_gives_as_much():
+    command = helper("churn"), "limited", 200
+    plain, ours = (
+        sum(map(int, run(*command, env=env).stdout.split())) for env in (None, with_us())
+    )
+    assert ours >= plain - 1  # the library itself takes 300 KiB
+
+
+def test_filter_that_kills_on_openat():
+    run(helper("churn"), "sandboxed", env=with_us())
+
+
+def test_glibcs_own_checks_and_tuning_still_apply():
+    debug = need_file("/usr/lib/*/libc_malloc_debug.so.0")
+    env = {**with_us(), "LD_PRELOAD": f"{DATA_LIBRARY} {debug}", "MALLOC_CHECK_": 3}
+    run(helper("mapper"), 1, 200, env=env)
+    env = {**with_us(), "MALLOC_TRIM_THRESHOLD_": 0, "MALLOC_PERTURB_": 7}
+    done = run(helper("allocate"), "malloc=60000,64", "free", "smaps", env=env)
+    assert readings_in(done.stdout)[0].anonymous < 3 * MIB
+
+
+WRAPPER = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/types.h>
+#define WRAP(name, parameters, arguments) \\
+  void *name parameters { \\
+    dprintf(2, #name "\\n"); \\
+    return ((void *(*)parameters)dlsym(RTLD_NEXT, #name))arguments; \\
+  }
+WRAP(mmap, (void *a, size_t n, int p, int f, int d, off_t o), (a, n, p, f, d, o))
+WRAP(shmat, (int id, const void *a, int f), (id, a, f))
+"""
+
+
+@pytest.mark.parametrize(
+    "command, call, count",
+    [(("allocate", "mmap=65536,1024"), "mmap", 64), (("sharer", "sysv", 16), "shmat", 1)],
+)
+def test_next_wrapper_in_line_sees_every_call(tmp_path, command, call, count):
+    run("gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "next.so", input=WRAPPER)
+    env = {**with_us("heap,shared"), "LD_PRELOAD": f"{DATA_LIBRARY} {tmp_path}/next.so"}
+    seen = run(helper(command[0]), *command[1:], env=env).stderr
+    assert len(re.findall(f"^{call}$", seen, re.M)) == count

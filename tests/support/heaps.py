@@ -1,0 +1,25 @@
+"""Running fixtures/allocate.c, and reading its smaps."""
+
+from types import SimpleNamespace
+
+from .commands import BUILD
+from .witness import parse_smaps
+
+DATA_LIBRARY = BUILD / "tools/runtime/libhugealign-data.so"
+LARGE = 200 << 10  # in KiB, as the fixture's sizes are
+
+
+def readings_in(output):
+    """One for each step "smaps": the anonymous bytes, those that are huge, and the mappings."""
+    readings = []
+    for text in output.split("--\n")[:-1]:
+        mappings = parse_smaps(text)
+        anonymous = sum(m.sizes["Anonymous"] for m in mappings)
+        huge = sum(m.sizes["AnonHugePages"] for m in mappings)
+        readings.append(
+            SimpleNamespace(
+                anonymous=anonymous, huge=huge, share=huge / anonymous, mappings=mappings
+            )
+        )
+    assert readings, output
+    return readings
