@@ -88,8 +88,11 @@ candidates() {
     if (!written[name]++)
       sections(ALL, name)
   }
-  function with_any_suffix(prefixes, stem,    i) {
-    sections(prefixes, stem)
+  function with_any_suffix(prefixes, stem, ending,    i) {
+    if (linker == "lld" && stem !~ /[*?]/)
+      print "symbol", stem ending
+    else
+      sections(prefixes, stem)
     # .text.unlikely.* would be all cold code, and not a function of that name.
     if (stem ~ /^(exit|hot|split|startup|unlikely)$/) {
       sections(prefixes, stem ".llvm.*")
@@ -112,7 +115,7 @@ candidates() {
     ending = sub(/\.cold$/, "", stem) ? ".cold" : ""
     prefixes = ending ? COLD : words ~ /split/ ? WARM : ALL
     if (linker == "bfd" || words ~ /suffixed/ || stem ~ /[*?]/)
-      with_any_suffix(prefixes, plain(stem))
+      with_any_suffix(prefixes, plain(stem), ending)
     else if (linker == "lld")
       symbols_with_likely_suffixes(stem, ending, words ~ /cloned/)
     else

@@ -146,8 +146,14 @@ wildcard. There, a character other than a letter, a digit, \_, . or $ matches an
 character. Under gold and bfd, a cold part comes along with a function that has
 a bare name, or that had no cold part when it was recorded.
 
-lld puts the functions that need a wildcard first, in the order of their object
-files.
+lld puts the functions that it finds by a wildcard first, in the order of their
+object files. On arm64, lld 14 then leaves half of the cold code inside the hot
+range, since it moves ordered symbols to the middle. lld 19 does that only in a
+program that is too large for direct calls.
+
+The cost of wildcards is their number times the number of sections. With
+thousands of them in a large program, bfd is the quickest, and gold by far the
+slowest.
 
 # JSON
 
