@@ -1,11 +1,14 @@
-"""Measures what huge pages for code gain on this machine. See docs/benchmarks.md."""
+"""Measures what huge pages gain on this machine. See docs/benchmarks.md."""
 
 # Only the standard library, so that --help works before anything is installed.
 import argparse
 import os
 from pathlib import Path
 
-WORKLOADS = "chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs".split()
+SUITE = (
+    "gcc gcc-large clang rustc python mypy tsc jvm javac ruby php perl sqlite xz tiny-build linked"
+).split()
+WORKLOADS = "suite chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs".split()
 ON_REQUEST = {"pgwarm"}  # it takes 16 GiB of memory
 
 
@@ -25,6 +28,13 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="WORKLOAD",
         help=f"any of {', '.join(WORKLOADS)} (default: all but {', '.join(ON_REQUEST)})",
     )
+    parser.add_argument(
+        "--program",
+        choices=SUITE,
+        action="append",
+        metavar="NAME",
+        help=f"of the suite, run only this: any of {', '.join(SUITE)}",
+    )
     parser.add_argument("--rounds", type=int, default=20, help="default: %(default)s")
     parser.add_argument(
         "--peer-preload",
@@ -32,7 +42,7 @@ def make_parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="PATH",
-        help="add an arm that preloads this library",
+        help="add an arm that preloads this library, to workloads other than the suite",
     )
     parser.add_argument("--json", type=output_path, metavar="FILE", help="also write the rows")
     parser.add_argument("--svg", type=output_path, metavar="FILE", help="also draw a chart")

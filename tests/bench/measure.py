@@ -1,4 +1,4 @@
-"""Has hugealign-bench measure the workloads that the command line names."""
+"""Measures the workloads that the command line names: all but the suite by hugealign-bench."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from arguments import ON_REQUEST, WORKLOADS, make_parser
+from arguments import ON_REQUEST, SUITE, WORKLOADS, make_parser
 from chains import chain, syscalls
 from chart import as_svg
 from compilers import cc1plus, clang, startup
@@ -21,6 +21,7 @@ from costs import print_costs
 from database import pgbench, pgwarm
 from order import order, rocksdb
 from results import LEGEND, Row, as_text
+from suite import measure_suite
 from support.commands import MIB, tool
 from workload import Bench, output_of
 
@@ -32,8 +33,10 @@ PREPARE = {
 
 def describe_machine() -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    setting = Path("/sys/kernel/mm/transparent_hugepage/enabled").read_text()
     return (
-        f"{(model or [platform.machine()])[0]}, {os.cpu_count()} CPUs, Linux {platform.release()}"
+        f"{(model or [platform.machine()])[0]}, {os.cpu_count()} CPUs, Linux {platform.release()},"
+        f" transparent huge pages: {setting.strip()}"
     )
 
 
@@ -54,11 +57,13 @@ def measure(name: str, peers: list[Path], rounds: int) -> list[Row]:
             name,
             a["name"],
             a["speed"],
-            a["low"],
-            a["high"],
+            a["low"] if a["has_interval"] else None,
+            a["high"] if a["has_interval"] else None,
             a["seconds"],
             a["huge_code_bytes"] / MIB,
             a["rounds"],
+            a["resident_bytes"] / MIB,
+            a["huge_heap_bytes"] / MIB,
         )
         for a in report["arms"]
     ]
@@ -88,9 +93,14 @@ def read_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = read_arguments()
-    names = arguments.workloads or [name for name in WORKLOADS if name not in ON_REQUEST]
+    by_default = ["suite"] if arguments.program else [n for n in WORKLOADS if n not in ON_REQUEST]
+    names = arguments.workloads or by_default
     print(describe_machine(), LEGEND, sep="\n", flush=True)
-    rows = [
+    rows = []
+    if "suite" in names:
+        rows = measure_suite(list(dict.fromkeys(arguments.program or SUITE)), arguments.rounds)
+        print(*map(as_text, rows), sep="\n", flush=True)
+    rows += [
         row
         for name in names
         if name in PREPARE

@@ -8,6 +8,7 @@ from statistics import median
 
 from compilers import cxx_file
 from support.commands import tool
+from turns import Arm
 from workload import FILE, HEAP, SOURCES, Bench, Workload, output_of
 
 LLVM = Path("/usr/lib/llvm-14")
@@ -98,6 +99,23 @@ def order(bench: Bench) -> Workload:
     plain, ordered = build_both(program)
     check_order(program, ordered)
     return comparison(plain, ordered, cc1_arguments(cxx_file(bench.directory)))
+
+
+def linked_arms(directory: Path) -> list[Arm]:
+    """The ordered cc1 with the word heap in its link, and the same without, under the launcher."""
+    program = cc1(directory)
+    plain, ordered = build_both(program)
+    with_heap = directory / "with-heap"
+    flags: list[str | Path] = ["--order", directory / "hot.txt", "--options=file,heap"]
+    output_of(*program.link_command("lld", *flags), "-o", with_heap)
+    arguments = cc1_arguments(cxx_file(directory))
+    off, on = ["env", "HUGEALIGN=off"], ["env", "HUGEALIGN=file,budget=0"]
+    return [
+        Arm("small", off, [plain, *arguments]),
+        Arm("control", off, [plain, *arguments]),
+        Arm("launcher", [tool("run"), "--code=none", "--heap", *on], [ordered, *arguments]),
+        Arm("linked", ["env", "HUGEALIGN=budget=0"], [with_heap, *arguments]),
+    ]
 
 
 def rocksdb(bench: Bench) -> Workload:

@@ -27,7 +27,7 @@ class Workload:
 
 
 def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, text=True, stdout=subprocess.PIPE)
+    done = subprocess.run(command, text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
     if done.returncode:
         raise RuntimeError(f"{Path(command[0]).name} failed")
     return done.stdout

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.commands import INPUTS, TOP, need_file, run
+from support.commands import INPUTS, TOP, need, need_file, run
 from support.machine import need_staging
 
 MEASURE = ["/usr/bin/python3", TOP / "tests/bench/measure.py", "--rounds=1"]
@@ -42,3 +42,22 @@ def test_postgresql_with_a_peer_and_a_chart(tmp_path):
 )
 def test_bad_input_is_refused_before_the_first_round(argument, cause):
     assert cause in run(*MEASURE, argument, env=ENV, status=2).stderr
+
+
+def test_suite_has_each_arm_on_its_pages_and_a_mean(tmp_path):
+    need("sqlite3", "php", "time")
+    need_file("/usr/lib/*/libjemalloc.so.2")
+    need_file("/usr/lib/*/libmimalloc.so.2")
+    need_staging()
+    outputs = "--json", tmp_path / "json", "--svg", tmp_path / "svg"
+    run(*MEASURE, "--program=php", "--program=sqlite", *outputs, env=ENV)
+    report = json.loads((tmp_path / "json").read_text())
+    rows = {(row["workload"], row["arm"]): row for row in report["rows"]}
+    php, sqlite, mean = (rows[name, "code+heap"] for name in ("php", "sqlite", "mean"))
+    assert php["huge_mib"] >= 2 and php["peak_mib"] > php["huge_heap_mib"] > 100
+    for arm in ("heap", "mimalloc", "jemalloc"):
+        assert rows["sqlite", arm]["huge_heap_mib"] > 30
+    for key in ("ratio", "peak_mib"):
+        assert mean[key] == pytest.approx((php[key] * sqlite[key]) ** 0.5)
+    labels = {text.text for text in ElementTree.parse(tmp_path / "svg").findall("{*}text")}
+    assert {"php", "mean", "jemalloc"} <= labels

@@ -16,6 +16,7 @@ from support.machine import need_method, need_staging
 from support.manual import table_in
 from support.needrestart import flagged_by_needrestart, watched_directory
 from support.programs import CACHE, compiled, copy_on_small_pages, helper, link
+from support.runtimes import need_huge_heap
 from support.witness import parse_smaps, smaps_of
 
 # The column's heading: whether it is linked with hugealign, the patcher's options, and HUGEALIGN.
@@ -27,6 +28,8 @@ WAYS = {
     "`copy`": (True, None, "copy"),
     "`--tmpfs`": (False, None, ""),
 }
+HEAP = "`--heap`"  # which has no column, since every tool works
+LAUNCHERS = {"`--tmpfs`": ["--tmpfs"], HEAP: ["--code=none", "--heap"]}
 NO_FRAMES = "-fomit-frame-pointer"  # or an unwinder could do without the file
 HANDLERS = {
     "": [],
@@ -58,24 +61,26 @@ def built(aligned, handler, linker):
 
 @contextmanager
 def victim(way, directory, mode="", handler="", through=(), linker="bfd"):
-    """It waits in inner(), which is on a huge page in all but the control."""
-    aligned, patch_options, words = WAYS[way]
+    """It waits in inner(), which is on a huge page in all but the control and under HEAP."""
+    aligned, patch_options, words = (False, None, "") if way == HEAP else WAYS[way]
     path = copy_on_small_pages(built(aligned, handler, linker), directory / "victim")
     if patch_options:
         run(tool("patch"), "--in-place", "--options", patch_options, path)
-    launcher = [tool("run"), "--tmpfs"] * (way == "`--tmpfs`")
+    launcher = [tool("run"), *LAUNCHERS[way]] if way in LAUNCHERS else []
     with subprocess.Popen(
         [*through, *launcher, path, mode],
-        env=environment({"HUGEALIGN": words}),
+        env=environment({"HUGEALIGN": words, "VICTIM_HEAP": "1" if way == HEAP else None}),
         cwd=directory,
         text=True,
         **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
     ) as process:
         address, _, process.own_path = process.stdout.readline().strip().partition(" ")
-        (code,) = [
-            m for m in parse_smaps(smaps_of(process.pid)) if m.start <= int(address, 16) < m.end
-        ]
-        assert (code.huge > 0) == (way != "control")
+        mappings = parse_smaps(smaps_of(process.pid))
+        (code,) = [m for m in mappings if m.start <= int(address, 16) < m.end]
+        if way == HEAP:
+            assert any(m.huge for m in mappings if m.path == "[heap]")
+        else:
+            assert (code.huge > 0) == (way != "control")
         while mode != "spin" and ") S " not in Path(f"/proc/{process.pid}/stat").read_text():
             time.sleep(0.01)
         process.path = path
@@ -206,6 +211,28 @@ def test_row(tmp_path, name):
         found[way] = TOOLS[name](way, tmp_path / str(i))
     assert found == documented(name)
     assert found["linked"] and (found["`--tmpfs`"] or name == "gdb on a core")
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_tool_works_beside_a_huge_heap(tmp_path, name):
+    need_huge_heap()
+    assert TOOLS[name](HEAP, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "flags, through, complaint",
+    [
+        ([], ["valgrind", "-q"], "0 bytes after a block of size 67,108,864"),
+        (["-fsanitize=address"], [], "heap-buffer-overflow"),
+    ],
+    ids=["valgrind", "asan"],
+)
+def test_memory_checker_still_finds_an_overflow_under_heap(tmp_path, flags, through, complaint):
+    need(*through[:1])
+    source = "#include <stdlib.h>\nint main(void) { return ((char *)malloc(1 << 26))[1 << 26]; }"
+    run("gcc", *flags, "-xc", "-", "-o", tmp_path / "p", input=source)
+    done = run(tool("run"), *LAUNCHERS[HEAP], *through, tmp_path / "p", status=None)
+    assert complaint in done.stderr
 
 
 def test_core_of_a_realigned_copy_is_read_under_the_launcher(tmp_path):

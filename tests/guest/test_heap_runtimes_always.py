@@ -1,0 +1,60 @@
+"""Real programs under hugealign-run --heap, where transparent huge pages are set to always."""
+
+import re
+import shlex
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from support.commands import BUILD, need_file, run, tool
+from support.guest import on_kernels, owned_by_root
+from support.runtimes import RUNTIMES, WATCHER, huge_share, largest_small_mappings
+
+# The compilers are left out, since they take minutes under emulation.
+IN_A_GUEST = "jemalloc gperftools mimalloc redis php cpython jvm mariadb".split()
+
+
+def with_libraries(paths):
+    files = [file for path in paths for file in (path, *path.glob("*.so")) if file.is_file()]
+    listing = run("ldd", *files, status=None).stdout
+    return {*paths, *map(Path, re.findall(r"(/\S+) \(0x", listing))}
+
+
+def pack_root(archive_path, paths):
+    with tarfile.open(archive_path, "w") as archive:
+        for path in sorted(with_libraries(paths)):
+            archive.add(path.resolve(), str(path), filter=owned_by_root)
+    return archive_path
+
+
+def smaps_in(guest, job, directory, launcher):
+    """The guest has only busybox, so the job runs in a root made of this machine's files."""
+    named = [word for word in (*launcher, *job.command, *job.load) if isinstance(word, Path)]
+    ours = [WATCHER, need_file("**/libhugealign-data.so", BUILD / "tools")]
+    root = pack_root(directory.with_suffix(".tar"), [directory, *ours, *named, *job.files])
+    script = f"""
+        grep -qF [always] $THP/enabled
+        cd /mnt/ext4
+        tar -xf /files/{root.name}
+        rm /files/{root.name}
+        mkdir -p proc sys dev tmp bin
+        cp -a /bin/* bin
+        # On one CPU, since QEMU can crash a JVM that patches its code from another.
+        taskset 1 unshare -m sh -ec 'for place in proc sys dev; do mount -o bind /$place $place; done
+            exec chroot . sh -c "cd {directory} && exec \\"\\$@\\"" sh "$@"' sh \\
+            {shlex.join(job.watched(*launcher))}
+    """
+    try:
+        return guest.run(script, root).stdout
+    finally:
+        root.unlink()
+
+
+@on_kernels("x86_64-6.1")
+@pytest.mark.parametrize("name", IN_A_GUEST)
+def test_most_of_the_heap_is_huge(guest, tmp_path, name):
+    prepare, least = RUNTIMES[name]
+    launcher = [tool("run"), "--code=none", "--heap", "--"]
+    smaps = smaps_in(guest, prepare(tmp_path), tmp_path, launcher)
+    assert huge_share(smaps) >= least, largest_small_mappings(smaps)
