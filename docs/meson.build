@@ -1,8 +1,5 @@
 scdoc = find_program('scdoc', native: true, required: get_option('man'))
-pages = {'hugealign.7': 'man7'}
-if fs.exists('man/hugealign-heap.7.scd')
-  pages += {'hugealign-heap.7': 'man7'}
-endif
+pages = {'hugealign.7': 'man7', 'hugealign-heap.7': 'man7'}
 foreach name : programs.keys()
   pages += {name + '.1': 'man1'}
 endforeach
