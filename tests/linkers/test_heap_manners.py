@@ -108,6 +108,11 @@ def test_limit_on_address_space_gives_as_much():
     assert ours >= plain - 1  # the library itself takes 300 KiB
 
 
+def test_page_at_a_chosen_address_does_not_grow_into_the_room_above():
+    command = helper("churn"), "placed"
+    assert run(*command, env=with_us()).stdout == run(*command).stdout
+
+
 def test_filter_that_kills_on_openat():
     run(helper("churn"), "sandboxed", env=with_us())
 

@@ -19,12 +19,14 @@ bool is_heap_request(struct map_call call) {
          call.size && !call.offset;
 }
 
-// Whether the pages on both sides of ADDRESS are in one of the kernel's mappings. No mapping can
-// grow this much where it is, and the error tells whether there was one.
+// Whether the pages on both sides of ADDRESS are in one of the kernel's mappings. We ask to grow
+// them in place over the first stack, which must fail, and the error tells whether there was one.
 static bool is_joined_at(uint64_t address) {
-  return sys_call(SYS_mremap, address - process.base_page, 2 * process.base_page, UINT64_C(1) << 46,
-                  0)
-             .error == ENOMEM;
+  struct range both = range_at(address - process.base_page, 2 * process.base_page);
+  if (both.end > process.first_stack)
+    return false;
+  uint64_t grown_size = process.first_stack + process.base_page - both.start;
+  return sys_call(SYS_mremap, both.start, range_size(both), grown_size, 0).error == ENOMEM;
 }
 
 // A piece at an address of the program's choice may replace part of a mapping. The kernel joins

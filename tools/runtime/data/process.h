@@ -33,6 +33,7 @@ static struct {
   bool treats_heap, treats_shared; // set last, when the rest is valid
   struct data_settings settings;
   uint64_t base_page, window; // a window is the size of a huge page, and aligned to it
+  uint64_t first_stack;       // a page of the first thread's stack
   uint64_t spare;             // bytes of memory that were to spare
   struct usage usage_at_start;
   bool always_huge;       // transparent huge pages are set to "always"

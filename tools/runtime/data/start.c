@@ -67,6 +67,7 @@ void start_treating(const struct link_map *behind) {
   if (!process.settings.heap && !process.settings.shared)
     return;
   process.base_page = getauxval(AT_PAGESZ);
+  process.first_stack = align_down(getauxval(AT_RANDOM), process.base_page);
   process.window = thp_size_for(process.base_page);
   start_log();
   if (!read_machine())
