@@ -32,26 +32,24 @@ is huge, and why the rest is not.
 
 # RUNTIMES
 
-The words go behind *hugealign-run --tmpfs --heap*, and put the code on huge
-pages too. For the heap alone, *hugealign --* will do. The last column is the
-share of anonymous memory that is then huge, by smaps, with 256 MiB in use. It is
-for Debian 12's programs on a machine that is set to *madvise*, where each of
-them has none without hugealign.
+For the heap alone, put *hugealign --* in front of any of these programs. The
+last column is the share of anonymous memory that is then huge, by smaps, with
+256 MiB in use. It is for Debian 12's programs on a machine that is set to
+*madvise*.
+
+For the code too, put the words behind *hugealign-run --tmpfs --heap*. A server,
+such as PostgreSQL, is better given to *hugealign-service*(1).
 
 [[ *Program*
-:[ *Its code is in*
+:[ *Huge code in*
 :[ *Words*
 :] *Huge heap*
-|  PostgreSQL
-:  postgres
-:  --shared /usr/lib/postgresql/15/bin/postgres
-:  -
 |  MariaDB
 :  mariadbd
 :  mariadbd
 :  94%
 |  redis
-:  redis-server
+:  -
 :  redis-server
 :  92%
 |  Node
@@ -71,11 +69,11 @@ them has none without hugealign.
 :  --options widen php
 :  96%
 |  Perl
-:  perl
+:  -
 :  perl
 :  97%
 |  Ruby
-:  libruby
+:  -
 :  ruby
 :  0%
 |  gcc
@@ -85,7 +83,7 @@ them has none without hugealign.
 |  clang
 :  libLLVM and libclang-cpp
 :  clang++
-:  -
+:  CLANG%
 |  rustc
 :  libLLVM and librustc\_driver
 :  --with "$(rustc --print sysroot)/bin/rustc" rustc

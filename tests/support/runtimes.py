@@ -66,6 +66,11 @@ def cc1plus(directory):
     return Job([program, "-quiet", "-nostdinc", "-fsyntax-only", directory / "a.cpp"])
 
 
+def clang(directory):
+    source = cc1plus(directory).command[-1]
+    return Job([need_file("/usr/bin/clang++"), "-nostdinc", "-fsyntax-only", source])
+
+
 def php(_):
     program = need_file("/usr/bin/php")
     return Job([program, "-n", "-dmemory_limit=-1", SCRIPTS / "table.php", RECORDS, "1000"])
@@ -123,6 +128,7 @@ RUNTIMES = {
     "mimalloc": (perl_with("libmimalloc.so.2"), 0.85),
     "redis": (redis, 0.85),
     "cc1plus": (cc1plus, 0.85),
+    "clang": (clang, 0.85),
     "php": (php, 0.85),
     "jvm": (jvm, 0.85),
     "cpython": (cpython, 0.85),
