@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["support.deadline"]
 
 from support.commands import need, run  # noqa: E402
 from support.machine import need_method  # noqa: E402
