@@ -154,6 +154,10 @@ and none for a System V segment. Then, if the administrator's shmem\_enabled
 allows it, the memory is advised. Otherwise it is committed at once, touched or
 not, and collapsed. That needs Linux 6.1, and stops at the option *budget*.
 
+PHP opens opcache with RTLD\_DEEPBIND, which passes over a preloaded library. So
+*--shared* also stands in front of *dlopen*(3), and redirects the mapping calls
+of a library that is opened that way by its full path.
+
 A mapping with MAP\_NORESERVE, or one that is not writable, is left alone.
 
 # WHAT IT COSTS
@@ -227,7 +231,7 @@ narrower filter on itself must allow those that come after its start.
 
 At the start
 	*openat*, *read* and *close*, for a few files in /proc and /sys; *brk*;
-	*getrusage*; and in a linked program *mprotect*.
+	*getrusage*; and in a linked program or for shared memory *mprotect*.
 
 For the heap
 	*mmap*, *munmap*, *mremap*, *mprotect*, *madvise*, *brk*, *getrusage*,

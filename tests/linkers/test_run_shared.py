@@ -98,6 +98,7 @@ def test_jemalloc():
 def shared_kib(tmp_path, body, *through, env=None):
     """Runs BODY as C. Returns the shared KiB that are then resident and huge, and stderr."""
     source = f"""
+        #include <dlfcn.h>
         #include <stdlib.h>
         #include <string.h>
         #include <sys/mman.h>
@@ -111,7 +112,7 @@ def shared_kib(tmp_path, body, *through, env=None):
           for (int c; (c = getc(smaps)) != EOF;)
             putchar(c);
         }}"""
-    run("gcc", "-xc", "-", "-o", tmp_path / "p", input=source)
+    run("gcc", "-xc", "-", "-Wl,-rpath,$ORIGIN", "-o", tmp_path / "p", input=source)
     done = run(*through, tmp_path / "p", env=env)
     shared = [m for m in parse_smaps(done.stdout) if m.access == "rw-s"]
     return sum(m.sizes["Rss"] for m in shared) >> 10, sum(m.huge for m in shared) >> 10, done.stderr
@@ -177,3 +178,46 @@ def test_budget_ends_the_committing(tmp_path):
               shmctl(id, IPC_RMID, 0);"""
     resident, _, log = shared_kib(tmp_path, body, *SHARED[:3], "--options=log,budget=1")
     assert resident < 512 << 10 and "until the budget was spent" in log
+
+
+PLUGIN = """
+#include <string.h>
+#include <sys/mman.h>
+void work(void) {
+  memset(mmap(0, 8 << 20, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), 1, 8 << 20);
+}"""
+
+
+def with_plugin(tmp_path, name, *flags, source=PLUGIN):
+    """Opens a library as NAME, from a program whose RUNPATH leads to it, and lets it map memory."""
+    run("gcc", "-xc", "-", "-shared", "-fPIC", *flags, "-o", tmp_path / "plugin.so", input=source)
+    body = f"""void *plugin = dlopen("{name}", RTLD_LAZY | RTLD_DEEPBIND);
+               if (!plugin) return fputs(dlerror(), stderr), 1;
+               ((void (*)(void))dlsym(plugin, "work"))();"""
+    return shared_kib(tmp_path, body, *SHARED)
+
+
+@pytest.mark.parametrize("binding", ["lazy", "now"])
+def test_library_that_is_bound_past_us(tmp_path, binding):
+    assert with_plugin(tmp_path, tmp_path / "plugin.so", f"-Wl,-z,{binding}")[1] == 8 << 10
+
+
+@pytest.mark.parametrize("name", ["plugin.so", "$ORIGIN/plugin.so", "/$ORIGIN/plugin.so"])
+def test_dlopen_still_knows_its_caller(tmp_path, name):
+    assert with_plugin(tmp_path, name)[0] == 8 << 10
+
+
+def test_library_with_its_own_mmap_keeps_it(tmp_path):
+    own = """
+    void *mmap(void *at, size_t size, int prot, int flags, int fd, off_t offset) {
+      void *mmap64(void *, size_t, int, int, int, off_t);
+      return mmap64(at, size, prot, MAP_PRIVATE | MAP_ANONYMOUS, fd, offset);
+    }"""
+    assert with_plugin(tmp_path, tmp_path / "plugin.so", source=PLUGIN + own)[0] == 0
+
+
+def test_opcache():
+    script = 'readfile("/proc/self/smaps");'
+    php = "php", "-n", f"-dzend_extension={need_file('/usr/lib/php/*/opcache.so')}"
+    smaps = run(*SHARED, *php, "-dopcache.enable_cli=1", "-r", script).stdout
+    assert sum(m.huge for m in parse_smaps(smaps) if m.access == "rw-s") >= 2 * MIB

@@ -47,7 +47,7 @@ foreach line : fs.read('compile_flags.list').split('\n')
   stub_args += line.startswith('-') ? line : []
 endforeach
 # The heap's code runs inside malloc and mmap, so it must be fast, and unwinders must get through it.
-heap_args = ['-O2', '-fasynchronous-unwind-tables']
+heap_args = ['-O2', '-foptimize-sibling-calls', '-fasynchronous-unwind-tables']
 # A program is marked for CET or BTI only if every part of it is.
 marking_args = ['-fcf-protection=full', '-mbranch-protection=standard']
 

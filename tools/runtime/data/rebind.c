@@ -6,8 +6,6 @@
 
 #include "rebind.h"
 
-#include "symbols.h"
-
 struct rebinder {
   const struct rebinding *rebindings;
   size_t count;
@@ -73,4 +71,8 @@ static int rebind_object(struct dl_phdr_info *info, size_t size, void *data) {
 
 void rebind(const struct rebinding *rebindings, size_t count) {
   dl_iterate_phdr(rebind_object, &(struct rebinder){.rebindings = rebindings, .count = count});
+}
+
+void rebind_in(struct dl_phdr_info *object, const struct rebinding *rebindings, size_t count) {
+  rebind_object(object, 0, &(struct rebinder){.rebindings = rebindings, .count = count});
 }

@@ -8,6 +8,8 @@
 
 #include "../data/data.h"
 
+#include "../data/deep_binding.c" // NOLINT(bugprone-suspicious-include)
+
 #include "variables.h"
 #include <unistd.h>
 
@@ -74,6 +76,8 @@ __attribute__((constructor)) static void start(void) {
   prepare_wrappers(false);
   start_once();
   treat_loaded_objects();
+  if (process.treats_shared)
+    follow_deep_binding();
 }
 
 // AddressSanitizer refuses to start behind a preloaded library unless told otherwise.
