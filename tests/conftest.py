@@ -13,6 +13,11 @@ from support.machine import need_method  # noqa: E402
 from support.programs import CACHE, helper, link  # noqa: E402
 
 
+def pytest_collection_modifyitems(items):
+    """The guest with systemd keeps one worker busy for longest, so it begins first."""
+    items.sort(key=lambda item: item.path.parent.name != "systemd")
+
+
 @pytest.fixture
 def tmp_path(tmp_path):
     """Padded programs are large, so they go as soon as their test is over."""

@@ -49,7 +49,7 @@ class Guest:
         image = need_file(f"{kernel}/boot/vmlinuz-*", INPUTS)
         self.directory = CACHE / kernel
         self.directory.mkdir()
-        self.sent, self.console = set(), b""
+        self.sent, self.console = {}, b""
         self.qemu = subprocess.Popen(
             [
                 f"qemu-system-{self.arch}",
@@ -145,18 +145,23 @@ class Guest:
             assert more, f"the guest hangs or died:\n{self.console.decode(errors='replace')}"
             self.console += more
 
+    def is_new(self, path):
+        """Notes it as sent, too. A name alone will not do, since pytest reuses its folders."""
+        version = path, path.stat().st_mtime_ns
+        known, self.sent[path.name] = self.sent.get(path.name), version
+        return known != version
+
     def run(self, script, *files, status=0):
         """Runs SCRIPT with sh -e, in a fresh state. FILES are in /files, which is on the PATH."""
         script = f"export HUGEALIGN=\n{script}".replace("HUGEALIGN=", f"HUGEALIGN={NO_BUDGET},")
         with open(self.directory / "exchange", "r+b") as disk:
             with tarfile.open(fileobj=disk, mode="w", format=tarfile.GNU_FORMAT) as archive:
-                for path in set(files) - self.sent:
+                for path in filter(self.is_new, dict.fromkeys(files)):
                     archive.add(path.resolve(), f"files/{path.name}", filter=owned_by_root)
                 entry = tarfile.TarInfo("script")
                 entry.size = len(script.encode())
                 archive.addfile(entry, io.BytesIO(script.encode()))
             mebibytes = disk.tell() // MIB + 1
-        self.sent.update(files)
         self.qemu.stdin.write(b"%d\n" % mebibytes)
         self.await_turn()
         with tarfile.open(self.directory / "exchange") as archive:

@@ -16,7 +16,7 @@ class SystemdGuest(Guest):
         need("qemu-system-x86_64")
         self.directory = CACHE / "systemd"
         self.directory.mkdir()
-        self.sent, self.console = set(), b""
+        self.sent, self.console = {}, b""
         with open(self.directory / "exchange", "wb") as disk:
             disk.truncate(512 * MIB)
         self.qemu = subprocess.Popen(

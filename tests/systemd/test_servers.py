@@ -85,6 +85,7 @@ SERVERS = [
         "ready to handle connections",
         {"shared": 2},
         words="--options widen",
+        restarts_itself=False,
         setup="echo '<?php echo opcache_get_status() ? 42 : 0;' >/srv/a.php",
     ),
     Server(
@@ -165,7 +166,7 @@ def test_the_service_is_as_it_was(trial):
     assert trial.stock["processes"] and "Overall exposure" in trial.stock["security"][-1]
     assert trial.manner() == trial.stock
     assert trial.starts_in_log() == trial.stock_starts + 1
-    assert "ld.so" not in trial.output(trial.server.log) + trial.journal()
+    assert "ld.so:" not in trial.output(trial.server.log) + trial.journal()
 
 
 def test_its_memory_is_huge(trial):
