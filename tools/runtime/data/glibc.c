@@ -59,6 +59,14 @@ static uint64_t step_size(void) {
   return can_collapse ? 2 * process.window : LARGEST_THRESHOLD - 2 * process.window;
 }
 
+static uint64_t grown_up_to; // where we left the break, or 0 if it would not move
+
+// Waiting for the next boundary would leave the window of the break to 512 small faults.
+static bool has_used_up_growth(void) {
+  uint64_t end = LOAD(grown_up_to);
+  return end && current_break() > end && EXCHANGE(grown_up_to, 0);
+}
+
 // Allocates a block and frees it, which leaves the heap larger by that much. The first such block
 // gets its own mapping. Freeing that makes glibc take this size from the heap from then on, and
 // keep twice as much before it trims, unless the user has fixed those thresholds.
@@ -72,7 +80,7 @@ static void grow_first_heap(void) {
   // The header behind the block is written, so it must fall just past a boundary.
   uint64_t end = current_break();
   next.free(next.malloc(align_down(end, process.window) + step - end + process.window / 8));
-  follow_break();
+  STORE(grown_up_to, follow_break() ? current_break() : 0);
 }
 
 // Opens the whole heap, as glibc would by and by. It cannot go away while we hold a block in it.
@@ -121,7 +129,7 @@ void inspect_block(void *block) {
     treat_own_mapping(own_mapping_of(block));
   else if (size_and_flags_of(block) & IS_IN_AN_ARENA)
     open_arena_heap(align_down((uintptr_t)block, ARENA_HEAP_SIZE));
-  else if (follow_break())
+  else if (follow_break() || has_used_up_growth())
     grow_first_heap();
 }
 
