@@ -35,6 +35,11 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help=f"of the suite, run only this: any of {', '.join(SUITE)}",
     )
+    parser.add_argument(
+        "--cold",
+        action="store_true",
+        help="in the suite, do not warm the free memory that a virtual machine has given back",
+    )
     parser.add_argument("--rounds", type=int, default=20, help="default: %(default)s")
     parser.add_argument(
         "--peer-preload",

@@ -10,7 +10,7 @@ from statistics import geometric_mean, median, quantiles
 from results import Row
 from support.commands import HUGE, MIB
 from support.witness import Mapping, parse_smaps, smaps_of
-from turns import Arm, Run, run_round
+from turns import Arm, Run, run_round, warm_free_memory
 
 RESAMPLES = 2000
 TURNS_PER_LOOK = 3  # since reading smaps takes as long as a turn
@@ -61,8 +61,12 @@ class Comparison:
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.peaks: dict[str, list[int]] = defaultdict(list)
 
-    def add_round(self) -> None:
-        runs = run_round(self.arms, self.directory)
+    def add_round(self, is_cold: bool) -> None:
+        def between_turns(_: Run) -> None:
+            if not is_cold:
+                warm_free_memory()
+
+        runs = run_round(self.arms, self.directory, between_turns)
         for run in runs:
             if run.output() != runs[0].output():
                 raise run.failure("printed something else")

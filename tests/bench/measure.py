@@ -98,7 +98,8 @@ def main() -> None:
     print(describe_machine(), LEGEND, sep="\n", flush=True)
     rows = []
     if "suite" in names:
-        rows = measure_suite(list(dict.fromkeys(arguments.program or SUITE)), arguments.rounds)
+        programs = list(dict.fromkeys(arguments.program or SUITE))
+        rows = measure_suite(programs, arguments.rounds, arguments.cold)
         print(*map(as_text, rows), sep="\n", flush=True)
     rows += [
         row

@@ -9,7 +9,7 @@ from statistics import median
 from compilers import cxx_file
 from support.commands import tool
 from turns import Arm
-from workload import FILE, HEAP, SOURCES, Bench, Workload, output_of
+from workload import FILE, SOURCES, Bench, Workload, output_of
 
 LLVM = Path("/usr/lib/llvm-14")
 TRAINING_SOURCE = """#include <regex>
@@ -87,7 +87,6 @@ def comparison(plain: Path, ordered: Path, arguments: list[str]) -> Workload:
         ["--turns", "--with", ordered, plain, *arguments],
         {
             "ordered, file": f"shift; {FILE} {on_disk}",
-            "ordered, file, heap": f"shift; {FILE} {HEAP} {on_disk}",
             "ordered, copy,hot": f"shift; env -u LD_PRELOAD HUGEALIGN=copy,hot,budget=0 {ordered}",
         },
         {"ordered, small": f"shift; {ordered}"},

@@ -86,7 +86,7 @@ def php(_: Path) -> list[str]:
 
 
 def perl(_: Path) -> list[str]:
-    return ["perl", f"{INPUTS}/table.pl", "250000", "32"]
+    return ["perl", f"{INPUTS}/table.pl", "240000", "32"]
 
 
 def sqlite(_: Path) -> list[str]:

@@ -35,7 +35,7 @@ def arms_of(command: list[str], directory: Path) -> list[Arm]:
     small = Arm("small", [], command)
     staged = [f"--with={path}" for path in sorted(watch([small], directory)["small"].large_files)]
     # No budget, since it would run on while an arm waits for its turn.
-    with_code = ["--tmpfs", "--options=budget=0", *staged]
+    with_code = ["--tmpfs", "--options=widen,budget=0", *staged]
     return [
         small,
         Arm("control", [], command),
@@ -63,25 +63,25 @@ def on_one_cpu() -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
-def run_rounds(comparisons: list[Comparison], rounds: int) -> None:
+def run_rounds(comparisons: list[Comparison], rounds: int, is_cold: bool) -> None:
     """Each program's rounds are spread over the whole run, so that a bad minute spoils none."""
     for done in range(rounds):
         print(f"round {done + 1} of {rounds}", file=sys.stderr)
         try:
             for comparison in comparisons:
-                comparison.add_round()
+                comparison.add_round(is_cold)
         except KeyboardInterrupt:
             if not done:
                 raise
             return
 
 
-def measure_suite(names: list[str], rounds: int) -> list[Row]:
+def measure_suite(names: list[str], rounds: int, is_cold: bool) -> list[Row]:
     os.environ["PATH"] = PATH
     with tempfile.TemporaryDirectory(prefix="hugealign-bench-") as place, on_one_cpu():
         comparisons = [prepare(name, Path(place, name).resolve()) for name in names]
         os.sync()
-        run_rounds(comparisons, rounds)
+        run_rounds(comparisons, rounds, is_cold)
     averaged = [each for each in comparisons if each.name not in NOT_IN_THE_MEAN]
     groups = [(each.name, [each]) for each in averaged]
     groups += [(MEAN, averaged)] if len(averaged) > 1 else []

@@ -5,6 +5,7 @@ of its time on confirming the best. A suite needs the same arms for every progra
 every round, to give its geometric mean an interval.
 """
 
+import mmap
 import os
 import random
 import select
@@ -16,7 +17,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.commands import HUGE
+
 TURN_SECONDS = 0.02
+MOST_GROWTH_IN_A_TURN = 8 * HUGE
 LONGEST_RUN_SECONDS = 120
 # Between the launcher and the command, so that the clock starts once the launcher's work is done.
 STARTING_LINE = ["sh", "-c", 'kill -STOP $$; exec /usr/bin/time -f %M -o peak "$@"', "sh"]
@@ -76,6 +80,18 @@ def at_starting_line(arm: Arm, directory: Path) -> Iterator[Run]:
         os.close(run.pidfd)
 
 
+def warm_free_memory() -> None:
+    """Touches and frees the huge pages that the kernel will hand out next.
+
+    A guest with a balloon gives free huge pages back to its host within seconds. Whoever takes one
+    next pays for the host's 512 page faults, which no other machine would charge.
+    """
+    with mmap.mmap(-1, MOST_GROWTH_IN_A_TURN, mmap.MAP_PRIVATE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        for at in range(0, len(memory), HUGE):
+            memory[at] = 1
+
+
 def take_turn(run: Run) -> None:
     started = time.perf_counter()
     os.killpg(run.process.pid, signal.SIGCONT)
@@ -89,9 +105,7 @@ def take_turn(run: Run) -> None:
         raise run.failure("hangs")
 
 
-def run_round(
-    arms: list[Arm], directory: Path, after_turn: Callable[[Run], None] = lambda _: None
-) -> list[Run]:
+def run_round(arms: list[Arm], directory: Path, after_turn: Callable[[Run], None]) -> list[Run]:
     """The finished runs, in the order of ARMS."""
     with ExitStack() as stack:
         started = {

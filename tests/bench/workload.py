@@ -10,7 +10,6 @@ SOURCES = Path(__file__).parent
 # preloaded stub, which treats every library, unless it unsets that and relies on a stub of its own.
 FILE = "env -u LD_PRELOAD HUGEALIGN=file,budget=0"
 COPY = "HUGEALIGN=copy,budget=0"
-HEAP = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
 
 
 @dataclass
