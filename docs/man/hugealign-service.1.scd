@@ -156,7 +156,8 @@ root never reads it.
 	None of its processes has loaded the library.
 
 *thp-disabled*
-	It has switched transparent huge pages off for itself.
+	It has switched transparent huge pages off for itself, and more is small for
+	that reason than is huge.
 
 *small-pages*
 	All is in place, and yet a window of code is on small pages, or most of the

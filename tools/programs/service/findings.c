@@ -54,15 +54,9 @@ static enum lack why_not_bound(const struct service *service) {
                                                                             : LACK_NOT_RESTARTED;
 }
 
-static bool disables_thp(const struct process *process) {
-  const char *status = read_text(format("/proc/%d/status", process->pid));
-  const char *value = line_value(status, "THP_enabled:\t");
-  return value && strcmp(value, "0") == 0;
-}
-
 static enum lack why_small(const struct service *service) {
   for (size_t i = 0; i < service->count; i++)
-    if (disables_thp(&service->processes[i]))
+    if (has_disabled_thp(service->processes[i].pid))
       return LACK_THP_DISABLED;
   return LACK_SMALL_PAGES;
 }
@@ -129,10 +123,11 @@ static struct finding examine_file(const struct service *service, const char *pa
   return finding;
 }
 
+// A loader that may not execute a library leaves the first part of it mapped.
 static bool has_loaded(const struct service *service, const char *library) {
   for (const struct process *p = service->processes; p < service->processes + service->count; p++)
     for (const struct mapping *m = p->mappings; m < p->mappings + p->mapping_count; m++)
-      if (strstr(m->path, library))
+      if (m->access & PF_X && strstr(m->path, library))
         return true;
   return false;
 }
@@ -152,7 +147,7 @@ static struct finding examine_data(const struct service *service, enum data_kind
   if (!has_loaded(service, "/" DATA_LIBRARY))
     finding.lack = is_bound(service, PRELOAD_LIST, SYSTEM_PRELOAD_LIST) ? LACK_NOT_LOADED
                                                                         : why_not_bound(service);
-  else if (!finding.huge && turned_off >= least_data_treated(kind))
+  else if (turned_off >= max_u64(finding.huge, least_data_treated(kind)))
     finding.lack = LACK_THP_DISABLED;
   else if (missing > max_u64(finding.huge, NEGLIGIBLE_BYTES))
     finding.lack = LACK_SMALL_PAGES;
