@@ -46,7 +46,7 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 :] *Huge heap*
 |  MariaDB
 :  mariadbd
-:  mariadbd
+:  mariadbd --memlock
 :  94%
 |  redis
 :  -
@@ -92,8 +92,10 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 With jemalloc or mimalloc preloaded, 94% is huge, and with gperftools 98%.
 
 - Ruby turns huge pages off for itself, and is obeyed. So does redis on a machine
-  that is set to *always*, unless it is given *--disable-thp no*. Some releases
-  of MariaDB do so once they have started, such as 10.11.18.
+  that is set to *always*, unless it is given *--disable-thp no*.
+- MariaDB turns them off once it has started. *--memlock* fills its buffers before
+  that. Without it, only a quarter of the buffer pool is huge, and that quarter
+  is resident from the start.
 - Node's V8 maps its heap in pieces of 256 KiB, each at a random address of its
   own choice. No window is ever whole.
 - Without its flag, V8 runs its built-in functions from a second mapping of the

@@ -43,12 +43,6 @@ _PATH_.
 *--format* _FORMAT_
 	*text* or *json*, for the report.
 
-*-h*, *--help*
-	Print a summary of the options.
-
-*-V*, *--version*
-	Print the version.
-
 # RECORDINGS
 
 They need no hardware counters or branch records, and may be of a forking

@@ -18,7 +18,6 @@ from support.commands import (
 )
 from support.machine import need_method
 from support.programs import (
-    CACHE,
     LINKERS,
     assembly_file,
     compiled,
@@ -45,15 +44,6 @@ def arrange(way, path, build=link):
     return []
 
 
-@pytest.fixture
-def public_path():
-    """One that stays readable after root is dropped."""
-    directory = CACHE / "public"
-    directory.mkdir(mode=0o755)
-    yield directory
-    shutil.rmtree(directory)
-
-
 @pytest.mark.parametrize("way", WAYS)
 def test_child_forked_while_the_stub_works_can_use_the_loader(tmp_path, way):
     need_method("copy")
@@ -64,11 +54,11 @@ def test_child_forked_while_the_stub_works_can_use_the_loader(tmp_path, way):
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("change", ["title", "clearenv", "drop-root", "title drop-root"])
-def test_variable_reaches_a_library_that_is_opened_late(public_path, way, change):
+def test_variable_reaches_a_library_that_is_opened_late(public, way, change):
     need_method("copy")
     if "drop-root" in change:
         need_root()
-    library = public_path / "lib.so"
+    library = public / "lib.so"
     through = arrange(way, library, link_library)
     for options in ("copy", "off", "file"):
         steps = *change.split(), f"open={library}"

@@ -9,6 +9,7 @@ from support.runtimes import (
     RUNTIMES,
     huge_share,
     largest_small_mappings,
+    mariadb,
     need_huge_heap,
     node,
     ruby,
@@ -37,6 +38,13 @@ def test_ruby_turns_huge_pages_off_and_is_obeyed(tmp_path):
     status = run(*HEAP, job.command[0], "-e", "puts File.read('/proc/self/status')").stdout
     assert re.search(r"^THP_enabled:\s+0$", status, re.M)
     assert huge_share(run(*job.watched(*HEAP), cwd=tmp_path).stdout) == 0
+
+
+def test_mariadb_turns_huge_pages_off_before_it_fills_its_pool(tmp_path):
+    need_huge_heap()
+    mappings = parse_smaps(run(*mariadb(tmp_path).watched(*HEAP), cwd=tmp_path).stdout)
+    pool = max(mappings, key=lambda m: m.sizes["Anonymous"])
+    assert "hg" in pool.flags and 0 < pool.huge < 0.7 * pool.sizes["Anonymous"]
 
 
 def test_node_scatters_its_heap_in_pieces_smaller_than_a_huge_page(tmp_path):

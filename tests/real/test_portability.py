@@ -7,17 +7,17 @@ from pathlib import Path
 from support.commands import FIXTURES, INPUTS, TOP, need, need_file, run
 from support.programs import link
 
-SYSTEM_HEADERS = ["libelf.h", "gelf.h", "jansson.h", "jansson_config.h"]
+SYSTEM_HEADERS = "libelf.h gelf.h dwarf.h elfutils jansson.h jansson_config.h cap-ng.h".split()
 
 
 def borrow_libraries(directory, more_headers=(), more_libraries=""):
-    """.pc files for the system's libelf and Jansson that bring none of its libc along."""
+    """.pc files for the system's libraries that bring none of its libc along."""
     (directory / "include").mkdir()
     for pattern in (*SYSTEM_HEADERS, *more_headers):
         header = need_file(f"/usr/include/{pattern}")
         (directory / "include" / header.name).symlink_to(header)
-    archives = [need_file(f"/usr/lib/*/lib{name}.a") for name in ("elf", "jansson", "z")]
-    for name in ("libelf", "jansson"):
+    archives = [need_file(f"/usr/lib/*/lib{n}.a") for n in ("dw", "elf", "jansson", "cap-ng", "z")]
+    for name in ("libdw", "libelf", "jansson", "libcap-ng"):
         (directory / f"{name}.pc").write_text(
             f"Name: {name}\nDescription:\nVersion: 1\nCflags: -isystem {directory}/include\n"
             f"Libs: {' '.join(map(str, archives))} {more_libraries}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from .commands import FIXTURES, MIB, TOP, need_file, run
+from .commands import FIXTURES, MIB, TOP, need_file, need_root, run
 from .witness import parse_smaps
 
 SCRIPTS = TOP / "tests/bench/inputs"
@@ -59,15 +59,19 @@ def redis(directory):
     )
 
 
-def cc1plus(directory):
+def many_classes(directory):
     one = "struct S@ { int a, b; S@(int x) : a(x), b(x * @) {} int f() { return a + b; } };\n"
-    (directory / "a.cpp").write_text("".join(one.replace("@", str(n)) for n in range(60_000)))
+    (directory / "a.cpp").write_text("".join(one.replace("@", str(n)) for n in range(200_000)))
+    return directory / "a.cpp"
+
+
+def cc1plus(directory):
     program = need_file("/usr/lib*/gcc/*/*/cc1plus")
-    return Job([program, "-quiet", "-nostdinc", "-fsyntax-only", directory / "a.cpp"])
+    return Job([program, "-quiet", "-nostdinc", "-fsyntax-only", many_classes(directory)])
 
 
 def clang(directory):
-    source = cc1plus(directory).command[-1]
+    source = many_classes(directory)
     return Job([need_file("/usr/bin/clang++"), "-nostdinc", "-fsyntax-only", source])
 
 
@@ -97,10 +101,11 @@ def rustc(directory):
     return Job([*command, directory / "a.rs"], [need_file("/usr/lib/rustlib/*/lib")])
 
 
-def mariadb(directory):
+def mariadb(directory, more_settings=""):
+    """The pool is small, so that only data can make it reach the size that the watcher awaits."""
     settings = (
         "--no-defaults --user=root --socket=./socket --skip-networking --skip-grant-tables"
-        " --innodb-buffer-pool-size=1G --innodb-log-file-size=32M"
+        f" --innodb-buffer-pool-size=256M --innodb-log-file-size=32M {more_settings}"
     )
     fill = (
         "create database d; use d; create table t (id int primary key, note text);"
@@ -110,6 +115,12 @@ def mariadb(directory):
         [need_file("/usr/sbin/mariadbd"), *settings.split(), f"--datadir={directory}"],
         load=[need_file("/usr/bin/mariadb"), "--no-defaults", "-S", "socket", "-e", fill],
     )
+
+
+def locked_mariadb(directory):
+    """Locking fills its buffers before it turns huge pages off."""
+    need_root()
+    return mariadb(directory, "--memlock")
 
 
 def node(_):
@@ -133,7 +144,7 @@ RUNTIMES = {
     "jvm": (jvm, 0.85),
     "cpython": (cpython, 0.85),
     "rustc": (rustc, 0.7),
-    "mariadb": (mariadb, 0.7),
+    "mariadb": (locked_mariadb, 0.7),
 }
 
 

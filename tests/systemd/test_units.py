@@ -261,6 +261,6 @@ def test_it_starts_when_hugealign_is_removed(running):
         running.restart()
         assert running.huge_parts() == set()
         assert "hugealign-service is missing, so the service starts on small" in running.journal()
-        assert running.output("systemctl --failed --no-legend 'hugealign*'") == ""
+        assert running.output("systemctl list-units --failed --no-legend 'hugealign*'") == ""
     finally:
         running.run(f"dpkg -i /files/{package('deb').name}")
