@@ -121,7 +121,7 @@ Runs of 256 KiB, 512 KiB or 1 MiB
 	not done if another library wraps mmap behind ours, since it would miss
 	the calls.
 
-Windows that lie across two pieces
+Windows that lie across several pieces
 	These are collapsed into a huge page once the program has filled them.
 
 glibc's malloc
@@ -261,6 +261,8 @@ Under log
   need, and less is huge.
 - A range that was mapped by several calls may be advised in part. mremap then
   refuses to move it as one, as it does for any two mappings that differ.
+- Before Linux 6.13, a window that is read before it is first written gets small
+  pages, and waits for khugepaged. A new hash table is often used that way.
 - In a small process that has mapped one large block, khugepaged may in time make
   the windows huge that it has touched.
 

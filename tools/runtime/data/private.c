@@ -29,6 +29,13 @@ static bool is_joined_at(uint64_t address) {
   return sys_call(SYS_mremap, both.start, range_size(both), grown_size, 0).error == ENOMEM;
 }
 
+// HotSpot's serial collector grows its heap by 192 KiB, and fills each piece before the next.
+static void collapse_completed_window(struct range piece) {
+  struct range window = range_at(align_down(piece.start, process.window), process.window);
+  if (piece.end >= window.end && !bytes_recorded(window, REFUSED))
+    collapse_windows(window);
+}
+
 // A piece at an address of the program's choice may replace part of a mapping. The kernel joins
 // them again only if they are advised alike, and only then can mremap move the whole.
 static void treat_placed_piece(struct range range) {
@@ -46,6 +53,7 @@ static void treat_placed_piece(struct range range) {
   } else if (allowance_covers(process.window) && !sys_madvise(range, MADV_HUGEPAGE) &&
              (is_joined_at(range.start) || is_joined_at(range.end))) {
     record(range, GRANTED);
+    collapse_completed_window(range);
   }
 }
 
