@@ -11,8 +11,8 @@ from support.commands import BUILD, need_file, run, tool
 from support.guest import on_kernels, owned_by_root
 from support.runtimes import RUNTIMES, WATCHER, huge_share, largest_small_mappings
 
-# The compilers are left out, since they take minutes under emulation.
-IN_A_GUEST = "jemalloc gperftools mimalloc redis php cpython jvm mariadb".split()
+# The others get their memory as one of these does.
+IN_A_GUEST = sorted(RUNTIMES.keys() - {"perl", "clang"})
 
 
 def with_libraries(paths):
@@ -41,6 +41,7 @@ def smaps_in(guest, job, directory, launcher):
         mkdir -p proc sys dev tmp bin
         cp -a /bin/* bin
         # On one CPU, since QEMU can crash a JVM that patches its code from another.
+        # It then uses its serial collector, which grows its heap in small pieces.
         taskset 1 unshare -m sh -ec 'for place in proc sys dev; do mount -o bind /$place $place; done
             exec chroot . sh -c "cd {directory} && exec \\"\\$@\\"" sh "$@"' sh \\
             {shlex.join(job.watched(*launcher))}

@@ -8,7 +8,7 @@ from .witness import parse_smaps
 
 # await COMMAND... runs it until it succeeds.
 AWAIT = """await() {
-  deadline=$(($(date +%s) + 300))
+  deadline=$(($(date +%s) + 150))
   until "$@"; do [ "$(date +%s)" -lt $deadline ] || return 1; sleep 0.3; done
 }
 """

@@ -28,7 +28,7 @@ tar -c --transform 's|usr/bin/perl$|usr/bin/server|' usr/bin/perl lib64 \
   lib/x86_64-linux-gnu/libdl* lib/x86_64-linux-gnu/libpthread* lib/x86_64-linux-gnu/libcrypt* |
   docker import - my-server
 """
-PERL_SERVER = """-e '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready"; sleep'"""
+PERL_SERVER = """-e '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready\\n"; sleep'"""
 
 POSTGRES_IMAGE = f"""
 mkdir /srv/image && cd /srv/image && mkdir -p usr/bin usr/lib usr/lib64 tmp
