@@ -42,7 +42,7 @@ def smaps_in(guest, job, directory, launcher):
         cp -a /bin/* bin
         # On one CPU, since QEMU can crash a JVM that patches its code from another.
         # It then uses its serial collector, which grows its heap in small pieces.
-        taskset 1 unshare -m sh -ec 'for place in proc sys dev; do mount -o bind /$place $place; done
+        taskset 1 unshare -m sh -ec 'for at in proc sys dev; do mount -o bind /$at $at; done
             exec chroot . sh -c "cd {directory} && exec \\"\\$@\\"" sh "$@"' sh \\
             {shlex.join(job.watched(*launcher))}
     """

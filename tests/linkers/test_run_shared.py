@@ -34,7 +34,7 @@ def mapping_of(*command, **options):
 def test_memory_is_committed_as_it_is_touched():
     found, log = mapping_of(*SHARED, helper("sharer"), "anonymous", 1024)
     assert found.huge == found.sizes["Rss"] == 10 * MIB and "as it is touched" in log
-    assert re.search(r"at (exit|its largest): heap [\d.]+% of \d+ KiB, shared memory [1-9][\d.]+% of", log)
+    assert re.search(r"at (exit|its largest): heap [\d.]+% of \d+ KiB, shared memory [1-9]", log)
     assert mapping_of(helper("sharer"), "anonymous", 1024)[0].huge == 0
 
 

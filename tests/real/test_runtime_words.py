@@ -15,9 +15,8 @@ from support.machine import need_staging
 from support.witness import parse_smaps, smaps_of
 
 MANUAL = (TOP / "docs/man/hugealign-heap.7.scd").read_text().replace("\\_", "_")
-TABLE = {
-    name: cells for name, *cells in re.findall(r"^\|  (.*)\n:  (.*)\n:  (.*)\n:  (.*)", MANUAL, re.M)
-}
+ROWS = re.findall(r"^\|  (.*)\n:  (.*)\n:  (.*)\n:  (.*)", MANUAL, re.M)
+TABLE = {name: cells for name, *cells in ROWS}
 PATH = {"PATH": TOOLS_ON_PATH["PATH"] + ":/usr/sbin"}
 
 # For each row of the manual's table: its program, and arguments that make it read its input.

@@ -52,7 +52,8 @@ def redis(directory):
     shutil.copy(need_file("/usr/bin/redis-check-rdb"), directory / "redis-server")
     # Where the setting is always, redis turns huge pages off unless it is told not to.
     settings = "--port 0 --unixsocket socket --enable-debug-command yes --disable-thp no".split()
-    fill = "debug", "populate", "400000", "key", "1000"  # it sizes its table for all of them at once
+    # Few keys, since it sizes its table for all of them at once.
+    fill = "debug", "populate", "400000", "key", "1000"
     return Job(
         [directory / "redis-server", *settings],
         load=[need_file("/usr/bin/redis-cli"), "-s", "socket", *fill],

@@ -22,8 +22,8 @@ foreach name, program : programs
 endforeach
 
 # Linked against no C library, these name no symbol version, and so load beside an older one than
-# this machine's. Before glibc 2.34, dlsym is in libdl.
-without_versions = ['-nostdlib', '-Wl,--no-as-needed', '-l:libdl.so.2', '-lgcc']
+# this machine's. They need no other file either: the loader stops the program if one is missing.
+without_versions = ['-nostdlib', '-lgcc']
 foreach name, sources : preload_sources
   settings = preload_settings[name]
   folder_files += shared_module(

@@ -109,7 +109,7 @@ endif
 
 preload_sources = {'hugealign-run': files('entries/preload.c'), 'hugealign-data': files('entries/data.c')}
 preload_settings = {
-  'hugealign-run': {'c_args': native_stub_args, 'dependencies': dependency('dl')},
+  'hugealign-run': {'c_args': native_stub_args},
   'hugealign-data': {'c_args': native_stub_args + heap_args, 'link_args': '-Wl,-z,now'},
 }
 foreach name, source : standalone and stub_arch != '' ? preload_sources : {}

@@ -142,17 +142,19 @@ static void choose_for_staging(struct candidate *c, bool widen) {
     return;
   }
   plan_copy(c, widen);
-  struct hindrance hindrance;
-  if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev)))
+  if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev))) {
     c->fate = FATE_STAGED_BEFORE;
-  else if ((hindrance = hindrance_to_copying(&c->file)).kind)
+    return;
+  }
+  struct hindrance hindrance = hindrance_to_copying(&c->file);
+  if (!hindrance.kind && c->planned_bytes)
+    hindrance = hindrance_to_writing(size_of_copy(c));
+  if (hindrance.kind)
     leave_out(c, FATE_LEFT_ALONE, hindrance);
   else if (!c->planned_bytes && (c->is_realigned || c->widened_bytes))
     leave_out_as_too_small(c);
   else if (!c->planned_bytes)
     leave_out(c, FATE_LEFT_ALONE, c->hindrance);
-  else if ((hindrance = hindrance_to_writing(size_of_copy(c))).kind)
-    leave_out(c, FATE_LEFT_ALONE, hindrance);
 }
 
 void judge_for_staging(struct candidate *c, const char *path, const char *words) {

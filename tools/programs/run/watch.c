@@ -42,8 +42,8 @@ struct watch {
 
 // The words may hold a password, which the command wipes from its own, and pgrep -f would count us.
 static void show_only_our_name(char **argv) {
-  char *end = argv[0];
-  for (char **word = argv; *word; word++)
+  char *end = argv[0] + strlen(argv[0]) + 1;
+  for (char **word = argv + 1; *word; word++)
     end = *word + strlen(*word) + 1;
   memset(argv[0], 0, end - argv[0]);
   snprintf(argv[0], end - argv[0], WATCHER_NAME);

@@ -14,9 +14,10 @@
 #include <unistd.h>
 
 #define SUFFIX ".service"
-#define PROPERTIES                                                                                 \
-  "--property=Id,LoadState,ActiveState,Transient,ControlGroup,User,ExecStart,"                     \
-  "RootDirectory,RootImage,ExecMainStartTimestampMonotonic"
+
+static const char properties[] =
+    "--property=Id,LoadState,ActiveState,Transient,ControlGroup,User,"
+    "ExecStart,RootDirectory,RootImage,ExecMainStartTimestampMonotonic";
 
 static int run_systemctl(const void *arguments) {
   execvp("systemctl", (char *const *)arguments);
@@ -38,7 +39,7 @@ static bool ends_with(const char *text, const char *end) {
 }
 
 static struct unit show_unit(const char *name) {
-  struct unit unit = {.properties = SYSTEMCTL("show", PROPERTIES, "--", name)};
+  struct unit unit = {.properties = SYSTEMCTL("show", properties, "--", name)};
   if (!unit.properties || !*unit_property(&unit, "Id"))
     die("%s: systemctl cannot show a unit of that name", name);
   unit.name = unit_property(&unit, "Id");
@@ -100,7 +101,7 @@ const struct unit *instances_of(const struct unit *unit) {
     return scoped(duplicate(unit, sizeof *unit, sizeof *unit));
   // In a pattern, a backslash of the name would escape what follows it.
   const char *listing = SYSTEMCTL("list-units", "--plain", "--no-legend", "--full",
-                                  "--state=active,activating,reloading", "--", "*@*" SUFFIX);
+                                  "--state=active,activating,reloading", "--", "*@*.service");
   if (!listing)
     die("systemctl cannot list the instances of %s", unit->name);
   struct unit *instances = NULL;

@@ -30,6 +30,7 @@ static enum window_state state_of(uint64_t index) {
 static struct range indices_of(struct range range) {
   if (range.end <= range.start)
     return range_at(0, 0);
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the window is set before anything is treated
   uint64_t first = range.start / process.window, last = (range.end - 1) / process.window;
   return range_at(first, min_u64(last - first + 1, LEDGER_SIZE));
 }
