@@ -47,11 +47,11 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 |  MariaDB
 :  mariadbd
 :  mariadbd --memlock
-:  94%
+:  85%
 |  redis
 :  -
 :  redis-server
-:  92%
+:  93%
 |  Node
 :  node or libnode.so
 :  node --no-short-builtin-calls
@@ -59,7 +59,7 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 |  JVM
 :  libjvm.so
 :  --with "$JAVA\_HOME/lib/server/libjvm.so" java
-:  89%
+:  91%
 |  Python
 :  python3
 :  --options widen python3
@@ -67,11 +67,11 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 |  PHP
 :  php
 :  --options widen php
-:  96%
+:  95%
 |  Perl
 :  -
 :  perl
-:  97%
+:  96%
 |  Ruby
 :  -
 :  ruby
@@ -79,17 +79,17 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 |  gcc
 :  cc1plus
 :  --with "$(g++ -print-prog-name=cc1plus)" g++
-:  97%
+:  93%
 |  clang
 :  libLLVM and libclang-cpp
 :  clang++
-:  CLANG%
+:  95%
 |  rustc
 :  libLLVM and librustc\_driver
 :  --with "$(rustc --print sysroot)/bin/rustc" rustc
-:  86%
+:  85%
 
-With jemalloc or mimalloc preloaded, 94% is huge, and with gperftools 98%.
+With jemalloc preloaded, 92% is huge; with mimalloc 97%; with gperftools 98%.
 
 - Ruby turns huge pages off for itself, and is obeyed. So does redis on a machine
   that is set to *always*, unless it is given *--disable-thp no*.

@@ -23,6 +23,8 @@ cp -a '@ROOT@/.' '%{buildroot}'
 # The timer would go on starting a program that is gone.
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
   systemctl disable --now --quiet hugealign-status.timer || true
+  systemctl stop hugealign-status.service || true
+  systemctl reset-failed --quiet hugealign-status.service 2>/dev/null || true
 fi
 
 %files
