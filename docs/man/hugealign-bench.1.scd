@@ -221,6 +221,11 @@ The verdict also names a rise in memory of over 10%.
   without huge pages. So the baseline is small whatever the page cache holds. The
   copies are made before the clock starts, and the launcher finds them in place.
   Where staging would eat the gain of a single run, the verdict says so.
+. Some virtual machines give free huge pages back to their host within seconds,
+  and the next use of one is then slow. Runs that follow one another mostly
+  escape that, so before each run of a command it touches and frees as many as
+  that arm uses, up to 1 GiB. If that costs over 2% of a run, a *gain* comes with
+  a remark that says what a run after a pause loses.
 . Two starts of one program differ by as much as the effect. So each round stages
   and starts every arm anew, in shuffled order, and only runs of one round are
   compared. A speed is the Hodges-Lehmann estimate over the rounds, with the

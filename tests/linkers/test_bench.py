@@ -207,3 +207,26 @@ def test_added_arm_has_the_stub_preloaded_and_switched_off(tmp_path):
     added = "--arm=idle=env", "--arm=copy=HUGEALIGN=copy,budget=0"
     arms = arms_of(tool_json("bench", "--rounds=1", *added, program, "system=sleep 0.3"))
     assert 0 == arms["idle"]["huge_code_bytes"] < arms["copy"]["huge_code_bytes"]
+
+
+# In hugealign-bench alone, it makes large runs of huge pages slow to get.
+SLOW_HOST = r"""
+#define _GNU_SOURCE
+#include <errno.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int madvise(void *start, size_t size, int advice) {
+  if (size > 20 << 20 && !strcmp(program_invocation_short_name, "hugealign-bench"))
+    usleep(300000);
+  return syscall(SYS_madvise, start, size, advice);
+}"""
+
+
+def test_gain_names_the_cost_of_memory_that_has_lain_free(tmp_path):
+    (tmp_path / "judge.py").write_text(SELF_JUDGE)
+    run("gcc", "-xc", "-", "-shared", "-fPIC", "-o", tmp_path / "slow.so", input=SLOW_HOST)
+    env = {"LD_PRELOAD": tmp_path / "slow.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    command = "/usr/bin/python3", "-S", "judge.py", "AnonHugePages"
+    report = tool_json("bench", "--rounds=3", "--metric=ops", *command, cwd=tmp_path, env=env)
+    assert "A run after a pause takes about" in report["message"]

@@ -38,6 +38,8 @@ struct arm {
   struct words flags; // for hugealign-run, up to "--"
   bool may_win;
   struct observation seen;
+  size_t warmings;
+  double cold_seconds; // what they took in all, beyond the time for memory that was warm
 };
 
 // What earlier runs have shown, and the user has been told.
@@ -81,6 +83,9 @@ double seconds_used(const struct bench *bench);
 bool must_stop(const struct bench *bench);
 
 void measure(struct bench *bench);
+
+// Touches and frees as many huge pages as ARM was seen to use.
+void warm_free_memory(struct arm *arm);
 
 // Exits with a message if the LATER run has done far less than the FIRST.
 void demand_equal_work(const struct bench *bench, const struct observation *first,

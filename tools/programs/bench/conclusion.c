@@ -7,6 +7,7 @@
 #include "lib/base/text.h"
 
 #define NOTABLE_MEMORY_RISE 1.1
+#define NOTABLE_SHARE_OF_A_RUN 0.02
 #define BRIEF_SECONDS 0.05
 
 const char *estimate_text(struct estimate e) {
@@ -145,6 +146,16 @@ static const char *remark_on_costlier_arm(const struct bench *bench) {
   return "";
 }
 
+static const char *remark_on_cold_memory(const struct bench *bench) {
+  const struct arm *best = best_of(bench);
+  double seconds = best->warmings ? best->cold_seconds / (double)best->warmings : 0;
+  if (seconds <= NOTABLE_SHARE_OF_A_RUN * entrant_of(bench, best)->median.seconds)
+    return "";
+  return format("This machine is slow to hand out huge pages that have lain free, so each run had "
+                "them warmed. A run after a pause takes about %.2f s longer.",
+                seconds);
+}
+
 static const char *remarks_on_the_work(const struct bench *bench, enum verdict verdict) {
   const struct bench_request *request = &bench->request;
   double seconds = bench->arms[BASELINE].seen.seconds;
@@ -184,6 +195,7 @@ struct conclusion conclude(const struct bench *bench) {
     if (c.verdict == VERDICT_GAIN) {
       c.command = command_line_for(bench, best_of(bench));
       c.remarks = joined(c.remarks, "\n", costs_of(bench, best_of(bench)));
+      c.remarks = joined(c.remarks, "\n", remark_on_cold_memory(bench));
     }
     c.sentence = sentence_on_the_best(bench, &c);
   }

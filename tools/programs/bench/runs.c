@@ -170,6 +170,8 @@ struct run start_run(struct bench *bench, const struct arm *arm) {
     prepare(&run);
   if (!run.failure && request->server)
     start_server(&run);
+  else if (!run.failure)
+    warm_free_memory(&bench->arms[arm - bench->arms]);
   if (!run.failure)
     run.timed = request->server ? start_script(request->load, timed_job_of(&run))
                                 : start_treated(&run, timed_job_of(&run));
