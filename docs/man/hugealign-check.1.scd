@@ -163,7 +163,7 @@ These are warnings:
 
 *small-text*
 	The file is aligned, but has less than half a page of code. The flags have
-	probably leaked onto it.
+	probably leaked onto it. A program that is linked with the word heap is exempt.
 
 # JSON
 

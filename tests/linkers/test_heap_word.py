@@ -245,3 +245,12 @@ def test_each_build_system(tmp_path, system):
     assert (entry["findings"], entry["options"]) == ([], "file,heap")
     with running(project / "server", env={"CACHE_MIB": 128}) as server:
         assert_huge(smaps_of(server.pid))
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("words, rules", [("file", ["small-text"]), ("file,heap", [])])
+def test_little_code_is_no_mistake_in_a_link_for_the_heap(tmp_path, words, rules):
+    flags = hugealign_flags(f"--options={words}")
+    run("gcc", compiled(FIXTURES / "allocate.c"), *flags, "-o", tmp_path / "p")
+    report = run(tool("check"), tmp_path / "p").stdout
+    assert re.findall("small-text", report) == rules

@@ -219,7 +219,8 @@ static void check_order(struct verdict *v) {
 static void check_code_size(struct verdict *v) {
   uint64_t code_bytes = unpadded_code_bytes(v->file);
   uint64_t size = v->policy->page_size;
-  if (load_alignment(&v->prediction.image) >= size && code_bytes < size / 2)
+  bool is_for_the_heap = v->stub.has_heap && is_program(v->file);
+  if (load_alignment(&v->prediction.image) >= size && code_bytes < size / 2 && !is_for_the_heap)
     add(v, RULE_SMALL_TEXT,
         format("only %s of code is aligned for %s pages; the flags probably leaked onto a small "
                "helper",
