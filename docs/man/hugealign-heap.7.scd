@@ -78,19 +78,18 @@ such as PostgreSQL, is better given to *hugealign-service*(1).
 :  0%
 |  gcc
 :  cc1plus
-:  --with "$(g++ -print-prog-name=cc1plus)" g++
+:  --with "$(g++ -print-prog-name=cc1plus)" g+\+
 :  93%
 |  clang
 :  libLLVM and libclang-cpp
-:  clang++
+:  clang+\+
 :  95%
 |  rustc
 :  libLLVM and librustc\_driver
 :  --with "$(rustc --print sysroot)/bin/rustc" rustc
 :  85%
 
-With jemalloc preloaded, 92% is huge; with mimalloc 97%; with gperftools 98%.
-
+- With jemalloc preloaded, 92% is huge; with mimalloc 97%; with gperftools 98%.
 - Ruby turns huge pages off for itself, and is obeyed. So does redis on a machine
   that is set to *always*, unless it is given *--disable-thp no*.
 - MariaDB turns them off once it has started. *--memlock* fills its buffers before

@@ -74,8 +74,9 @@ it treats the code as *--code* says, and only the other memory that is named.
 
 *--print*
 	Change nothing. For *enable*, print each file behind a comment with its path.
-	This needs no root, but only root can read most running services. Whoever
-	installs the files must then run systemctl daemon-reload.
+	It asks systemd about the unit, so that must be running. It needs no root, but
+	only root can read most running services. Whoever installs the files must then
+	run systemctl daemon-reload.
 
 *--format* _FORMAT_
 	*text* or *json*.

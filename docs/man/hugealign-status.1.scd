@@ -253,7 +253,7 @@ _/var/lib/prometheus/node-exporter_, where Debian's node exporter reads them. Fo
 another folder, run *systemctl edit hugealign-status.service* and set
 *WorkingDirectory=*. The folder must exist.
 
-Add _/usr/share/hugealign/alerts.yml_ to Prometheus's *rule_files*. Each of its
+Add _share/hugealign/alerts.yml_, below the prefix of the installation, to Prometheus's *rule_files*. Each of its
 alerts fires after half an hour:
 
 *HugePagesMissing*

@@ -37,15 +37,15 @@ def small_by_cause(pid, kind):
 @pytest.mark.parametrize(
     "through, steps, kind, cause, words",
     [
-        ([], "plain", "heap", "not-advised", "Try hugealign-run --heap"),
-        (SHARED, "plain", "heap", "not-advised", "Try hugealign-run --heap"),
+        ([], "plain", "heap", "not-advised", "Try hugealign-run --code=none --heap"),
+        (SHARED, "plain", "heap", "not-advised", "Try hugealign-run --code=none --heap"),
         (HEAP, "plain", "heap", "out-of-reach", "out of our reach"),
         ([], "refused", "heap", "turned-off", "the program has turned"),
         (HEAP, "disable malloc", "heap", "turned-off", "the program has turned"),
         (HEAP, "pieces", "heap", "small-pieces", "pieces too small"),
         (HEAP, "stack", "heap", "stacks", "stacks of threads"),
         ([], "advised split", "heap", "not-granted", "split since"),
-        ([], "shared", "shared_memory", "not-advised", "Try hugealign-run --shared"),
+        ([], "shared", "shared_memory", "not-advised", "Try hugealign-run --code=none --shared"),
         ([], "disable shared", "shared_memory", "turned-off", "the program has turned"),
         (SHARED, "file", "shared_memory", "in-a-file", "in a file"),
     ],

@@ -30,3 +30,9 @@ def test_flags(name):
     assert flags >= COMMON - {"--complete"}
     expected = COMMON if name == "hugealign" else flags - COMMON
     assert sorted(documented_flags(PAGES[name])) == sorted(expected)
+
+
+def test_no_line_ends_in_the_name_of_a_cxx_compiler():
+    """scdoc reads ++ at the end of a line as a line break, and drops it."""
+    for page in (TOP / "docs/man").glob("*.scd"):
+        assert not re.findall(r"\b(?:g|clang|[cC])\+\+$", page.read_text(), re.M), page

@@ -167,6 +167,6 @@ const char *data_cause_name(enum data_cause cause) {
 const char *data_cause_text(enum data_cause cause, enum data_kind kind) {
   if (cause != DATA_NOT_ADVISED)
     return causes[cause].message;
-  return format("%s. Try hugealign-run --%s", causes[cause].message,
+  return format("%s. Try hugealign-run --code=none --%s", causes[cause].message,
                 kind == DATA_HEAP ? "heap" : "shared");
 }

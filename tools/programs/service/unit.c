@@ -58,7 +58,8 @@ struct unit find_unit(const char *typed) {
   if (!*typed || strpbrk(typed, "*?["))
     die("'%s' is not the name of one service", typed);
   if (access("/run/systemd/system", F_OK) != 0)
-    die("systemd does not run this machine. Put hugealign-run in front of the service's command");
+    die("systemd does not run this machine. For a huge heap, put this in front of the service's "
+        "command: hugealign --");
   const char *at = strchr(typed, '@');
   bool is_template = at && (!at[1] || strcmp(at + 1, SUFFIX) == 0);
   // systemctl would take a number for that of a job.
