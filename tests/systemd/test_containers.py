@@ -31,7 +31,7 @@ tar -c --transform 's|usr/bin/perl$|usr/bin/server|' usr/bin/perl lib64 \
 PERL_SERVER = """-e '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready\\n"; sleep'"""
 
 POSTGRES_IMAGE = f"""
-mkdir /srv/image && cd /srv/image && mkdir -p usr/bin usr/lib usr/lib64 tmp
+mkdir /srv/image && cd /srv/image && mkdir -p usr/bin usr/lib/postgresql/15/lib usr/lib64 tmp
 ln -s usr/bin usr/lib usr/lib64 .
 programs="{POSTGRES_BIN}/postgres /bin/sh /bin/cp /bin/mv /bin/mkdir /usr/bin/setpriv"
 cp -L --parents $programs $(ldd $programs | grep -o '/lib[^ :]*\\.so[^ ]*' | sort -u) .
@@ -124,7 +124,7 @@ def test_code_and_shared_memory(docker, postgres_image, flags):
     volume = re.search(r"--tmpfs /usr/lib/postgresql[^\s`]*", MANUAL)[0]
     docker.run(
         """rm -rf /srv/data; cp -R /var/lib/postgresql/15/main /srv/data; cd /srv/data
-        printf "listen_addresses=''\\nunix_socket_directories=/data\\n" >postgresql.conf
+        printf "listen_addresses=''\\nunix_socket_directories='/data'\\n" >postgresql.conf
         echo 'local all all trust' >pg_hba.conf
         chown -R 4321:4321 ."""
     )
