@@ -158,7 +158,7 @@ pub trait Work { fn hot_by_trait(&self); }
 UNRELATED
 macro_rules! spin { ($n:expr) => {
     let mut x = 0u64;
-    for i in 0..10_000_000u64 { unsafe { ptr::write_volatile(&mut x, i + $n) } }
+    for i in 0..60_000_000u64 { unsafe { ptr::write_volatile(&mut x, i + $n) } }
 } }
 impl<T> Table<T> {
     #[inline(never)] fn hot_method(&self) { spin!(self.0.len() as u64); }
@@ -167,7 +167,7 @@ impl<T> Table<T> {
 impl Work for Table<u8> { #[inline(never)] fn hot_by_trait(&self) { spin!(2); } }
 mod inner { #[inline(never)] pub fn hot_generic<T>(_: &T, n: u64) {
     let mut x = 0u64;
-    for i in 0..10_000_000u64 { unsafe { std::ptr::write_volatile(&mut x, i ^ n) } }
+    for i in 0..60_000_000u64 { unsafe { std::ptr::write_volatile(&mut x, i ^ n) } }
 } }
 #[inline(never)] #[cold] fn hot_though_marked_cold() { spin!(5); }
 fn main() {

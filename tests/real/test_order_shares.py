@@ -129,6 +129,7 @@ def test_misuse(tmp_path, arguments, cause):
 def test_man_page_has_each_option_word_and_key(tmp_path, listed):
     page, hot = "hugealign-order.1", tmp_path / "hot.txt"
     options = set(re.findall(r"--[\w-]+", run(tool("order"), "--help").stdout))
+    options -= {"--help", "--version"}  # which hugealign(1) has for all
     assert {term for term in terms_in(page, "OPTIONS") if term.startswith("--")} == options
     words = re.findall(r"words ~ /(\w+)/", (TOP / "linker-scripts/order.sh").read_text())
     assert set(terms_in(page, "THE LIST")) == set(words)
