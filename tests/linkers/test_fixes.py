@@ -70,15 +70,15 @@ def in_cmake(project, base, fix):
     return project / "NAME"
 
 
-@pytest.mark.parametrize(
-    "paste",
-    [
-        in_a_shell,
-        in_a_makefile,
-        in_meson,
-        pytest.param(in_cmake, marks=pytest.mark.xdist_group("installed")),
-    ],
-)
+WAYS_TO_PASTE = [
+    in_a_shell,
+    in_a_makefile,
+    in_meson,
+    pytest.param(in_cmake, marks=pytest.mark.xdist_group("installed")),
+]
+
+
+@pytest.mark.parametrize("paste", WAYS_TO_PASTE)
 @pytest.mark.parametrize("rule, linker", CASES)
 def test_relinking(tmp_path, paste, rule, linker):
     recipe, plain, gate = FAULTS[rule]
@@ -95,6 +95,27 @@ def test_relinking(tmp_path, paste, rule, linker):
     fixed = paste(tmp_path, [*use_linker(linker), *plain, *map(str, halves())], fixes[0])
     assert check(fixed, *gate)["ok"]
     run(fixed)
+
+
+@pytest.mark.parametrize("paste", WAYS_TO_PASTE)
+def test_relinking_keeps_the_files_words(tmp_path, paste):
+    broken = link(tmp_path / "broken", stub=("--manual", "--options=Heap, file"))
+    (finding,) = check(broken, "--form=stub")["findings"]
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    entry = check(paste(tmp_path, [*map(str, halves())], finding["fix"]), "--form=stub")
+    assert (entry["ok"], entry["options"]) == (True, "heap,file")
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("typed, kept", [("heap,lgo", "file,heap"), ("HEAP,lgo,copy", "copy")])
+def test_correcting_a_word_keeps_those_that_work(tmp_path, typed, kept):
+    """In upper case, heap does not pull in its code."""
+    flags = [flag.replace("=file", f"={typed}") for flag in hugealign_flags("--options=file")]
+    path = link(tmp_path / "p", *flags, aligned=False)
+    (fix,) = [f["fix"] for f in check(path)["findings"] if f["rule"] == "bad-options"]
+    run("sh", "-c", fix.rpartition(": ")[2], env=TOOLS_ON_PATH)
+    entry = check(path)
+    assert (entry["findings"], entry["options"]) == ([], kept)
 
 
 def test_common_page_size_of_the_projects_own(tmp_path):

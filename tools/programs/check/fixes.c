@@ -31,9 +31,9 @@ static const char *cpu_of(const struct elf_file *file) {
 static const struct {
   const char *dependency, *cmake_words, *flags_words;
 } forms[] = {
-    [FORM_STUB] = {"hugealign", " OPTIONS file", " --options file"},
+    [FORM_STUB] = {"hugealign", "", ""},
     [FORM_LAYOUT] = {"hugealign-layout", " LAYOUT", " --no-stub"},
-    [FORM_MANUAL] = {"hugealign-manual", " MANUAL OPTIONS file", " --manual --options file"},
+    [FORM_MANUAL] = {"hugealign-manual", " MANUAL", " --manual"},
 };
 
 static enum form wanted_form(const struct verdict *v) {
@@ -44,14 +44,35 @@ static enum form wanted_form(const struct verdict *v) {
   return v->policy->require_stub || v->stub.present ? FORM_STUB : FORM_LAYOUT;
 }
 
+// The file's own words, so that following our advice does not lose one, such as heap.
+static const char *options_to_keep(const struct stub *stub, bool may_say_heap) {
+  const char *kept = "";
+  char *rest = stub->options ? copy_text(plain_options(stub->options)) : NULL;
+  for (const char *word; (word = strsep(&rest, ","));)
+    if (parse_options(&DEFAULT_OPTIONS, word, NULL) && stub_knows_word(stub, word) &&
+        (may_say_heap || !options_from(word).heap))
+      kept = joined(kept, ",", word);
+  return chooses_methods(kept) ? kept : joined("file", ",", kept);
+}
+
+// The patcher cannot add the code behind the word heap.
+static const char *patch_options(const struct verdict *v) {
+  return patch_command(v, format(" --options %s", options_to_keep(&v->stub, v->stub.has_heap)));
+}
+
 // The whole recipe, in place of any that the link has now.
 static const char *use_hugealign(const struct verdict *v, const char *linker) {
   enum form form = wanted_form(v);
   const char *size = page_size_words(v->policy->page_size);
-  const char *meson =
-      format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=file",
-             forms[form].dependency);
-  const char *cmake = forms[form].cmake_words, *compiler = is_fixed(v) ? " -no-pie" : "";
+  const char *options = options_to_keep(&v->stub, true);
+  const char *meson = format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=%s",
+                             forms[form].dependency, options);
+  const char *cmake = forms[form].cmake_words, *flags = forms[form].flags_words;
+  const char *compiler = is_fixed(v) ? " -no-pie" : "";
+  if (form != FORM_LAYOUT) {
+    cmake = format("%s OPTIONS %s", cmake, options);
+    flags = format("%s --options %s", flags, options);
+  }
   if (linker) {
     meson = format("%s -Dhugealign:linker=%s", meson, linker);
     cmake = format("%s LINKER %s", cmake, linker);
@@ -63,7 +84,7 @@ static const char *use_hugealign(const struct verdict *v, const char *linker) {
   }
   return format("in meson, use %s; in CMake, hugealign_target(NAME%s); in a shell or Makefile, "
                 "link with: `hugealign-flags%s%s -- cc%s`",
-                meson, cmake, forms[form].flags_words, size, compiler);
+                meson, cmake, flags, size, compiler);
 }
 
 static const char *relink(const struct verdict *v, const char *linker) {
@@ -137,13 +158,12 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
            "-Wl,-z,text";
   case RULE_NO_STUB:
   case RULE_WRONG_FORM:
-    return can_relink ? use_hugealign(v, linker)
-                      : format("run: %s", patch_command(v, " --options file"));
+    return can_relink ? use_hugealign(v, linker) : format("run: %s", patch_options(v));
   case RULE_STALE_STUB:
     return format("patch last, or again: %s", patch_command(v, ""));
   case RULE_BAD_OPTIONS:
     return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
-                  patch_command(v, " --options file"));
+                  patch_options(v));
   case RULE_LOST_HEAP:
     return "link with this release's libhugealign.a, and with: -Wl,-u,hugealign_heap_start";
   case RULE_IDLE_HEAP:
