@@ -91,6 +91,7 @@ Each finding names a rule, and gives the offending numbers and a fix. The fix is
 for the linker that made the file, where the file tells. Plain arguments in it
 can be pasted into any build system. A command between backquotes is for a shell
 or a Makefile, and the fix then also says what to write in meson and in CMake.
+A fix that names option words keeps those that the file has.
 
 These rules are errors:
 
