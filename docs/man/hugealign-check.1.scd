@@ -146,7 +146,8 @@ These rules are errors:
 
 *order*
 	Under *--order*, the listed functions are not together, or there is no
-	symbol table to tell by.
+	symbol table to tell by. Those outside the hot range are passed over if they
+	have under 1% of the list's samples among them.
 
 These are warnings:
 

@@ -233,6 +233,19 @@ def test_gate_goes_by_the_share_of_what_is_gone(tmp_path):
 
 
 @pytest.mark.tools
+def test_chance_sample_in_code_that_cannot_move(tmp_path):
+    """_start has no section of its own, and is a large part of a short list."""
+
+    def rules(line):
+        path = ordered(tmp_path, "gold", "\n".join([HEADING, "step3 100% @1", line]))
+        assert in_hot_range(path) == {"step3"}
+        return check(path, "--order", tmp_path / "hot list.txt")["rules"]
+
+    assert rules("_start 0.2% @2") == set()
+    assert rules("_start 5% @2") == rules("_start") == {"order"}
+
+
+@pytest.mark.tools
 def test_gate_counts_bare_names(tmp_path):
     path, hot = ordered(tmp_path, "lld"), tmp_path / "hot list.txt"
     for gone, rules in ((33, set()), (34, {"stale-order"})):

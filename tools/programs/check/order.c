@@ -13,6 +13,10 @@
 // Some code has no section of its own, such as assembly and static system libraries, and stays.
 #define PERCENT_TOGETHER 90
 
+// Functions that stay outside the hot range do no harm with less than this share of the samples
+// among them. One sample in _start would otherwise fail a short list, and no flag can move that.
+#define NEGLIGIBLE_PERCENT 1
+
 // A list is stale when the names that are gone had more than this share of the samples.
 #define STALE_PERCENT 10
 
@@ -60,6 +64,7 @@ static bool is_listed(struct search *search, const struct function *function, si
 // A function under all of its names.
 struct body {
   uint64_t listed_bytes, other_bytes;
+  bool is_outside; // of the hot range
 };
 
 static struct body describe_body(struct search *search, const struct function *list, size_t first,
@@ -68,22 +73,33 @@ static struct body describe_body(struct search *search, const struct function *l
   for (size_t i = first; i < end; i++)
     listed |= is_listed(search, &list[i], i);
   uint64_t size = range_size(list[first].range);
+  bool is_outside = !range_has(search->hot, list[first].range.start);
   // Under gold and bfd, a bare name brings along the part that gcc has split off the function.
   if (listed || strstr(list[first].name, ".cold"))
-    return (struct body){listed ? size : 0, 0};
-  return (struct body){0, size};
+    return (struct body){listed ? size : 0, 0, is_outside};
+  return (struct body){0, size, is_outside};
+}
+
+static void excuse_negligible(struct body *bodies, size_t count, const struct order_facts *facts) {
+  if (!facts->has_hot_range || facts->outside.bare_names ||
+      facts->outside.share * 100 >= facts->listed.share * NEGLIGIBLE_PERCENT)
+    return;
+  for (struct body *body = bodies; body < bodies + count; body++)
+    if (body->is_outside)
+      body->listed_bytes = 0;
 }
 
 static void find_tightest(const struct body *bodies, size_t count, struct order_facts *facts) {
   uint64_t all_listed = 0;
   for (size_t i = 0; i < count; i++)
     all_listed += bodies[i].listed_bytes;
-  struct body inside = {0, 0};
+  struct body inside = {0};
   facts->other_bytes = all_listed ? UINT64_MAX : 0;
   for (size_t first = 0, end = 0; first < count && all_listed; first++) {
-    for (; end < count && inside.listed_bytes * 100 < all_listed * PERCENT_TOGETHER; end++)
-      inside = (struct body){inside.listed_bytes + bodies[end].listed_bytes,
-                             inside.other_bytes + bodies[end].other_bytes};
+    for (; end < count && inside.listed_bytes * 100 < all_listed * PERCENT_TOGETHER; end++) {
+      inside.listed_bytes += bodies[end].listed_bytes;
+      inside.other_bytes += bodies[end].other_bytes;
+    }
     if (inside.listed_bytes * 100 >= all_listed * PERCENT_TOGETHER &&
         inside.other_bytes < facts->other_bytes) {
       facts->listed_bytes = inside.listed_bytes;
@@ -139,6 +155,7 @@ struct order_facts examine_order(const struct elf_file *file, const struct order
                               .has_hot_range = search.hot.end,
                               .is_rust = search.rust_names > functions.count / 2};
   count_fates(&search, functions.count, &facts);
+  excuse_negligible(bodies, count, &facts);
   find_tightest(bodies, count, &facts);
   free(functions.list);
   close_scope(scope);
