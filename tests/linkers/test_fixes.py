@@ -46,7 +46,7 @@ def plain_arguments(fix):
 
 
 def in_meson(project, base, fix):
-    named = re.search(r"in meson, use (.*) with (.*?);", fix)
+    named = re.search(r"in meson, use (.*?\))(?: with)?(.*?);", fix)
     (project / "meson.build").write_text(
         f"project('p', 'c')\nexecutable('p', 'main.c', link_args: {base + plain_arguments(fix)},"
         f" dependencies: {named[1] if named else []})"
@@ -104,6 +104,12 @@ def test_relinking_keeps_the_files_words(tmp_path, paste):
     (tmp_path / "main.c").write_text("int main(void) { return 0; }")
     entry = check(paste(tmp_path, [*map(str, halves())], finding["fix"]), "--form=stub")
     assert (entry["ok"], entry["options"]) == (True, "heap,file")
+
+
+def test_layout_form_is_given_no_option_of_the_stub(tmp_path):
+    broken = link(tmp_path / "broken", stub=("--options=file,heap",))
+    (finding,) = check(broken, "--form=layout")["findings"]
+    assert "options" not in finding["fix"].lower()
 
 
 @pytest.mark.tools

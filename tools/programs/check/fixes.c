@@ -65,11 +65,10 @@ static const char *use_hugealign(const struct verdict *v, const char *linker) {
   enum form form = wanted_form(v);
   const char *size = page_size_words(v->policy->page_size);
   const char *options = options_to_keep(&v->stub, true);
-  const char *meson = format("dependency('%s', fallback: 'hugealign') with -Dhugealign:options=%s",
-                             forms[form].dependency, options);
-  const char *cmake = forms[form].cmake_words, *flags = forms[form].flags_words;
+  const char *meson = "", *cmake = forms[form].cmake_words, *flags = forms[form].flags_words;
   const char *compiler = is_fixed(v) ? " -no-pie" : "";
   if (form != FORM_LAYOUT) {
+    meson = format(" -Dhugealign:options=%s", options);
     cmake = format("%s OPTIONS %s", cmake, options);
     flags = format("%s --options %s", flags, options);
   }
@@ -82,9 +81,10 @@ static const char *use_hugealign(const struct verdict *v, const char *linker) {
     meson = format("%s -Dhugealign:page_size=%#" PRIx64, meson, v->policy->page_size);
     cmake = format("%s PAGE_SIZE %#" PRIx64, cmake, v->policy->page_size);
   }
-  return format("in meson, use %s; in CMake, hugealign_target(NAME%s); in a shell or Makefile, "
-                "link with: `hugealign-flags%s%s -- cc%s`",
-                meson, cmake, flags, size, compiler);
+  return format("in meson, use dependency('%s', fallback: 'hugealign')%s%s; in CMake, "
+                "hugealign_target(NAME%s); in a shell or Makefile, link with: "
+                "`hugealign-flags%s%s -- cc%s`",
+                forms[form].dependency, *meson ? " with" : "", meson, cmake, flags, size, compiler);
 }
 
 static const char *relink(const struct verdict *v, const char *linker) {
