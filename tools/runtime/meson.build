@@ -107,10 +107,12 @@ if standalone
   )
 endif
 
+# Every process of a build loads the heap's library, and pays for each of its mappings and symbols.
+heap_link_args = ['-Wl,-z,now', '-nostartfiles', cc.get_supported_link_arguments('-Wl,-z,noseparate-code')]
 preload_sources = {'hugealign-run': files('entries/preload.c'), 'hugealign-data': files('entries/data.c')}
 preload_settings = {
   'hugealign-run': {'c_args': native_stub_args},
-  'hugealign-data': {'c_args': native_stub_args + heap_args, 'link_args': '-Wl,-z,now'},
+  'hugealign-data': {'c_args': native_stub_args + heap_args, 'link_args': heap_link_args},
 }
 foreach name, source : standalone and stub_arch != '' ? preload_sources : {}
   shared_module(
