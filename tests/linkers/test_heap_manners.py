@@ -59,6 +59,11 @@ def test_small_process(step):
     assert growth(step) < MIB
 
 
+@pytest.mark.parametrize("step", ["sparse=16000", "sparse-mmap=16000"])
+def test_sparse_table_that_is_too_small_to_count(step):
+    assert growth(step) < MIB
+
+
 @pytest.mark.parametrize("before", [[], ["malloc=50000,1"]], ids=["small", "large"])
 @pytest.mark.parametrize("allocator", [None, "libjemalloc.so.2", "libmimalloc.so.2"])
 def test_idle_threads(before, allocator):

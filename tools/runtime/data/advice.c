@@ -12,6 +12,10 @@ static uint64_t head_start(void) {
   return max_u64(SMALL_HEAP_BYTES, 4 * process.window);
 }
 
+static bool exceeds_untouched_limit(uint64_t bytes) {
+  return bytes > 2 * head_start();
+}
+
 // Page faults measure what is touched with no file to open. Those of code and stacks count too.
 static bool has_touched_head_start(void) {
   uint64_t bytes = head_start() + head_start() / 8;
@@ -25,7 +29,8 @@ bool process_is_large(void) {
   if (LOAD(is_large))
     return true;
   uint64_t left = total_recorded(LEFT_SMALL);
-  bool has_grown = left > 2 * head_start() || (left >= head_start() && has_touched_head_start());
+  bool has_grown =
+      exceeds_untouched_limit(left) || (left >= head_start() && has_touched_head_start());
   if (has_grown && !program_forbids_thp())
     STORE(is_large, true);
   return LOAD(is_large);
@@ -49,7 +54,7 @@ static void keep_small(struct range windows) {
 bool advise_fresh(struct range range) {
   bool is_large = process_is_large();
   struct range windows = whole_windows(range);
-  if ((!is_large && range_size(windows) <= head_start()) || !grant(range)) {
+  if ((!is_large && !exceeds_untouched_limit(range_size(windows))) || !grant(range)) {
     record(range, LEFT_SMALL);
     return false;
   }
