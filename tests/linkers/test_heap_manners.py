@@ -8,6 +8,7 @@ from support.commands import MIB, need_file, run
 from support.heaps import DATA_LIBRARY, LARGE, readings_in
 from support.machine import need_method
 from support.programs import helper
+from support.witness import segments
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +104,10 @@ def test_system_calls_for_each_cycle_stay_few(tmp_path):
     variables = [f"-E{name}={value}" for name, value in with_us().items()]
     run("strace", "-o", tmp_path / "trace", *variables, helper("churn"), "cycles", 2000)
     assert len((tmp_path / "trace").read_text().splitlines()) < 2000 * 6
+
+
+def test_library_takes_one_mapping_for_its_code_and_constants():
+    assert len(segments(DATA_LIBRARY)) == 2
 
 
 def test_limit_on_address_space_gives_as_much():
