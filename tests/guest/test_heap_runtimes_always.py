@@ -40,9 +40,7 @@ def smaps_in(guest, job, directory, launcher):
         rm /files/{root.name}
         mkdir -p proc sys dev tmp bin
         cp -a /bin/* bin
-        # On one CPU, since QEMU can crash a JVM that patches its code from another.
-        # It then uses its serial collector, which grows its heap in small pieces.
-        taskset 1 unshare -m sh -ec 'for at in proc sys dev; do mount -o bind /$at $at; done
+        unshare -m sh -ec 'for at in proc sys dev; do mount -o bind /$at $at; done
             exec chroot . sh -c "cd {directory} && exec \\"\\$@\\"" sh "$@"' sh \\
             {shlex.join(job.watched(*launcher))}
     """
@@ -52,6 +50,8 @@ def smaps_in(guest, job, directory, launcher):
         root.unlink()
 
 
+# This guest has one CPU. With two, QEMU can crash a JVM that patches its code from the other.
+# With one, the JVM uses its serial collector, which grows its heap in small pieces.
 @on_kernels("x86_64-6.1")
 @pytest.mark.parametrize("name", IN_A_GUEST)
 def test_most_of_the_heap_is_huge(guest, tmp_path, name):

@@ -3,7 +3,7 @@
 import re
 
 from support.commands import HUGE
-from support.guest import on_all, on_kernels, on_x86
+from support.guest import WITH_TWO_CPUS, on_all, on_kernels, on_x86
 from support.guest_programs import built, probe_in
 from support.programs import expected_checksum
 
@@ -65,10 +65,11 @@ def test_a_size_other_than_the_transparent_one(guest):
     assert report.code.coverage >= 0.99 and page_sizes(report) == {65536}
 
 
-@on_kernels("x86_64-6.1")
+@on_kernels(WITH_TWO_CPUS)
 def test_a_hundred_starts_beside_a_busy_thread(guest):
     done = guest.run(
-        pool(3) + "export HUGEALIGN=hugetlb,require TIMER_US=1000\n"
+        pool(3) + "test $(nproc) = 2\n"
+        "export HUGEALIGN=hugetlb,require TIMER_US=1000\n"
         "for i in $(seq 100); do busy; done",
         built("busy", guest.cc),
         built("libbusy.so", guest.cc),

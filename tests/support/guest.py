@@ -22,6 +22,9 @@ MACHINES = {
     "x86_64": ("gcc", "ttyS0", ["-machine", "q35", "-cpu", "qemu64,+pdpe1gb"]),
     "aarch64": (ARM_CC, "ttyAMA0", ["-machine", "virt", "-cpu", "max,pauth-impdef=on,sve=off"]),
 }
+# Beside other tests, a second emulated CPU mostly spins while the first waits for a core.
+# So only this kernel has one, for the tests of races.
+WITH_TWO_CPUS = "x86_64-6.18"
 SBIN = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
 
 
@@ -57,7 +60,7 @@ class Guest:
                 "-accel",
                 "tcg",
                 "-smp",
-                "2",
+                "2" if kernel == WITH_TWO_CPUS else "1",
                 "-m",
                 "1536",
                 "-nodefaults",

@@ -38,7 +38,7 @@ class SystemdGuest(Guest):
         )
         return [
             *("qemu-system-x86_64", "-machine", "q35", "-cpu", "qemu64", "-accel", "tcg"),
-            *("-smp", "2", "-m", "3072", "-nodefaults", "-display", "none", "-nic", "none"),
+            *("-smp", "1", "-m", "3072", "-nodefaults", "-display", "none", "-nic", "none"),
             *("-serial", "stdio", "-no-reboot", "-append", kernel_words),
             *("-kernel", need_file("x86_64-6.1/boot/vmlinuz-*", INPUTS)),
             *("-drive", f"file={root},if=none,format=raw,snapshot=on,id=root"),
