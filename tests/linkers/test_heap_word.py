@@ -109,8 +109,10 @@ def test_beside_a_sanitizer(tmp_path, cc, linker, sanitizer):
     through = ["setarch", "-R"]
     smaps = smaps_after(program, "mmap=32768", "malloc=16384,16", "bss=32768", through=through)
     if sanitizer != "thread":  # the only pointer to the blocks is then in a mapping
-        leaky = run(*through, program, "malloc=64,16", "mmap=64", status=None)
-        assert leaky.returncode and "LeakSanitizer" in leaky.stderr
+        # The program's own stale copies would hide the leak, by the chance of the stack's layout.
+        env = {"LSAN_OPTIONS": "use_stacks=0:use_registers=0"}
+        leaky = run(*through, program, "malloc=64,16", "mmap=64", env=env, status=None)
+        assert leaky.returncode and "65536 byte(s) leaked in 4 allocation(s)" in leaky.stderr
     need_method("copy")
     huge = sum(m.huge for m in heap_of(smaps) if "hg" in m.flags)
     assert huge > (32 if cc == "gcc" else 16) * MIB
