@@ -6,14 +6,17 @@ writes outlasts it.
 
 import subprocess
 
-from .commands import INPUTS, MIB, need, need_file
+from .commands import INPUTS, MIB, TOP, need, need_file, run
 from .guest import Guest
 from .programs import CACHE
 
 
 class SystemdGuest(Guest):
     def __init__(self):
-        need("qemu-system-x86_64")
+        need("qemu-system-x86_64", "mmdebstrap")
+        need_file("x86_64-6.1/lib/modules", INPUTS)
+        # Built here and not before the tests, so that the other workers need not wait for it.
+        run(TOP / "tests/systemd/build-root", INPUTS, timeout=840)
         self.directory = CACHE / "systemd"
         self.directory.mkdir()
         self.sent, self.console = {}, b""
