@@ -42,24 +42,11 @@ bool is_large_with(struct range range) {
   return process_is_large();
 }
 
-// A window that has a page table is faulted in small pages, and reading one byte makes that table.
-// Leaving out the advice instead would split the mapping in two, and mremap works only within one.
-static void keep_small(struct range windows) {
-  for (uint64_t at = windows.start; at < windows.end && !process.always_huge; at += process.window)
-    if (sys_madvise(range_at(at, 1), LINUX_MADV_POPULATE_READ) == EINVAL)
-      is_readable(at);
-  record(windows, LEFT_SMALL);
-}
-
 bool advise_fresh(struct range range) {
-  bool is_large = process_is_large();
-  struct range windows = whole_windows(range);
-  if ((!is_large && !exceeds_untouched_limit(range_size(windows))) || !grant(range)) {
+  if (!is_large_with(range) || !grant(range)) {
     record(range, LEFT_SMALL);
     return false;
   }
-  if (!is_large)
-    keep_small(range_at(windows.start, head_start()));
   return sys_madvise(range, MADV_HUGEPAGE) == 0;
 }
 

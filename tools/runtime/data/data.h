@@ -30,7 +30,6 @@
 #include "seams.c"
 #include "settings.c"
 #include "shared.c"
-#include "slices.c"
 #include "start.c"
 #include "symbols.c"
 #include "wrappers.c"

@@ -83,8 +83,8 @@ static void grow_first_heap(void) {
   STORE(grown_up_to, follow_break() ? current_break() : 0);
 }
 
-// Opens the whole heap, as glibc would by and by. It cannot go away while we hold a block in it.
-static void open_arena_heap(uint64_t start) {
+// Only what glibc has opened. It cannot go away while we hold a block in it.
+static void advise_arena_heap(uint64_t start) {
   static uint64_t last_seen[64];
   const struct arena_heap *heap = (const struct arena_heap *)start;
   struct range whole = range_at(start, ARENA_HEAP_SIZE);
@@ -97,12 +97,8 @@ static void open_arena_heap(uint64_t start) {
   }
   if (!is_large_with(used))
     return;
-  bool is_first_time = !bytes_recorded(range_at(used.end - 1, 1), GRANTED);
-  struct range wanted = may_map_ahead() ? whole : used;
-  if (!advise_used(wanted) || sys_mprotect(wanted, READ_WRITE))
-    return;
-  if (is_first_time)
-    collapse_windows(intersect(wanted, range_at(start, LOAD(heap->size) + process.window)));
+  if (advise_used(used))
+    collapse_windows(used);
 }
 
 // Each advised block is two more mappings, and the kernel allows a process 65,530.
@@ -128,7 +124,7 @@ void inspect_block(void *block) {
   if (size_and_flags_of(block) & HAS_OWN_MAPPING)
     treat_own_mapping(own_mapping_of(block));
   else if (size_and_flags_of(block) & IS_IN_AN_ARENA)
-    open_arena_heap(align_down((uintptr_t)block, ARENA_HEAP_SIZE));
+    advise_arena_heap(align_down((uintptr_t)block, ARENA_HEAP_SIZE));
   else if (follow_break() || has_used_up_growth())
     grow_first_heap();
 }

@@ -8,7 +8,6 @@
 #include "advice.h"
 #include "ledger.h"
 #include "seams.h"
-#include "slices.h"
 
 // Any other flag, such as MAP_STACK or MAP_HUGETLB, says that this is no heap.
 #define FLAGS_OF_A_HEAP                                                                            \
@@ -84,17 +83,12 @@ static void treat_new_mapping(struct range range) {
 
 void *map_private(struct map_call call) {
   void *wanted = call.hint;
-  void *start = wanted || call.flags != PRIVATE_ANONYMOUS ? NULL : take_slice(call.size);
-  if (start)
-    return start;
-  if (wanted)
-    clear_slices_from(pages_at(wanted, call.size));
-  else if (is_worth_aligning(call))
+  if (!wanted && is_worth_aligning(call))
     call.hint = aligned_room(call.size);
-  start = pass_on(call);
+  void *start = pass_on(call);
   if (start == wanted)
     treat_placed_piece(pages_at(start, call.size));
-  else if (start != MAP_FAILED && call.size >= SMALLEST_SLICE)
+  else if (start != MAP_FAILED && call.size >= SMALLEST_PIECE)
     treat_new_mapping(pages_at(start, call.size));
   return start;
 }
@@ -114,8 +108,7 @@ void notice_guard(struct range guard) {
 void forget(struct range range) {
   if (overlap(range, last_advised))
     last_advised = range_at(0, 0);
-  clear_slices_from(range);
-  if (range_size(range) >= SMALLEST_SLICE)
+  if (range_size(range) >= SMALLEST_PIECE)
     record(range, UNSEEN);
 }
 

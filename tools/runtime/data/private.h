@@ -4,6 +4,8 @@
 
 #include "process.h"
 
+#define SMALLEST_PIECE (256 << 10)
+
 INTERNAL bool is_heap_request(struct map_call call);
 INTERNAL void *map_private(struct map_call call);
 

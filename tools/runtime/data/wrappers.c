@@ -12,7 +12,6 @@
 #include "private.h"
 #include "rebind.h"
 #include "shared.h"
-#include "slices.h"
 
 #include <stdarg.h>
 
@@ -38,8 +37,6 @@ static void *wrap_map_call(struct map_call call) {
     sample_for_log();
   if (call.flags & MAP_FIXED)
     forget(pages_at(call.hint, call.size));
-  else if (call.hint)
-    clear_slices_from(pages_at(call.hint, call.size));
   return LOAD(process.treats_shared) && is_shared_request(call) ? map_shared(call) : pass_on(call);
 }
 
@@ -58,9 +55,8 @@ static void *wrap_mmap64(void *hint, size_t size, int prot, int flags, int fd, o
 static int wrap_munmap(void *start, size_t size) {
   prepare_wrappers(false);
   if (is_active()) {
-    if (size >= SMALLEST_SLICE)
+    if (size >= SMALLEST_PIECE)
       sample_for_log();
-    notice_unmapped_slice(size);
     forget(pages_at(start, size));
   }
   return next.munmap(start, size);
@@ -76,7 +72,6 @@ static void *wrap_mremap(void *start, size_t old_size, size_t size, int flags, .
     return next.mremap(start, old_size, size, flags, target);
   struct range old = pages_at(start, old_size);
   enum origin origin = origin_of(old);
-  clear_slices_from(pages_at(start, max_u64(old_size, size)));
   if (flags & MREMAP_FIXED)
     forget(pages_at(target, size));
   void *moved = next.mremap(start, old_size, size, flags, target);
@@ -98,10 +93,9 @@ static int wrap_mprotect(void *start, size_t size, int prot) {
 static int wrap_madvise(void *start, size_t size, int advice) {
   prepare_wrappers(false);
   if (LOAD(process.treats_heap) && advice == MADV_NOHUGEPAGE) {
-    clear_slices_from(ANYWHERE);
     record(pages_at(start, size), REFUSED);
     STORE(program_has_refused, true);
-  } else if (is_active() && advice == MADV_DONTNEED && size >= SMALLEST_SLICE) {
+  } else if (is_active() && advice == MADV_DONTNEED && size >= SMALLEST_PIECE) {
     sample_for_log();
   }
   return next.madvise(start, size, advice);
