@@ -81,6 +81,19 @@ the earlier list. *hugealign-doctor*(1) says which methods work on a machine.
 *heap*
 	Put the heap on huge pages too. See *THE WORD HEAP*.
 
+*shared*
+	Put large shared memory on huge pages as it comes into use, also in forked
+	children. It needs the same code as *heap*.
+
+*pack*
+	Ignore the address hints of private mappings that are smaller than a huge
+	page, so that V8's heap lies together and can become huge. It needs the same
+	code as *heap*, and weakens address randomisation: see *hugealign-heap*(7).
+
+*spare*=_SIZE_
+	The free memory of which *heap* lends a share to large blocks. With 0 it
+	lends nothing. See *hugealign-heap*(7).
+
 *off*
 	Do nothing.
 

@@ -120,8 +120,8 @@ static void reject_word(const char *word, size_t length) {
 const char *stub_options_argument(const char *earlier, const char *text) {
 #define METHOD_AS_WORD(constant, word, ...) #word,
 #define SWITCH_AS_WORD(word) #word,
-  static const char *const words[] = {FOR_EACH_METHOD(METHOD_AS_WORD)
-                                          FOR_EACH_SWITCH(SWITCH_AS_WORD) "budget="};
+  static const char *const words[] = {
+      FOR_EACH_METHOD(METHOD_AS_WORD) FOR_EACH_SWITCH(SWITCH_AS_WORD) "budget=", "spare="};
   offer_values(words, COUNT_OF(words));
   parse_options(&DEFAULT_OPTIONS, text, reject_word);
   return earlier && *earlier ? format("%s,%s", earlier, text) : text;

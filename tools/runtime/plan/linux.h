@@ -35,7 +35,8 @@ static inline bool entry_is_modified(uint64_t entry) {
 
 // The PAGEMAP_SCAN ioctl of Linux 6.7.
 #define SCAN_IOCTL 0xc0606610U
-#define SCAN_PRESENT_AND_HUGE (1U << 3 | 1U << 6)
+#define SCAN_HUGE (1U << 6)
+#define SCAN_PRESENT_AND_HUGE (1U << 3 | SCAN_HUGE)
 
 struct scan_region {
   struct range range;

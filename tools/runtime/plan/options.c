@@ -65,6 +65,15 @@ static bool set_budget(struct options *options, struct option_word word) {
   return true;
 }
 
+static bool set_spare(struct options *options, struct option_word word) {
+  uint64_t size = 0;
+  if (!word.cleared && !(word.value && parse_size(word.value, &size)))
+    return false;
+  options->spare = size;
+  options->has_spare = !word.cleared;
+  return true;
+}
+
 union any_switch_word {
 #define AS_MEMBER(word) char word[sizeof #word];
   FOR_EACH_SWITCH(AS_MEMBER)
@@ -74,7 +83,16 @@ union any_switch_word {
 static bool *switch_named(struct options *options, const char *name) {
 #define AS_ROW(word) {#word, offsetof(struct options, word)},
   static const struct {
-    char word[sizeof(union any_switch_word)];
+    char word[sizeof(static bool set_spare(struct options *options, struct option_word word) {
+      uint64_t size = 0;
+      if (!word.cleared && !(word.value && parse_size(word.value, &size)))
+        return false;
+      options->spare = size;
+      options->has_spare = !word.cleared;
+      return true;
+    }
+
+                     union any_switch_word)];
     uint8_t offset;
   } switches[] = {FOR_EACH_SWITCH(AS_ROW)};
 #undef AS_ROW
@@ -92,6 +110,8 @@ static bool apply_word(struct options *options, struct option_word word, bool *l
       return set_method(options, method, word, list_started);
   if (is_word(word.name, "budget"))
     return set_budget(options, word);
+  if (is_word(word.name, "spare"))
+    return set_spare(options, word);
   bool *setting = switch_named(options, word.name);
   if (!setting || word.value)
     return false;

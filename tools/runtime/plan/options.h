@@ -5,13 +5,16 @@
 #include "methods.h"
 
 // The option words that are just on or off. Each is also a member of struct options.
-#define FOR_EACH_SWITCH(X) X(off) X(require) X(force) X(widen) X(libs) X(hot) X(heap) X(log)
+#define FOR_EACH_SWITCH(X)                                                                         \
+  X(off) X(require) X(force) X(widen) X(libs) X(hot) X(heap) X(shared) X(pack) X(log)
 
 struct options {
   enum method methods[METHOD_COUNT]; // in the order to try
   unsigned method_count;
   uint64_t hugetlb_size; // 0: that of a transparent huge page
   uint64_t budget_ms;    // 0: unlimited
+  uint64_t spare;        // valid with has_spare
+  bool has_spare;
 #define AS_MEMBER(word) bool word;
   FOR_EACH_SWITCH(AS_MEMBER)
 #undef AS_MEMBER
@@ -25,13 +28,13 @@ struct options {
 #define SWITCH_IN_A_MESSAGE(word) #word ", "
 #define OPTION_WORDS                                                                               \
   FOR_EACH_METHOD(METHOD_IN_A_MESSAGE)                                                             \
-  "hugetlb=SIZE, " FOR_EACH_SWITCH(SWITCH_IN_A_MESSAGE) "budget=MS"
+  "hugetlb=SIZE, " FOR_EACH_SWITCH(SWITCH_IN_A_MESSAGE) "budget=MS, spare=SIZE"
 
 // The bare names, each with a comma on both sides. A stub records them in a note.
 #define METHOD_IN_A_LIST(constant, word, ...) #word ","
 #define SWITCH_IN_A_LIST(word) #word ","
 #define OPTION_NAMES                                                                               \
-  "," FOR_EACH_METHOD(METHOD_IN_A_LIST) FOR_EACH_SWITCH(SWITCH_IN_A_LIST) "budget,"
+  "," FOR_EACH_METHOD(METHOD_IN_A_LIST) FOR_EACH_SWITCH(SWITCH_IN_A_LIST) "budget,spare,"
 
 typedef void bad_word_handler(const char *word, size_t length);
 
@@ -45,6 +48,11 @@ static inline struct options options_from(const char *text) {
   struct options options = DEFAULT_OPTIONS;
   parse_options(&options, text, NULL);
   return options;
+}
+
+// Whether OPTIONS need the code in data/, which a link adds only then.
+static inline bool needs_heap_code(const struct options *options) {
+  return options->heap || options->shared || options->pack;
 }
 
 // Whether TEXT, which may be null, has a say on the methods, or leaves them to the default.

@@ -47,11 +47,12 @@ void complain_about_words(const struct object *object, const struct option_sourc
 
 bool wants_and_allows_heap(struct object *object, const struct option_sources *sources,
                            bool is_linked) {
-  if (!object->options.heap)
+  if (!needs_heap_code(&object->options))
     return false;
+  struct options asked = options_from(sources->variable.value);
   object->heap_obstacle = heap_obstacle_in(&object->image, object->is_program, is_linked);
   if (object->heap_obstacle && object->is_program && !object->options.log &&
-      !object->options.require && options_from(sources->variable.value).heap)
+      !object->options.require && needs_heap_code(&asked))
     say(object->name, "", heap_obstacle_text(object->heap_obstacle));
   return !object->heap_obstacle;
 }
