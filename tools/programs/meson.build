@@ -12,6 +12,7 @@ if standalone
 endif
 if standalone and stub_arch != ''
   subdir('bench')
+  subdir('collapse')
   subdir('doctor')
   subdir('order')
   subdir('run')
