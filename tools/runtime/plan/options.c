@@ -83,16 +83,7 @@ union any_switch_word {
 static bool *switch_named(struct options *options, const char *name) {
 #define AS_ROW(word) {#word, offsetof(struct options, word)},
   static const struct {
-    char word[sizeof(static bool set_spare(struct options *options, struct option_word word) {
-      uint64_t size = 0;
-      if (!word.cleared && !(word.value && parse_size(word.value, &size)))
-        return false;
-      options->spare = size;
-      options->has_spare = !word.cleared;
-      return true;
-    }
-
-                     union any_switch_word)];
+    char word[sizeof(union any_switch_word)];
     uint8_t offset;
   } switches[] = {FOR_EACH_SWITCH(AS_ROW)};
 #undef AS_ROW
