@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import FIXTURES, MIB, need_root, run, tool, tool_json
-from support.launching import AS_NOBODY, public_launcher, untouched
+from support.launching import AS_NOBODY, public_launcher, status_of, untouched
 from support.machine import lack, need_method, need_staging
 from support.programs import (
     assembly_file,
@@ -128,9 +128,38 @@ def test_launchers_add_up():
     assert {"heap", "shared", "log"} <= set(words)
 
 
-def test_the_word_heap_is_the_flag():
-    seen = environment_under("--code=none", "--options=heap,log")
-    assert "heap" in seen["HUGEALIGN_RUN_DATA"].split(",") and seen["HUGEALIGN"] == "log"
+def told_to_the_library(*arguments, **options):
+    return environment_under(*arguments, **options).get("HUGEALIGN_RUN_DATA", "").split(",")
+
+
+@pytest.mark.parametrize("word", ["heap", "shared", "pack"])
+def test_option_words_for_memory_go_to_the_library(word):
+    seen = environment_under("--code=none", f"--options=no-{word},{word},log")
+    assert word in seen["HUGEALIGN_RUN_DATA"].split(",") and seen["HUGEALIGN"] == "log"
+    assert word in told_to_the_library("--code=none", env={"HUGEALIGN": word})
+
+
+@pytest.mark.parametrize("word, other", [("heap", "shared"), ("shared", "heap")])
+def test_variable_overrides_a_flag(word, other):
+    told = told_to_the_library("--heap", "--shared", env={"HUGEALIGN": f"no-{word}"})
+    assert other in told and word not in told
+
+
+def test_spare_is_only_ever_the_users():
+    def spare(*flags, **options):
+        return [w for w in told_to_the_library("--heap", *flags, **options) if "spare" in w]
+
+    assert spare() == []
+    assert spare("--options=spare=64M") == [f"spare={64 * MIB}"]
+    assert spare(env={"HUGEALIGN_RUN_DATA": "spare=0"}) == ["spare=0"]
+
+
+def test_seccomp_filters_are_counted(launch):
+    if not (own := status_of("self").get("Seccomp_filters")):
+        pytest.skip("this kernel does not count seccomp filters")
+    assert f"filters={own[0]}" in told_to_the_library("--heap")
+    told = run(*launch("no-mount"), RUN, "--heap", "printenv", "HUGEALIGN_RUN_DATA").stdout
+    assert f"filters={int(own[0]) + 1}" in told.strip().split(",")
 
 
 @pytest.mark.parametrize("flag", ["--heap", "--shared"])

@@ -42,17 +42,22 @@ static void resolve_command(struct plan *plan, const char *command) {
 }
 
 void make_plan(struct plan *plan, const struct launch_request *request) {
-  struct options options = options_from(request->words);
+  struct options options = DEFAULT_OPTIONS;
+  options.heap = request->heap || options_from(request->words).pack;
+  options.shared = request->shared;
+  parse_options(&options, request->words, NULL);
   *plan = (struct plan){
       .code = options.off ? CODE_NONE : request->code,
-      .heap = options.heap && !request->heap ? HEAP_ALL : request->heap,
+      .heap = !options.heap   ? HEAP_NONE
+              : request->heap ? request->heap
+                              : HEAP_ALL,
       .words = request->words,
       .options = options,
       .files.directory_fd = -1,
   };
   plan->parts[CODE_PART].is_asked = plan->code != CODE_NONE;
   plan->parts[HEAP_PART].is_asked = plan->heap != HEAP_NONE;
-  plan->parts[SHARED_PART].is_asked = request->shared;
+  plan->parts[SHARED_PART].is_asked = options.shared;
   resolve_command(plan, request->command);
   plan_code(plan, request);
   plan_data(plan);

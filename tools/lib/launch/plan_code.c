@@ -89,7 +89,7 @@ static struct hindrance hindrance_to_user_namespace(const char *program) {
 static void plan_staging(struct plan *plan, const struct launch_request *request) {
   if (!chooses_methods(plan->words))
     plan->words = joined("file", ",", plan->words ? plan->words : "");
-  plan->options = options_from(plan->words);
+  parse_options(&plan->options, plan->words, NULL);
   struct file_list files = {0};
   for (size_t i = 0; i < request->with_count; i++)
     add_file_or_name(&files, named_file(request->with[i]));

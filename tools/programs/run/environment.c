@@ -3,7 +3,6 @@
 #include "environment.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/cgroup.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 #include "runtime/entries/variables.h"
@@ -46,7 +45,7 @@ static bool accounts_strictly(void) {
   return number_in(read_text("/proc/sys/vm/overcommit_memory"), 0) == 2;
 }
 
-const char *provide_shared_tmpfs(struct plan *plan) {
+const char *provide_shared_tmpfs(const struct plan *plan) {
   if (!plan->treats_shared || !plan->data_library)
     return "";
   struct stat status;
@@ -55,17 +54,20 @@ const char *provide_shared_tmpfs(struct plan *plan) {
   if (fd >= 0 && fstat(fd, &status) == 0)
     return format("tmpfs=%d:%" PRIu64 ",tmpfs-path=/proc/%d/fd/%d", fd, (uint64_t)status.st_dev,
                   getpid(), fd);
-  add_remark(plan, format("--shared cannot have a tmpfs of its own here, so shared memory is "
-                          "committed when it is mapped, up to %s in each process",
-                          size_text(memory_to_spare().bytes / 2)));
   return "";
 }
 
+// A seccomp filter that a process installs later may kill it for a call of ours. So the library is
+// told how many there are now, and stays idle in a process that has inherited more.
 static const char *data_words(const struct plan *plan) {
-  return format("budget=%" PRIu64 ",spare=%" PRIu64 "%s%s%s%s", plan->options.budget_ms,
-                memory_to_spare().bytes, plan->treats_heap ? ",heap" : "",
-                plan->treats_shared ? ",shared" : "", plan->options.log ? ",log" : "",
-                plan->options.force ? ",force" : "");
+  const struct options *options = &plan->options;
+  const char *filters = line_value(read_text("/proc/self/status"), "Seccomp_filters:");
+  return format("budget=%" PRIu64 "%s%s%s%s%s%s%s", options->budget_ms,
+                plan->treats_heap ? ",heap" : "", plan->treats_shared ? ",shared" : "",
+                options->pack ? ",pack" : "", options->log ? ",log" : "",
+                options->force ? ",force" : "",
+                options->has_spare ? format(",spare=%" PRIu64, options->spare) : "",
+                filters ? format(",filters=%" PRIu64, number_in(filters, 0)) : "");
 }
 
 void prepare_environment(const struct plan *plan, const char *tmpfs_words, const char *notice) {

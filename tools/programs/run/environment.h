@@ -8,7 +8,7 @@
 
 // Makes the tmpfs for shared memory, which takes the right to mount. Returns the words that hand it
 // down, or none.
-const char *provide_shared_tmpfs(struct plan *plan);
+const char *provide_shared_tmpfs(const struct plan *plan);
 
 // NOTICE is a word of CODE_VARIABLE, or empty.
 void prepare_environment(const struct plan *plan, const char *tmpfs_words, const char *notice);

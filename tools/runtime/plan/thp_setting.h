@@ -19,22 +19,32 @@ struct thp_setting {
 // Fills in the word that stands in brackets in the file at SETTING's path.
 typedef void setting_reader(struct thp_setting *setting);
 
-static inline const char *own_setting_of(uint64_t thp_size) {
-  if (thp_size == 512 << 20)
-    return THP_SETTINGS "hugepages-524288kB/enabled";
-  if (thp_size == 32 << 20)
-    return THP_SETTINGS "hugepages-32768kB/enabled";
-  return THP_SETTINGS "hugepages-2048kB/enabled";
-}
+// The path of the file NAME in the folder for huge pages of THP_SIZE.
+#define SETTING_FOR_SIZE(thp_size, name)                                                           \
+  ((thp_size) == 512 << 20  ? THP_SETTINGS "hugepages-524288kB/" name                              \
+   : (thp_size) == 32 << 20 ? THP_SETTINGS "hugepages-32768kB/" name                               \
+                            : THP_SETTINGS "hugepages-2048kB/" name)
 
 static inline struct thp_setting find_thp_setting(uint64_t thp_size, setting_reader *read_word) {
-  struct thp_setting setting = {own_setting_of(thp_size), ""};
+  struct thp_setting setting = {SETTING_FOR_SIZE(thp_size, "enabled"), ""};
   read_word(&setting);
   if (!*setting.word || is_word(setting.word, "inherit")) {
     setting.path = THP_SETTINGS "enabled";
     read_word(&setting);
   }
   return setting;
+}
+
+// The same for anonymous shared memory, System V segments and memfds, which have a setting for each
+// size from Linux 6.11. The word may also be within_size, advise, force, or deny, which overrides
+// the size's own setting.
+static inline struct thp_setting find_shmem_setting(uint64_t thp_size, setting_reader *read_word) {
+  struct thp_setting general = {THP_SETTINGS "shmem_enabled", ""};
+  struct thp_setting own = {SETTING_FOR_SIZE(thp_size, "shmem_enabled"), ""};
+  read_word(&general);
+  if (!is_word(general.word, "deny"))
+    read_word(&own);
+  return *own.word && !is_word(own.word, "inherit") ? own : general;
 }
 
 static inline bool says_never(const struct thp_setting *setting) {
