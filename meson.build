@@ -1,7 +1,7 @@
 project(
   'hugealign',
   'c',
-  version: '0.3.0',
+  version: '0.4.0',
   license: 'MIT AND 0BSD',
   meson_version: '>=1.0.0',
   default_options: ['warning_level=2', 'buildtype=debugoptimized'],

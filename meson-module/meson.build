@@ -55,9 +55,6 @@ endif
 if unsupported == ''
   meson.add_postconf_script(
     find_program('clean_pc_files.py'), hugealign_link_args, pull_stub, pull_manual_stub)
-  if stub_arch != '' and not options_choose_methods
-    message(link_rules['COPY_NOTICE'], 'the option hugealign:options=file, or file,copy')
-  endif
   if get_option('default_library') != 'shared'
     message('hugealign has no effect on a static library: it belongs to the final link')
   endif
@@ -86,9 +83,3 @@ endif
 foreach name, program : programs
   meson.override_find_program(name, program)
 endforeach
-
-wrap = meson.project_source_root() + '.wrap'
-if fs.is_file(wrap) and not fs.read(wrap).contains('url') and not fs.read(wrap).contains('source_filename')
-  warning('delete', wrap + ': a copy of hugealign needs no wrap, and with this one',
-          '"meson subprojects purge" deletes the copy')
-endif

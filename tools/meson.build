@@ -18,7 +18,6 @@ endforeach
 install_facts = relative_paths + {
   'VERSION': meson.project_version(),
   'CPU': host_machine.cpu_family(),
-  'OPTIONS_CHOOSE_METHODS': options_choose_methods.to_string(),
   'PULL_HOT_RANGE': pull_hot_range,
   'PULL_STUB': stub_arch != '' ? pull_stub : '',
   'PULL_MANUAL_STUB': stub_arch != '' ? pull_manual_stub : '',
@@ -52,7 +51,6 @@ foreach name, value : install_facts
 endforeach
 config.set('DEFAULT_PAGE_SIZE', page_size)
 config.set('RECIPES', '{"@0@"}'.format('"}, {"'.join(recipe_rows).replace('|', '", "')))
-config.set('OPTIONS_CHOOSE_METHODS', options_choose_methods.to_string())
 config.set('STUB_MACHINES', ', '.join(stub_machines))
 config.set('TARGET_MACHINE', stub_architectures.get(stub_arch, {}).get('machine', 'EM_NONE'))
 cpu_macros = {'ppc64': '__powerpc64__', 'riscv64': '__riscv', 'loongarch64': '__loongarch64',

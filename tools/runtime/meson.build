@@ -29,8 +29,7 @@ stub_includes = include_directories('include')
 
 built_in_options = ' '.join(get_option('options').split()).replace('\\', '\\\\').replace('"', '\\"')
 options_define = '-DHUGEALIGN_OPTIONS="@0@"'.format(built_in_options)
-options_choose_methods = false
-options_say_heap = false
+needs_heap_code = false
 if built_in_options != ''
   add_languages('c', native: true)
   verdict = meson.get_compiler('c', native: true).run(
@@ -38,8 +37,7 @@ if built_in_options != ''
   if not verdict.compiled() or verdict.returncode() != 0
     error('bad value for "options":', verdict.stdout())
   endif
-  options_choose_methods = 'chosen' in verdict.stdout().split()
-  options_say_heap = 'heap' in verdict.stdout().split()
+  needs_heap_code = verdict.stdout() == 'heap'
 endif
 
 stub_args = []
@@ -74,7 +72,7 @@ if stub_arch != ''
   native_stub_args += '-I' + runtime_dir / 'arch' / stub_arch
 endif
 heap_objects = []
-if stub_arch != '' and (standalone or options_say_heap)
+if stub_arch != '' and (standalone or needs_heap_code)
   heap_objects = static_library(
     'hugealign-heap',
     'entries/hugealign_heap.c',
@@ -88,7 +86,7 @@ archive = static_library(
   archive_sources,
   objects: heap_objects,
   c_args: [native_stub_args, options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size,
-           options_say_heap ? '-DHUGEALIGN_OPTIONS_SAY_HEAP' : []],
+           needs_heap_code ? '-DHUGEALIGN_NEEDS_HEAP_CODE' : []],
   pic: true,
   # Meson copies a library that is not installed into every installed static library that uses it.
   install: true,

@@ -23,6 +23,6 @@ int main(void) {
   struct options options = DEFAULT_OPTIONS;
   if (!parse_options(&options, HUGEALIGN_OPTIONS, complain))
     return 1;
-  printf("%s %s", chooses_methods(HUGEALIGN_OPTIONS) ? "chosen" : "", options.heap ? "heap" : "");
+  fputs(needs_heap_code(&options) ? "heap" : "", stdout);
   return 0;
 }

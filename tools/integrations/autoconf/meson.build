@@ -3,7 +3,7 @@ m4_macro = configure_file(
   output: 'ax_hugealign.m4',
   configuration: install_facts + link_rules + {
     'SHELL_RECIPE': shell_recipe,
-    'CHOOSING_PATTERN': '*,@0@*'.format('* | *,'.join(link_rules['CHOOSING_WORDS'].split())),
+    'HEAP_CODE_PATTERN': '*,@0@,*'.format(',* | *,'.join(link_rules['HEAP_CODE_WORDS'].split())),
   },
   install_dir: get_option('datadir') / 'aclocal',
 )

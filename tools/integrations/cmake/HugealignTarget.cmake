@@ -12,7 +12,7 @@
 # An installed hugealign, a vendored one and the drop-in each describe themselves in these global
 # properties, and define _hugealign_find_gate(RESULT TARGET):
 #
-#   HUGEALIGN_RECIPE, _PAGE_SIZE, _SCRIPT_DIR, _INCLUDE_DIR, _HAS_STUB, _METHODS_CHOSEN
+#   HUGEALIGN_RECIPE, _PAGE_SIZE, _SCRIPT_DIR, _INCLUDE_DIR, _HAS_STUB
 #   HUGEALIGN_ARCHIVE and _SETTINGS; or, for the drop-in, HUGEALIGN_SOURCE_DIR
 #   HUGEALIGN_ and each name of link_rules.h
 
@@ -209,20 +209,16 @@ function(_hugealign_link target form options page linker)
 endfunction()
 
 # From the words as they were typed to one plain string.
-function(_hugealign_options result target form words)
-  _hugealign_get(METHODS_CHOSEN CHOOSING_WORDS COPY_NOTICE ARCHIVE DROP_IN_HEAP_NOTICE)
+function(_hugealign_options result target words)
+  _hugealign_get(HEAP_CODE_WORDS ARCHIVE DROP_IN_HEAP_NOTICE)
   string(TOLOWER "${words}" options)
   string(REPLACE ";" "," options "${options}")
   string(REGEX REPLACE "[ \t\r\n\"']" "" options "${options}")
   if(NOT options MATCHES "^[a-z0-9=,-]*$")
     message(FATAL_ERROR "hugealign_target(${target}): OPTIONS takes words such as file, not ${words}")
   endif()
-  string(REPLACE " " "|" choosing "${hugealign_CHOOSING_WORDS}")
-  if(form STREQUAL "stub" AND NOT ",${options}" MATCHES ",(${choosing})" AND
-     (options OR NOT hugealign_METHODS_CHOSEN))
-    message(STATUS "hugealign_target(${target}): ${hugealign_COPY_NOTICE} OPTIONS file, or OPTIONS file,copy")
-  endif()
-  if(",${options}," MATCHES ",heap," AND NOT hugealign_ARCHIVE)
+  string(REPLACE " " "|" heap_words "${hugealign_HEAP_CODE_WORDS}")
+  if(",${options}," MATCHES ",(${heap_words})," AND NOT hugealign_ARCHIVE)
     message(FATAL_ERROR "hugealign_target(${target}): ${hugealign_DROP_IN_HEAP_NOTICE}")
   endif()
   set(${result} "${options}" PARENT_SCOPE)
@@ -249,7 +245,7 @@ function(hugealign_target target)
   elseif(arg_MANUAL)
     set(form manual)
   endif()
-  _hugealign_options(options ${target} ${form} "${arg_OPTIONS}")
+  _hugealign_options(options ${target} "${arg_OPTIONS}")
   set(page ${hugealign_PAGE_SIZE})
   if(DEFINED arg_PAGE_SIZE)
     _hugealign_page_size(page "${arg_PAGE_SIZE}")

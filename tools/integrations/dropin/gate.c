@@ -128,8 +128,9 @@ static const char *fault_of_form(const struct file *file, const char *form) {
 // The options must have passed fault_of_form(). A file with an interpreter is taken for a program.
 static enum heap_obstacle heap_obstacle_of(const struct file *file) {
   struct stub_facts stub = stub_of(file);
-  return options_from(stub.options).heap ? heap_obstacle_in(&file->image, true, stub.has_heap_note)
-                                         : HEAP_WORKS;
+  struct options options = options_from(stub.options);
+  return needs_heap_code(&options) ? heap_obstacle_in(&file->image, true, stub.has_heap_note)
+                                   : HEAP_WORKS;
 }
 
 static bool passes(const char *path, const struct request *request) {

@@ -48,11 +48,13 @@ static enum form wanted_form(const struct verdict *v) {
 static const char *options_to_keep(const struct stub *stub, bool may_say_heap) {
   const char *kept = "";
   char *rest = stub->options ? copy_text(plain_options(stub->options)) : NULL;
-  for (const char *word; (word = strsep(&rest, ","));)
-    if (parse_options(&DEFAULT_OPTIONS, word, NULL) && stub_knows_word(stub, word) &&
-        (may_say_heap || !options_from(word).heap))
+  for (const char *word; (word = strsep(&rest, ","));) {
+    struct options options = DEFAULT_OPTIONS;
+    if (parse_options(&options, word, NULL) && stub_knows_word(stub, word) &&
+        (may_say_heap || !needs_heap_code(&options)))
       kept = joined(kept, ",", word);
-  return chooses_methods(kept) ? kept : joined("file", ",", kept);
+  }
+  return *kept ? kept : "file";
 }
 
 // The patcher cannot add the code behind the word heap.
@@ -167,7 +169,7 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_LOST_HEAP:
     return "link with this release's libhugealign.a, and with: -Wl,-u,hugealign_heap_start";
   case RULE_IDLE_HEAP:
-    return "give the word heap to the link of a dynamic program only";
+    return "give heap, shared and pack to the link of a dynamic program only";
   case RULE_ORDER:
     return fix_for_disorder(&v->order, &v->policy->order, linker);
   case RULE_STALE_ORDER:

@@ -203,7 +203,8 @@ static void check_stub(struct verdict *v) {
 static void check_heap(struct verdict *v) {
   enum heap_obstacle obstacle =
       heap_obstacle_in(&v->prediction.image, is_program(v->file), v->stub.has_heap);
-  if (obstacle && options_from(v->stub.options).heap)
+  struct options options = options_from(v->stub.options);
+  if (obstacle && needs_heap_code(&options))
     add(v, obstacle == HEAP_NOT_LINKED ? RULE_LOST_HEAP : RULE_IDLE_HEAP,
         heap_obstacle_text(obstacle));
 }

@@ -9,7 +9,6 @@
 #include "lib/elf/facts.h"
 #include "order.h"
 #include "runtime/plan/heap_obstacle.h"
-#include "runtime/plan/link_rules.h"
 #include "runtime/plan/note.h"
 #include "toolchain.h"
 
@@ -18,7 +17,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <wordexp.h>
 
 static const struct program program = {
@@ -135,15 +133,9 @@ static void print_flags(const struct request *request, const struct recipe *reci
   puts(joined(line, " ", shell_word(archive)));
 }
 
-// Only to a person: a build that treats any message as a failure must not begin to fail.
-static void mention_the_default(const struct request *request) {
-  bool chosen = request->options ? chooses_methods(request->options) : OPTIONS_CHOOSE_METHODS;
-  if (!request->kind && *PULL_STUB != 0 && !chosen && isatty(STDERR_FILENO))
-    complain(COPY_NOTICE " --options file, or --options file,copy");
-}
-
 static void mention_an_idle_heap(const struct request *request, char *const *command) {
-  if (options_from(request->options).heap && !kind_of_link(command).is_dynamic_program)
+  struct options built_in = options_from(request->options);
+  if (needs_heap_code(&built_in) && !kind_of_link(command).is_dynamic_program)
     complain("%s", heap_obstacle_text(HEAP_NO_DYNAMIC_PROGRAM));
 }
 
@@ -166,7 +158,6 @@ int main(int argc, char **argv) {
              obstacle ? obstacle : "the linker is none of bfd, gold, lld and mold");
     return EXIT_FINDING;
   }
-  mention_the_default(&request);
   mention_an_idle_heap(&request, command);
   print_flags(&request, recipe, command);
   return finish_program(EXIT_GOOD);

@@ -9,6 +9,13 @@
    because every compiler driver takes that, whatever language and warnings the line selects. Its
    sections are COMDAT groups, so it may arrive twice. */
 
+/* gcc -Wpedantic preprocesses assembly as C90, which has no variadic macros. It makes an exception
+   for a system header, and only an included file can be one. */
+#if __INCLUDE_LEVEL__ == 0
+#include "settings.S" /* itself */
+#else
+#pragma GCC system_header
+
 #include "../plan/note_layout.h"
 
 #define QUOTE(...) #__VA_ARGS__
@@ -35,19 +42,32 @@ hugealign_note:
   .balign 4
   .long hugealign_start - .
 
-/* The word "heap" pulls its code out of the archive, by an undefined name. The preprocessor splits
-   the words, since clang's .irp crashes on one with "=". There are fewer than 16 different ones. */
-#define LOOK_AT(word) \
-  .ifeqs #word, "heap"; .set .Lsays_heap, 1; .endif; \
-  .ifeqs #word, "no-heap"; .set .Lsays_heap, 0; .endif;
-#define LOOK_AT_4(a, b, c, d, ...) LOOK_AT(a) LOOK_AT(b) LOOK_AT(c) LOOK_AT(d)
-#define LOOK_AT_8(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_4(__VA_ARGS__)
-#define LOOK_AT_12(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_8(__VA_ARGS__)
-#define LOOK_AT_16(a, b, c, d, ...) LOOK_AT_4(a, b, c, d, ) LOOK_AT_12(__VA_ARGS__)
-#define LOOK_AT_EACH(...) LOOK_AT_16(__VA_ARGS__, , , , , , , , , , , , , , , , )
+/* The words of needs_heap_code() pull that code out of the archive, by an undefined name. The
+   preprocessor splits the list, since clang's .irp crashes on a word with "=". It has no loops, so
+   it reads 256 words, which is more than fit into the note. */
+#define FOLLOW(word, name) \
+  .ifeqs word, #name; .set .Lsays_##name, 1; .endif; \
+  .ifeqs word, QUOTE(no-name); .set .Lsays_##name, 0; .endif;
+#define FIRST(word, ...) FOLLOW(#word, heap) FOLLOW(#word, shared) FOLLOW(#word, pack)
+#define REST(word, ...) __VA_ARGS__,
+#define SKIP_1(...) REST(__VA_ARGS__)
+#define SKIP_4(...) SKIP_1(SKIP_1(SKIP_1(SKIP_1(__VA_ARGS__))))
+#define SKIP_16(...) SKIP_4(SKIP_4(SKIP_4(SKIP_4(__VA_ARGS__))))
+#define SKIP_64(...) SKIP_16(SKIP_16(SKIP_16(SKIP_16(__VA_ARGS__))))
+#define READ_1(...) FIRST(__VA_ARGS__)
+#define READ_2(...) READ_1(__VA_ARGS__) READ_1(SKIP_1(__VA_ARGS__))
+#define READ_4(...) READ_2(__VA_ARGS__) READ_2(SKIP_1(SKIP_1(__VA_ARGS__)))
+#define READ_8(...) READ_4(__VA_ARGS__) READ_4(SKIP_4(__VA_ARGS__))
+#define READ_16(...) READ_8(__VA_ARGS__) READ_8(SKIP_4(SKIP_4(__VA_ARGS__)))
+#define READ_32(...) READ_16(__VA_ARGS__) READ_16(SKIP_16(__VA_ARGS__))
+#define READ_64(...) READ_32(__VA_ARGS__) READ_32(SKIP_16(SKIP_16(__VA_ARGS__)))
+#define READ_128(...) READ_64(__VA_ARGS__) READ_64(SKIP_64(__VA_ARGS__))
+#define READ_256(...) READ_128(__VA_ARGS__) READ_128(SKIP_64(SKIP_64(__VA_ARGS__)))
   .set .Lsays_heap, 0
-  LOOK_AT_EACH(HUGEALIGN_OPTIONS)
-  .if .Lsays_heap
+  .set .Lsays_shared, 0
+  .set .Lsays_pack, 0
+  READ_256(HUGEALIGN_OPTIONS, )
+  .if .Lsays_heap | .Lsays_shared | .Lsays_pack
   .globl hugealign_heap_start
   .endif
 #endif
@@ -78,3 +98,4 @@ hugealign_padding_bfd:
 #endif
 
   .section .note.GNU-stack, "", %progbits
+#endif

@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_HEAP_OBSTACLE_H
 #define HUGEALIGN_HEAP_OBSTACLE_H
 
-// Why the option word "heap" can do nothing in a file. The stub and the gates say it alike.
+// Why the options of needs_heap_code() can do nothing in a file. The stub and the gates share this.
 
 #include "windows.h"
 
@@ -20,8 +20,8 @@ static inline enum heap_obstacle heap_obstacle_in(const struct image *image, boo
 
 static inline const char *heap_obstacle_text(enum heap_obstacle obstacle) {
   if (obstacle == HEAP_NOT_LINKED)
-    return "the code of the option heap is not linked in. Use hugealign-run --heap";
-  return "the option heap does nothing in a library or a static link. Use hugealign-run --heap";
+    return "the code for heap, shared and pack is not linked in. Use hugealign-run --heap";
+  return "heap, shared and pack do nothing in a library or a static link. Use hugealign-run --heap";
 }
 
 #endif

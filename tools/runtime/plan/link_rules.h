@@ -11,11 +11,8 @@
 #define USUAL_BASE_ALIGNMENT 2097152
 #define LOWEST_BASE 0x400000
 
-// A build gets COPY_NOTICE unless one of its option words starts with one of CHOOSING_WORDS. That
-// is chooses_methods(), for a build system that cannot call it.
-#define COPY_NOTICE "by default the stub may copy the code at each start. Choose with"
-#define CHOOSING_WORDS "file copy hugetlb off no-file no-copy"
-
-#define DROP_IN_HEAP_NOTICE "the drop-in lacks the option heap. Use hugealign-run --heap instead"
+// needs_heap_code(), for a build system that cannot call it. The drop-in lacks that code.
+#define HEAP_CODE_WORDS "heap shared pack"
+#define DROP_IN_HEAP_NOTICE "the drop-in lacks heap, shared and pack. Use hugealign-run for them"
 
 #endif
