@@ -3,13 +3,47 @@
 # Only the standard library, so that --help works before anything is installed.
 import argparse
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 SUITE = (
     "gcc gcc-large clang rustc python mypy tsc jvm javac ruby php perl sqlite xz tiny-build linked"
 ).split()
-WORKLOADS = "suite chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs".split()
-ON_REQUEST = {"pgwarm"}  # it takes 16 GiB of memory
+LARGE = "pandas polars duckdb jvm-large erlang dotnet php-large".split()
+WORKLOADS = (
+    "suite large fill growth chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs"
+).split()
+HEAP_ARMS = "control heap limit glibc mimalloc jemalloc".split()
+ARMS = [*HEAP_ARMS, "code+heap"]
+
+
+def names_among(known: list[str]) -> Callable[[str], list[str]]:
+    def names(text: str) -> list[str]:
+        for name in set(text.split(",")) - set(known):
+            raise argparse.ArgumentTypeError(f"{name} is none of {', '.join(known)}")
+        return text.split(",")
+
+    return names
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def release_prefix(text: str) -> Path:
+    path = Path(text).expanduser().resolve()
+    if not (path / "bin/hugealign").is_file():
+        raise argparse.ArgumentTypeError(f"there is no {path}/bin/hugealign")
+    return path
+
+
+def library_path(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    if not path.is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {text}")
+    return path
 
 
 def output_path(text: str) -> Path:
@@ -26,28 +60,53 @@ def make_parser() -> argparse.ArgumentParser:
         "workloads",
         nargs="*",
         metavar="WORKLOAD",
-        help=f"any of {', '.join(WORKLOADS)} (default: all but {', '.join(ON_REQUEST)})",
+        help=f"any of {', '.join(WORKLOADS)} (default: suite and large)",
     )
     parser.add_argument(
         "--program",
-        choices=SUITE,
-        action="append",
-        metavar="NAME",
-        help=f"of the suite, run only this: any of {', '.join(SUITE)}",
+        type=names_among(SUITE + LARGE),
+        action="extend",
+        metavar="NAME,...",
+        help=f"of suite, only these: {', '.join(SUITE)}; of large: {', '.join(LARGE)}",
     )
     parser.add_argument(
-        "--cold",
-        action="store_true",
-        help="in the suite, do not warm the free memory that a virtual machine has given back",
+        "--arm",
+        type=names_among(ARMS),
+        action="extend",
+        metavar="NAME,...",
+        help=f"beside small pages, only these: {', '.join(ARMS)}",
     )
-    parser.add_argument("--rounds", type=int, default=20, help="default: %(default)s")
+    parser.add_argument(
+        "--release",
+        type=release_prefix,
+        action="append",
+        default=[],
+        metavar="PREFIX",
+        help="add an arm for the heap of the release that is installed there",
+    )
     parser.add_argument(
         "--peer-preload",
-        type=lambda text: Path(text).expanduser(),
+        type=library_path,
         action="append",
         default=[],
         metavar="PATH",
-        help="add an arm that preloads this library, to workloads other than the suite",
+        help="add an arm that preloads this library",
+    )
+    parser.add_argument(
+        "--condition",
+        choices=("warm", "cold", "crowded"),
+        default="warm",
+        help="of free memory, for suite, large, fill and growth (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--crowd-mib", type=positive, metavar="N", help="the most that crowded takes (default: all)"
+    )
+    parser.add_argument("--mib", type=positive, metavar="N", help="another size for fill and growth")
+    parser.add_argument("--rounds", type=positive, default=6, help="default: %(default)s")
+    parser.add_argument(
+        "--cpu-time",
+        action="store_true",
+        help="in suite and large, count CPU time and not the clock's, as a busy machine needs",
     )
     parser.add_argument("--json", type=output_path, metavar="FILE", help="also write the rows")
     parser.add_argument("--svg", type=output_path, metavar="FILE", help="also draw a chart")

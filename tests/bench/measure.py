@@ -1,4 +1,4 @@
-"""Measures the workloads that the command line names: all but the suite by hugealign-bench."""
+"""Measures the workloads that the command line names, and prints their tables as Markdown."""
 
 import argparse
 import json
@@ -13,18 +13,23 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from arguments import ON_REQUEST, SUITE, WORKLOADS, make_parser
+from arguments import ARMS, WORKLOADS, make_parser
 from chains import chain, syscalls
 from chart import as_svg
 from compilers import cc1plus, clang, startup
+from conditions import in_condition
 from costs import print_costs
 from database import pgbench, pgwarm
+from fill import fill, growth
 from order import order, rocksdb
-from results import LEGEND, Row, as_text
-from suite import measure_suite
+from real_programs import PATH
+from results import BASELINE, Row, print_by_arm, speed_cell
+from suite import large, suite
 from support.commands import MIB, tool
-from workload import Bench, output_of
+from workload import Bench, output_of, progress, scratch_directory
 
+MEASURE = {measure.__name__: measure for measure in (suite, large, fill, growth)}
+# These are measured by hugealign-bench.
 PREPARE = {
     prepare.__name__: prepare
     for prepare in (chain, syscalls, pgbench, pgwarm, clang, cc1plus, startup, order, rocksdb)
@@ -41,9 +46,8 @@ def describe_machine() -> str:
 
 
 def measure(name: str, peers: list[Path], rounds: int) -> list[Row]:
-    with ExitStack() as cleanup:
-        place = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="hugealign-bench-"))
-        workload = PREPARE[name](Bench(Path(place).resolve(), cleanup))
+    with scratch_directory() as place, ExitStack() as cleanup:
+        workload = PREPARE[name](Bench(place, cleanup))
         arms = workload.arms | workload.small_arms
         arms |= {peer.name: f"LD_PRELOAD={shlex.quote(str(peer.resolve()))}" for peer in peers}
         options = [f"--rounds={rounds}", *(f"--arm={arm}={words}" for arm, words in arms.items())]
@@ -70,7 +74,7 @@ def measure(name: str, peers: list[Path], rounds: int) -> list[Row]:
     for row in rows:
         if row.arm in (workload.small_arms if row.huge_mib else workload.arms):
             raise RuntimeError(f"the arm {row.arm} lacks the pages that it claims")
-    print(*map(as_text, rows), report["message"], sep="\n", flush=True)
+    progress(f"{name}: {report['message']}")
     return rows
 
 
@@ -79,34 +83,30 @@ def read_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     for name in set(arguments.workloads) - set(WORKLOADS):
         parser.error(f"there is no workload {name}. For your own program, use hugealign-bench")
-    for peer in arguments.peer_preload:
-        if not peer.is_file():
-            parser.error(f"there is no file {peer}")
-    if len({peer.name for peer in arguments.peer_preload}) < len(arguments.peer_preload):
-        parser.error("a peer's file name is its arm's name, so it must differ from the others")
+    added = [path.name for path in arguments.peer_preload + arguments.release]
+    if len(set(added) - {BASELINE, *ARMS}) < len(added):
+        parser.error("a peer's or a release's file name is its arm's name, so it must be unique")
     if os.path.abspath(os.environ.get("TMPDIR") or tempfile.gettempdir()) != tempfile.gettempdir():
         parser.error("TMPDIR is not a directory that can be written")
-    if arguments.rounds < 1:
-        parser.error("--rounds must be at least 1")
     return arguments
 
 
 def main() -> None:
     arguments = read_arguments()
-    by_default = ["suite"] if arguments.program else [n for n in WORKLOADS if n not in ON_REQUEST]
-    names = arguments.workloads or by_default
-    print(describe_machine(), LEGEND, sep="\n", flush=True)
-    rows = []
-    if "suite" in names:
-        programs = list(dict.fromkeys(arguments.program or SUITE))
-        rows = measure_suite(programs, arguments.rounds, arguments.cold)
-        print(*map(as_text, rows), sep="\n", flush=True)
-    rows += [
+    names = arguments.workloads or ["suite", "large"]
+    os.environ["PATH"] = PATH
+    print(describe_machine(), flush=True)
+    with in_condition(arguments.condition, arguments.crowd_mib) as condition:
+        rows = [row for n in names if n in MEASURE for row in MEASURE[n](arguments, condition)]
+    of_code = [
         row
         for name in names
         if name in PREPARE
         for row in measure(name, arguments.peer_preload, arguments.rounds)
     ]
+    if of_code:
+        print_by_arm("Code and shared memory, speed", of_code, speed_cell)
+    rows += of_code
     if arguments.json:
         report = {"schema": 1, "machine": describe_machine(), "rows": [asdict(row) for row in rows]}
         arguments.json.write_text(json.dumps(report, indent=2) + "\n")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from arms import launcher_of
 from compilers import cxx_file
 from support.commands import tool
 from turns import Arm
@@ -112,7 +113,7 @@ def linked_arms(directory: Path) -> list[Arm]:
     return [
         Arm("small", off, [plain, *arguments]),
         Arm("control", off, [plain, *arguments]),
-        Arm("launcher", [tool("run"), "--code=none", "--heap", *on], [ordered, *arguments]),
+        Arm("launcher", [*launcher_of("heap"), *on], [ordered, *arguments]),
         Arm("linked", ["env", "HUGEALIGN=budget=0"], [with_heap, *arguments]),
     ]
 

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from compilers import cxx_file
-from workload import SOURCES, output_of
+from workload import SOURCES, Command, cached, output_of
 
-INPUTS = SOURCES.resolve() / "inputs"
+INPUTS = SOURCES / "inputs"
 # Debian's programs, and not those of a version manager that comes first on the caller's PATH.
 PATH = "/usr/bin:/bin:/usr/sbin"
 
@@ -37,70 +37,74 @@ def written(path: Path, text: str) -> str:
     return str(path)
 
 
-def gcc(directory: Path) -> list[str]:
+def gcc(directory: Path) -> Command:
     return ["g++", "-O2", "-S", cxx_file(directory), "-o", "-"]
 
 
-def gcc_large(directory: Path) -> list[str]:
+def gcc_large(directory: Path) -> Command:
     return ["g++", "-fsyntax-only", written(directory / "large.cpp", LARGE_CXX_SOURCE)]
 
 
-def clang(directory: Path) -> list[str]:
+def clang(directory: Path) -> Command:
     return ["clang++", "-O2", "-S", cxx_file(directory), "-o", "-"]
 
 
-def rustc(_: Path) -> list[str]:
+def rustc(_: Path) -> Command:
     return ["rustc", "--edition=2021", "-O", "--emit=obj", f"{INPUTS}/table.rs"]
 
 
-def python(_: Path) -> list[str]:
+def python(_: Path) -> Command:
     return ["python3", f"{INPUTS}/table.py", "400000", "32"]
 
 
-def mypy(_: Path) -> list[str]:
+def mypy(_: Path) -> Command:
     return ["mypy", "--strict", "--cache-dir=/dev/null", f"{INPUTS}/table.py"]
 
 
-def tsc(directory: Path) -> list[str]:
+def tsc(directory: Path) -> Command:
     source = written(directory / "a.ts", "export const words = new Set('a b'.split(' '));\n")
     return ["tsc", "--noEmit", "--strict", "--lib", "es2020", "--typeRoots", "none", source]
 
 
-def jvm(directory: Path) -> list[str]:
-    output_of("javac", "-d", directory, INPUTS / "Table.java")
-    return ["java", "-cp", str(directory), "Table", "600000", "32"]
+def java_classes() -> Path:
+    source = INPUTS / "Table.java"
+    return cached("java", lambda place: output_of("javac", "-d", place, source), source)
 
 
-def javac(directory: Path) -> list[str]:
+def jvm(_: Path) -> Command:
+    return ["java", "-cp", java_classes(), "Table", "600000", "32"]
+
+
+def javac(directory: Path) -> Command:
     classes = "".join(JAVA_CLASS.format(n=n) for n in range(10))
     return ["javac", "-d", ".", written(directory / "Steps.java", classes)]
 
 
-def ruby(_: Path) -> list[str]:
+def ruby(_: Path) -> Command:
     return ["ruby", f"{INPUTS}/table.rb", "300000", "32"]
 
 
-def php(_: Path) -> list[str]:
+def php(_: Path) -> Command:
     # -n loads no extensions, which PHP opens in a way that crashes under a preloaded allocator.
     return ["php", "-n", "-dmemory_limit=-1", f"{INPUTS}/table.php", "600000", "32"]
 
 
-def perl(_: Path) -> list[str]:
+def perl(_: Path) -> Command:
     return ["perl", f"{INPUTS}/table.pl", "240000", "32"]
 
 
-def sqlite(_: Path) -> list[str]:
+def sqlite(_: Path) -> Command:
     return ["sqlite3", "-bail", ":memory:", f".read '{INPUTS}/orders.sql'"]
 
 
-def xz(directory: Path) -> list[str]:
+def xz(directory: Path) -> Command:
     rng = random.Random(1)
     words = ["".join(rng.choices("etaoinshrdlu", k=rng.randint(2, 9))) for _ in range(50_000)]
     text = " ".join(rng.choices(words, k=200_000))
     return ["xz", "-6", "-T1", "-c", written(directory / "words.txt", text)]
 
 
-def tiny_build(directory: Path) -> list[str]:
+def tiny_build(directory: Path) -> Command:
     """Processes that are too small to gain, and so show what the library costs each of them."""
     source = written(directory / "tiny.c", "int answer(void) { return 42; }\n")
     makefile = (
@@ -110,7 +114,7 @@ def tiny_build(directory: Path) -> list[str]:
     return ["make", "-rB", "-f", written(directory / "tiny.mk", makefile)]
 
 
-PROGRAMS: dict[str, Callable[[Path], list[str]]] = {
+PROGRAMS: dict[str, Callable[[Path], Command]] = {
     prepare.__name__.replace("_", "-"): prepare
     for prepare in (gcc, gcc_large, clang, rustc, python, mypy, tsc, jvm, javac, ruby, php, perl)
     + (sqlite, xz, tiny_build)
@@ -118,4 +122,4 @@ PROGRAMS: dict[str, Callable[[Path], list[str]]] = {
 
 if __name__ == "__main__":
     for name in sys.argv[2:]:
-        print(shlex.join(PROGRAMS[name](Path(sys.argv[1]).resolve())))
+        print(shlex.join(map(str, PROGRAMS[name](Path(sys.argv[1]).resolve()))))

@@ -1,10 +1,10 @@
-"""What was measured of each arm, as rows."""
+"""What was measured of each arm, as rows, and as the Markdown tables of docs/benchmarks.md."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-LEGEND = """\
-small and control are alike, on small pages. Trust no ratio that is within the control's interval.
-workload   arm                    median huge code peak memory  huge heap  speed [95% interval]"""
+BASELINE = "small"
+MEAN = "mean"
 
 
 @dataclass
@@ -21,10 +21,36 @@ class Row:
     huge_heap_mib: float
 
 
-def as_text(row: Row) -> str:
-    interval = f" [{row.low:.3f}, {row.high:.3f}]" if row.high else ""
-    return (
-        f"{row.workload:10} {row.arm:20} {row.seconds:6.3f} s {row.huge_mib:5.0f} MiB"
-        f" {row.peak_mib:7.1f} MiB {row.huge_heap_mib:6.0f} MiB"
-        f"  {row.ratio:.3f}{interval} in {row.rounds} rounds"
-    )
+def print_table(title: str, heads: Sequence[str], lines: Iterable[Sequence[str]]) -> None:
+    head, *body = (f"| {' | '.join(cells)} |" for cells in (heads, *lines))
+    print(f"\n{title}:\n", head, "|---" * len(heads) + "|", *body, sep="\n", flush=True)
+
+
+def print_by_arm(title: str, rows: list[Row], cell: Callable[[Row, Row], str]) -> None:
+    """A line for each workload and a column for each arm. CELL gets a row and its baseline."""
+    found = {(row.workload, row.arm): row for row in rows}
+    arms = list(dict.fromkeys(row.arm for row in rows))
+    lines = [
+        [
+            "**geometric mean**" if name == MEAN else f"`{name}`",
+            *(cell(found[name, a], found[name, BASELINE]) if (name, a) in found else "" for a in arms),
+        ]
+        for name in dict.fromkeys(row.workload for row in rows)
+    ]
+    print_table(title, ["Program", *arms], lines)
+
+
+def speed_text(ratio: float, low: float | None, high: float | None, digits: int = 2) -> str:
+    return f"{ratio:.{digits}f}" + (f" ({low:.{digits}f}–{high:.{digits}f})" if high else "")
+
+
+def speed_cell(row: Row, baseline: Row) -> str:
+    if row is baseline:
+        return f"{row.seconds:.2f} s"
+    return speed_text(row.ratio, row.low, row.high, 3 if row.workload == MEAN else 2)
+
+
+def memory_cell(row: Row, baseline: Row) -> str:
+    if row is baseline:
+        return f"{row.peak_mib:.0f} MiB"
+    return f"{row.peak_mib / baseline.peak_mib - 1:+.0%} ({row.huge_heap_mib:.0f})"

@@ -5,7 +5,6 @@ of its time on confirming the best. A suite needs the same arms for every progra
 every round, to give its geometric mean an interval.
 """
 
-import mmap
 import os
 import random
 import select
@@ -17,11 +16,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.commands import HUGE
-
 TURN_SECONDS = 0.02
-MOST_GROWTH_IN_A_TURN = 8 * HUGE
-LONGEST_RUN_SECONDS = 120
+LONGEST_RUN_SECONDS = 300
 # Between the launcher and the command, so that the clock starts once the launcher's work is done.
 STARTING_LINE = ["sh", "-c", 'kill -STOP $$; exec /usr/bin/time -f %M -o peak "$@"', "sh"]
 
@@ -40,6 +36,7 @@ class Run:
     process: subprocess.Popen[bytes]
     pidfd: int
     seconds: float = 0
+    cpu_seconds: float = 0
     turns: int = 0
 
     def peak_bytes(self) -> int:
@@ -71,6 +68,7 @@ def at_starting_line(arm: Arm, directory: Path) -> Iterator[Run]:
         event = os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
         if not event or event.si_code != os.CLD_STOPPED:
             raise run.failure("did not start")
+        run.cpu_seconds = -int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
         yield run
     finally:
         if process.returncode is None:
@@ -80,16 +78,14 @@ def at_starting_line(arm: Arm, directory: Path) -> Iterator[Run]:
         os.close(run.pidfd)
 
 
-def warm_free_memory() -> None:
-    """Touches and frees the huge pages that the kernel will hand out next.
-
-    A guest with a balloon gives free huge pages back to its host within seconds. Whoever takes one
-    next pays for the host's 512 page faults, which no other machine would charge.
-    """
-    with mmap.mmap(-1, MOST_GROWTH_IN_A_TURN, mmap.MAP_PRIVATE) as memory:
-        memory.madvise(mmap.MADV_HUGEPAGE)
-        for at in range(0, len(memory), HUGE):
-            memory[at] = 1
+@contextmanager
+def on_one_cpu() -> Iterator[None]:
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def take_turn(run: Run) -> None:
@@ -99,8 +95,12 @@ def take_turn(run: Run) -> None:
     os.killpg(run.process.pid, signal.SIGSTOP)
     run.seconds += time.perf_counter() - started
     run.turns += 1
-    if has_ended and run.process.wait():
-        raise run.failure(f"exited with status {run.process.returncode}")
+    if has_ended:
+        _, status, usage = os.wait4(run.process.pid, 0)
+        run.cpu_seconds += usage.ru_utime + usage.ru_stime
+        run.process.returncode = os.waitstatus_to_exitcode(status)
+        if status:
+            raise run.failure(f"exited with status {run.process.returncode}")
     if run.seconds > LONGEST_RUN_SECONDS:
         raise run.failure("hangs")
 
