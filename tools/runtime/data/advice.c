@@ -1,81 +1,85 @@
 // SPDX-License-Identifier: 0BSD
 //
-// When memory is advised. A huge page costs a small process more than it gains, and a build starts
-// thousands of those. So the first 8 MiB stay small, and up to 16 MiB while they are not touched.
+// MADV_HUGEPAGE is a flag that stays on a mapping, and khugepaged refills whatever is purged under
+// it. So each range that we advise is recorded, to take the advice back when that happens.
 
-#include "advice.h"
+static bool has_ever_advised;
 
-#include "ledger.h"
-#include "machine.h"
+// A purge in a signal handler must be recorded too, so there is no lock.
+static uint64_t advised_ranges[MOST_ADVISED_RANGES];
+static uint64_t slots_in_use; // never falls
 
-static uint64_t head_start(void) {
-  return max_u64(SMALL_HEAP_BYTES, 4 * process.window);
-}
-
-static bool exceeds_untouched_limit(uint64_t bytes) {
-  return bytes > 2 * head_start();
-}
-
-// Page faults measure what is touched with no file to open. Those of code and stacks count too.
-static bool has_touched_head_start(void) {
-  uint64_t bytes = head_start() + head_start() / 8;
-  struct usage usage = usage_so_far();
-  return usage.peak_resident >= bytes &&
-         usage.faults >= process.usage_at_start.faults + bytes / process.base_page;
-}
-
-bool process_is_large(void) {
-  static bool is_large;
-  if (LOAD(is_large))
-    return true;
-  uint64_t left = total_recorded(LEFT_SMALL);
-  bool has_grown =
-      exceeds_untouched_limit(left) || (left >= head_start() && has_touched_head_start());
-  if (has_grown && !program_forbids_thp())
-    STORE(is_large, true);
-  return LOAD(is_large);
-}
-
-bool is_large_with(struct range range) {
-  if (!process_is_large() && !bytes_recorded(range, REFUSED))
-    record(range, LEFT_SMALL);
-  return process_is_large();
-}
-
-bool advise_fresh(struct range range) {
-  if (!is_large_with(range) || !grant(range)) {
-    record(range, LEFT_SMALL);
-    return false;
+static bool join_recorded_neighbour(struct range range) {
+  for (uint64_t i = 0; i < LOAD(slots_in_use); i++) {
+    uint64_t word = LOAD(advised_ranges[i]);
+    struct range other = unpack_range(word);
+    uint64_t both = pack_range(range_around(range, other));
+    bool touches = word && (other.start == range.end || other.end == range.start);
+    if (touches && both && REPLACE(advised_ranges[i], word, both))
+      return true;
   }
-  return sys_madvise(range, MADV_HUGEPAGE) == 0;
+  return false;
 }
 
-void advise_loaded(struct range windows) {
-  struct range head = intersect(windows, range_at(windows.start, head_start()));
-  if (process_is_large())
-    head.end = head.start;
-  if (head.end < windows.end)
-    advise_used((struct range){head.end, windows.end});
-  if (!bytes_recorded(head, REFUSED))
-    record(head, LEFT_SMALL);
+static bool add_to_record(struct range range) {
+  if (join_recorded_neighbour(range))
+    return true;
+  for (uint64_t i = 0; i < MOST_ADVISED_RANGES && pack_range(range); i++) {
+    uint64_t unused = 0, count = LOAD(slots_in_use);
+    while (count <= i && !REPLACE(slots_in_use, count, i + 1))
+      continue;
+    if (!LOAD(advised_ranges[i]) && REPLACE(advised_ranges[i], unused, pack_range(range)))
+      return true;
+  }
+  return false;
 }
 
-bool advise_used(struct range range) {
-  return !bytes_recorded(range, REFUSED) && grant(range) && sys_madvise(range, MADV_HUGEPAGE) == 0;
+// Gives MADV_HUGEPAGE, unless the record is full.
+static void advise(struct range range) {
+  if (!add_to_record(range))
+    return;
+  STORE(has_ever_advised, true);
+  sys_madvise(range, MADV_HUGEPAGE);
 }
 
-void grant_again(struct range range) {
-  if (!grant(range))
+// For a range that has brought our advice along from another address.
+static void record_advice(struct range range) {
+  if (range_size(range) && !add_to_record(range))
     sys_madvise(range, MADV_NOHUGEPAGE);
 }
 
-int collapse_windows(struct range range) {
-  struct range windows = whole_windows(range);
-  return range_size(windows) ? sys_madvise(windows, LINUX_MADV_COLLAPSE) : 0;
+static bool cut_from_record(struct range range, bool withdraws) {
+  bool was_recorded = false;
+  for (uint64_t i = 0; i < LOAD(slots_in_use); i++) {
+    uint64_t word = LOAD(advised_ranges[i]);
+    for (struct range old; old = unpack_range(word), overlap(old, range);) {
+      struct range cut = intersect(old, range);
+      if (!REPLACE(advised_ranges[i], word, pack_range((struct range){old.start, cut.start})))
+        continue;
+      record_advice((struct range){cut.end, old.end});
+      if (withdraws)
+        sys_madvise(cut, MADV_NOHUGEPAGE);
+      was_recorded = true;
+      break;
+    }
+  }
+  return was_recorded;
 }
 
+// Gives MADV_NOHUGEPAGE to what we have advised of RANGE.
+static void withdraw_advice(struct range range) {
+  cut_from_record(range, true);
+}
+
+// For a range that is unmapped, or that the program advises itself. Returns whether any of it was
+// recorded. Makes no system call unless the record is full.
+static bool forget_advice(struct range range) {
+  return cut_from_record(range, false);
+}
+
+// An address at which SIZE bytes are free for now, and aligned. Null if there is none.
 // The highest such address, so that one mapping after another makes no gaps.
-void *aligned_room(uint64_t size) {
+static void *aligned_room(uint64_t size) {
   struct range wanted = range_at(0, size + process.window);
   struct sys_result room = sys_mmap(wanted, PROT_NONE, PRIVATE_ANONYMOUS, NO_FILE, 0);
   if (room.error)

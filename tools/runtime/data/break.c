@@ -1,48 +1,135 @@
 // SPDX-License-Identifier: 0BSD
 //
-// The heap below the program break, which glibc and gperftools grow in small steps.
-//
-// Only whole windows are advised. The rest then stays a mapping that brk can extend, and that the
-// kernel joins to the advised part piece by piece. If all were advised, each step would start a
-// mapping of its own, and no window across two of them could be huge.
+// glibc's main heap, below the program break. It grows by 128 KiB, so no window is whole when it is
+// first touched. M_TOP_PAD makes it whole in time. The window is then collapsed as malloc enters
+// it, while there is next to nothing to copy. Unlike advice, that leaves no flag on the heap, so
+// what malloc_trim gives back stays given back.
 
-#include "break.h"
+#include <stdlib.h>
 
-#include "advice.h"
-#include "ledger.h"
+// The size from which glibc maps a block by itself, as far as we can tell.
+static uint64_t mmap_threshold = 128 * KIB;
+
+// As mallopt(3) has them. musl's headers lack them.
+enum { TRIM_THRESHOLD = -1, TOP_PAD = -2, MMAP_THRESHOLD = -3, MMAP_MAX = -4 };
+#define DEFAULT_TOP_PAD (128 * KIB)
+#define LARGEST_MMAP_THRESHOLD (32 * MIB)
 
 static uint64_t heap_start;
-static uint64_t seen_up_to;    // the last window boundary that the break was seen to pass
-static uint64_t advised_up_to; // the same, but only once the process is large
+static uint64_t top_pad; // 0 while it is the default
+static bool has_padded, has_ended_padding, program_sets_thresholds;
 
-uint64_t current_break(void) {
-  return next.__sbrk ? (uintptr_t)next.__sbrk(0) : 0;
+static struct {
+  struct range window; // the highest that malloc has entered
+  bool is_paid, is_collapsed;
+  uint64_t last_break;
+} frontier;
+
+static uint64_t current_break(void) {
+  return (uintptr_t)next.sbrk(0);
 }
 
-void start_at_break(void) {
-  heap_start = seen_up_to = advised_up_to = align_up(current_break(), process.window);
+static bool user_has_tuned_malloc(void) {
+  for (const char *text = getenv("GLIBC_TUNABLES"); text && *text; text++)
+    if (after_prefix(text, "glibc.malloc."))
+      return true;
+  return getenv("MALLOC_TOP_PAD_") || getenv("MALLOC_TRIM_THRESHOLD_") ||
+         getenv("MALLOC_MMAP_THRESHOLD_") || getenv("MALLOC_MMAP_MAX_");
 }
 
-static void give_back(struct range range) {
-  record(range, UNSEEN);
-  STORE(advised_up_to, min_u64(LOAD(advised_up_to), range.start));
+static void start_at_break(void) {
+  heap_start = current_break();
+  has_ended_padding |= user_has_tuned_malloc();
 }
 
-bool follow_break(void) {
-  uint64_t end = max_u64(heap_start, align_down(current_break(), process.window));
-  uint64_t seen = LOAD(seen_up_to);
-  if (end == seen || !REPLACE(seen_up_to, seen, end))
-    return false;
-  if (end < seen) {
-    give_back((struct range){end, seen});
-    return false;
+static bool is_below_break(uint64_t address) {
+  return address < current_break();
+}
+
+// Puts M_TOP_PAD back to glibc's default, until the heap next grows or for good.
+static void drop_top_pad(void) {
+  if (LOAD(top_pad) && EXCHANGE(top_pad, 0))
+    next.mallopt(TOP_PAD, DEFAULT_TOP_PAD);
+}
+
+static void end_top_pad(void) {
+  STORE(has_ended_padding, true);
+  drop_top_pad();
+}
+
+// Before the program's own mallopt. If that concerns our settings, we leave them alone from now on.
+static void notice_mallopt(int setting) {
+  if (setting > TRIM_THRESHOLD || setting < MMAP_MAX)
+    return;
+  STORE(program_sets_thresholds, true);
+  end_top_pad();
+}
+
+// Before the program frees a block that has its own mapping, of SIZE bytes.
+// Setting M_TOP_PAD stops glibc from doing this itself. A loop that frees a large buffer would then
+// map and fault it in anew at each turn.
+static void slide_mmap_threshold(uint64_t size) {
+  if (size <= LOAD(mmap_threshold) || size > LARGEST_MMAP_THRESHOLD)
+    return;
+  STORE(mmap_threshold, size);
+  if (LOAD(has_padded) && !LOAD(program_sets_thresholds)) {
+    next.mallopt(MMAP_THRESHOLD, (int)size);
+    next.mallopt(TRIM_THRESHOLD, 2 * (int)size);
   }
-  if (!is_large_with((struct range){seen, end}))
-    return false;
-  uint64_t start = min_u64(EXCHANGE(advised_up_to, end), seen);
-  if (!advise_used((struct range){start, end}))
-    return false;
-  // The window in which the break stood has small pages already, as have those before it.
-  collapse_windows((struct range){start, seen + process.window});
-  return true;
+}
+
+// Under a limit, memory that is mapped and untouched would make malloc fail sooner.
+static bool may_map_ahead(void) {
+  return !machine.accounts_strictly && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_DATA);
+}
+
+// The next break is to lie just past the end of a window. What lies past it is faulted in small.
+static void pad_from(uint64_t now) {
+  uint64_t pad = align_up(now, process.window) + process.window - now;
+  if (!may_map_ahead()) {
+    end_top_pad();
+  } else if (EXCHANGE(top_pad, pad) != pad) {
+    STORE(has_padded, true);
+    next.mallopt(TOP_PAD, (int)pad);
+  }
+}
+
+static void enter_window(struct range window) {
+  struct range below = range_at(window.start - process.window, process.window);
+  bool is_sample = !frontier.is_collapsed || frontier.window.start != below.start;
+  if (is_sample && !has_credit(BREAK_ACCOUNT, process.window))
+    earn_credit(BREAK_ACCOUNT, below);
+  frontier.window = window;
+  frontier.is_paid = spend_credit(BREAK_ACCOUNT, process.window);
+  frontier.is_collapsed = false;
+}
+
+static void advance(struct range window, uint64_t now) {
+  if (now <= frontier.window.start) // the heap was trimmed, and all above the break is new again
+    frontier.window = range_at(align_down(now, process.window), process.window);
+  if (window.start > frontier.window.start)
+    enter_window(window);
+  frontier.last_break = now;
+  bool is_due = frontier.is_paid && !frontier.is_collapsed;
+  if (is_due && frontier.window.end <= now) {
+    collapse_and_judge(frontier.window);
+    frontier.is_collapsed = true;
+  }
+  if (is_due || has_credit(BREAK_ACCOUNT, process.window))
+    pad_from(now);
+  else if (!frontier.is_paid)
+    drop_top_pad();
+}
+
+// A block that glibc's malloc has just returned ends at ADDRESS, below the break.
+static void follow_break(uint64_t address) {
+  struct range window = range_at(align_down(address, process.window), process.window);
+  uint64_t now = current_break();
+  bool is_news = window.start > LOAD(frontier.window.start) || now != LOAD(frontier.last_break);
+  if (!is_news || LOAD(has_ended_padding) ||
+      address < heap_start + WINDOWS_LEFT_ALONE * process.window || !try_lock())
+    return;
+  if (machine_allows() && machine.can_collapse)
+    advance(window, now);
+  unlock();
 }

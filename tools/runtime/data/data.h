@@ -6,8 +6,8 @@
 // all of these names are static.
 //
 // This code runs inside other people's malloc and mmap: in any thread, in signal handlers, and in
-// the child of a fork. So it takes no lock, allocates nothing for itself, and makes its own system
-// calls raw, which leaves errno alone. Read wrappers.c first.
+// the child of a fork. So it waits for no lock, allocates nothing, and makes its own system calls
+// raw, which leaves errno alone. Read credit.c first, and then wrappers.c.
 
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -19,20 +19,30 @@
 #include "../plan/words.c"
 #include "../system/reader.c"
 #include "../system/text.c"
-#include "advice.c"
-#include "break.c"
-#include "glibc.c"
-#include "ledger.c"
-#include "log.c"
-#include "machine.c"
-#include "private.c"
-#include "rebind.c"
-#include "seams.c"
 #include "settings.c"
-#include "shared.c"
-#include "start.c"
+
+#include "../plan/data_use.h"
+#include "../plan/dense.h"
+#include "../plan/thp_setting.h"
+#include "process.h"
+
+// Each file uses only those above it.
+// clang-format off
 #include "symbols.c"
+#include "rebind.c"
+#include "machine.c"
+#include "log.c"
+#include "advice.c"
+#include "credit.c"
+#include "mappings.c"
+#include "break.c"
+#include "blocks.c"
+#include "remap.c"
+#include "shared.c"
+#include "sweep.c"
 #include "wrappers.c"
+#include "start.c"
+// clang-format on
 // NOLINTEND(bugprone-suspicious-include)
 
 #endif

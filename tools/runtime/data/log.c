@@ -3,14 +3,6 @@
 // What the word "log" prints. Figures come from smaps. Many programs free their heap before they
 // exit, so smaps is also read whenever the peak has grown, and the largest reading is reported.
 
-#include "log.h"
-
-#include "../plan/data_use.h"
-#include "../system/reader.h"
-#include "../system/text.h"
-#include "ledger.h"
-#include "machine.h"
-
 #include <sys/auxv.h>
 
 // The kernel's struct statx, which older headers lack.
@@ -21,7 +13,6 @@ struct file_identity {
 static struct file_identity first_stderr;
 static uint64_t logging_process; // 0 unless there is a log
 static struct data_uses largest;
-static bool is_sampling;
 
 static uint64_t own_process_id(void) {
   return sys_call(SYS_getpid, 0, 0, 0, 0).value;
@@ -35,7 +26,8 @@ static bool identify_stderr(struct file_identity *identity) {
               .error;
 }
 
-void start_log(void) {
+// All of these do nothing without the word "log".
+static void start_log(void) {
   if (process.settings.log && !logging_process && identify_stderr(&first_stderr))
     logging_process = own_process_id();
 }
@@ -48,32 +40,27 @@ static bool has_first_stderr(void) {
          now.birth[1] == first_stderr.birth[1];
 }
 
-void log_line(const char *message) {
+static void log_line(const char *message) {
   if (logging_process && has_first_stderr())
     say((const char *)getauxval(AT_EXECFN), "", message);
 }
 
-void log_shared(uint64_t size, enum shared_outcome outcome) {
-#define AS_STRING(constant, message) message "\0"
-  static const char messages[] = FOR_EACH_SHARED_OUTCOME(AS_STRING);
-#undef AS_STRING
+static void log_shared(uint64_t size, const char *outcome) {
   static uint64_t last_said;
-  uint64_t news = size << 4 | outcome;
-  if (!logging_process || EXCHANGE(last_said, news) == news)
+  uint64_t news = size ^ (uintptr_t)outcome;
+  if (EXCHANGE(last_said, news) == news)
     return;
   char message[160];
-  append(&TEXT_IN(message), "%u KiB of shared memory: %s", size >> 10,
-         nth_string(messages, outcome));
+  append(&TEXT_IN(message), "%u KiB of shared memory: %s", size >> 10, outcome);
   log_line(message);
 }
 
-OWN_FRAME static struct data_uses measure_data(void) {
+static struct data_uses measure_data(void) {
+  static char heading[256];
   struct data_uses uses = {0};
   struct mapping m = {0};
-  char heading[256] = "", line[256];
-  struct reader smaps;
-  open_reader(&smaps, "/proc/self/smaps");
-  while (read_record(&smaps, '\n', line, sizeof line)) {
+  open_reader(&maps_reader, "/proc/self/smaps");
+  for (const char *line; (line = next_maps_line());) {
     if (*line == lower_case(*line)) {
       count_data(&uses, &m);
       copy_string(heading, sizeof heading, line);
@@ -82,7 +69,7 @@ OWN_FRAME static struct data_uses measure_data(void) {
     parse_mapping_detail(line, &m);
     parse_resident(line, &m);
   }
-  close_reader(&smaps);
+  close_reader(&maps_reader);
   count_data(&uses, &m);
   return uses;
 }
@@ -91,29 +78,24 @@ static uint64_t resident_in(struct data_uses uses) {
   return uses.heap.resident + uses.shared.resident;
 }
 
-static bool has_faulted_lately(void) {
-  static uint64_t last_count;
-  uint64_t count = usage_so_far().faults;
-  if (count < LOAD(last_count) + 4)
-    return false;
-  STORE(last_count, count);
-  return true;
-}
-
+// To be called before memory goes back to the system.
 // Reading smaps walks all page tables, so it is done once for each eighth of growth.
-void sample_for_log(void) {
-  static uint64_t next_resident;
-  if (!logging_process || !has_faulted_lately() || logging_process != own_process_id() ||
-      EXCHANGE(is_sampling, true))
+static void sample_for_log(void) {
+  static uint64_t next_resident, faults_before;
+  if (!logging_process || !try_lock())
     return;
-  uint64_t resident = number_in_file("/proc/self/status", "vmrss:", 0) << 10;
-  if (resident >= next_resident) {
+  uint64_t faults = usage_so_far().ru_minflt, resident = 0;
+  if (faults >= faults_before + 4 && logging_process == own_process_id()) {
+    faults_before = faults;
+    resident = number_in_file(OWN_STATUS, "vmrss:", 0);
+  }
+  if (resident > next_resident) {
     next_resident = resident + resident / 8;
     struct data_uses now = measure_data();
     if (resident_in(now) > resident_in(largest))
       largest = now;
   }
-  STORE(is_sampling, false);
+  unlock();
 }
 
 static void describe(struct text *text, const char *name, struct data_use use) {
@@ -122,20 +104,17 @@ static void describe(struct text *text, const char *name, struct data_use use) {
 }
 
 static void log_what_was_left(void) {
-  if (program_forbids_thp())
+  if (machine.forbids_thp)
+    log_line("heap and shared memory stay small: transparent huge pages are set to never");
+  if (!number_in_file(OWN_STATUS, "thp_enabled:", 1))
     log_line("the program or its parent has turned huge pages off with PR_SET_THP_DISABLE");
-  if (LOAD(program_has_refused))
+  if (LOAD(process.has_refused_thp))
     log_line("the program has turned huge pages off for some memory with MADV_NOHUGEPAGE");
-  if (LOAD(allowance_fell_short))
-    log_line("some memory was left small, since it could take over half of the memory to spare");
 }
 
-// Forked workers and small helpers keep quiet.
-void log_at_exit(void) {
-  if (!logging_process || logging_process != own_process_id())
-    return;
+static void log_use(void) {
   struct data_uses uses = measure_data();
-  bool was_larger = !EXCHANGE(is_sampling, true) && resident_in(largest) > resident_in(uses);
+  bool was_larger = resident_in(largest) > resident_in(uses);
   if (was_larger)
     uses = largest;
   if (resident_in(uses) < process.window)
@@ -147,4 +126,14 @@ void log_at_exit(void) {
   describe(&text, ", shared memory", uses.shared);
   log_line(message);
   log_what_was_left();
+}
+
+// Forked workers and small helpers keep quiet.
+static void log_at_exit(void) {
+  if (!logging_process || !try_lock())
+    return;
+  machine_allows();
+  if (!LOAD(process.is_sandboxed) && logging_process == own_process_id())
+    log_use();
+  unlock();
 }

@@ -2,105 +2,173 @@
 //
 // What the kernel tells about the machine and this process.
 
-#include "machine.h"
+#include <time.h>
 
-#include "../system/reader.h"
-#include "../system/text.h"
+static struct {
+  bool always_huge;       // THP is set to "always"
+  bool forbids_thp;       // it is set to "never"
+  bool can_collapse;      // from Linux 6.1
+  bool accounts_strictly; // vm.overcommit_memory is 2
+  bool has_filter;        // of seccomp, from before the start
+} machine;
+
+// For next_maps_line().
+static struct reader maps_reader;
+
+struct free_memory {
+  uint64_t bytes;       // by the machine and by each cgroup; 0 without /proc
+  uint64_t uncommitted; // the machine's, less what all processes have mapped and not yet touched
+  bool is_limited;      // by a cgroup
+};
 
 #define CGROUP_PATH_SIZE 512
+#define OWN_STATUS "/proc/self/status"
 
-OWN_FRAME void read_bracketed_word(struct thp_setting *setting) {
-  struct reader reader;
-  open_reader(&reader, setting->path);
-  if (!read_record(&reader, '[', setting->word, sizeof setting->word) ||
-      !read_record(&reader, ']', setting->word, sizeof setting->word))
-    *setting->word = '\0';
-  close_reader(&reader);
+static bool is_locked;
+static struct reader file_reader;
+
+static void unlock(void) {
+  STORE(is_locked, false);
 }
 
-// The number behind KEY, in the first line that starts with that.
-OWN_FRAME uint64_t number_in_file(const char *path, const char *key, uint64_t absent) {
+// One thread at a time runs the policy, and the others go on without it. All else in this file
+// needs the lock, which also guards buffers that would be too large for a coroutine's stack.
+// It is never given once the process is sandboxed.
+static bool try_lock(void) {
+  if (EXCHANGE(is_locked, true))
+    return false;
+  if (!LOAD(process.is_sandboxed))
+    return true;
+  unlock();
+  return false;
+}
+
+// Returns once no thread makes system calls of ours, and none will again.
+// The wait has an end, since the holder may be the code that a signal has interrupted.
+static void fall_silent(void) {
+  if (!EXCHANGE(process.is_sandboxed, true))
+    for (uint32_t turns = UINT32_MAX; turns && LOAD(is_locked); turns--)
+      continue;
+}
+
+static void read_bracketed_word(struct thp_setting *setting) {
+  open_reader(&file_reader, setting->path);
+  if (!read_record(&file_reader, '[', setting->word, sizeof setting->word) ||
+      !read_record(&file_reader, ']', setting->word, sizeof setting->word))
+    *setting->word = '\0';
+  close_reader(&file_reader);
+}
+
+// The number that follows KEY, in the first line that starts with that.
+static uint64_t number_in_file(const char *path, const char *key, uint64_t absent) {
   char line[64] = "";
   const char *value = NULL;
-  struct reader reader;
-  open_reader(&reader, path);
-  while (!value && read_record(&reader, '\n', line, sizeof line))
+  open_reader(&file_reader, path);
+  while (!value && read_record(&file_reader, '\n', line, sizeof line))
     value = after_prefix(line, key);
-  close_reader(&reader);
-  while (value && *value == ' ')
+  close_reader(&file_reader);
+  while (value && *value && is_filler(*value))
     value++;
   uint64_t number;
   return value && parse_digits(value, 10, &number) ? number : absent;
 }
 
-static uint64_t cgroup_number(const char *folder, const char *file, const char *key,
-                              uint64_t absent) {
-  char path[CGROUP_PATH_SIZE + 32];
-  append(&TEXT_IN(path), "%s/memory.%s", folder, file);
+static const char *next_maps_line(void) {
+  static char line[CGROUP_PATH_SIZE];
+  return read_record(&maps_reader, '\n', line, sizeof line) ? line : NULL;
+}
+
+// Until the filters are counted, this makes only calls that the dynamic loader has made too.
+static bool read_machine(void) {
+  uint64_t filters = number_in_file(OWN_STATUS, "seccomp_filters:", 0);
+  if (filters > process.settings.filters) {
+    STORE(process.is_sandboxed, true);
+    return false;
+  }
+  struct thp_setting setting = find_thp_setting(process.window, read_bracketed_word);
+  machine.forbids_thp = says_never(&setting) && !process.settings.force;
+  machine.always_huge = is_word(setting.word, "always");
+  machine.has_filter = process.settings.shared && number_in_file(OWN_STATUS, "seccomp:", 1);
+  machine.accounts_strictly = number_in_file("/proc/sys/vm/overcommit_memory", "", 0) == 2;
+  machine.can_collapse = sys_madvise(range_at(0, 0), LINUX_MADV_COLLAPSE) == 0;
+  return !machine.forbids_thp && number_in_file(OWN_STATUS, "thp_enabled:", 1);
+}
+
+// Reads the settings at its first call. No other system call may come before it has said yes.
+static bool machine_allows(void) {
+  static enum answer allows;
+  if (allows == UNKNOWN)
+    allows = read_machine() ? YES : NO;
+  return allows == YES;
+}
+
+static char cgroup_folder[CGROUP_PATH_SIZE];
+
+static uint64_t cgroup_number(const char *file, const char *key, uint64_t absent) {
+  static char path[CGROUP_PATH_SIZE + 32];
+  append(&TEXT_IN(path), "%s/memory.%s", cgroup_folder, file);
   return number_in_file(path, key, absent);
 }
 
-// The page cache counts against a limit too, but gives way. memory.stat is dear to read.
-static uint64_t left_in_cgroup(const char *folder, bool is_version_1) {
+// The page cache counts against a limit too, but gives way.
+static uint64_t left_in_cgroup(bool is_version_1) {
   const uint64_t no_limit = UINT64_C(1) << 62; // version 1 writes a number just below 2^63
-  uint64_t limit = is_version_1 ? cgroup_number(folder, "limit_in_bytes", "", no_limit)
-                                : min_u64(cgroup_number(folder, "max", "", no_limit),
-                                          cgroup_number(folder, "high", "", no_limit));
+  uint64_t limit = is_version_1 ? cgroup_number("limit_in_bytes", "", no_limit)
+                                : min_u64(cgroup_number("max", "", no_limit),
+                                          cgroup_number("high", "", no_limit));
   if (limit >= no_limit)
     return UINT64_MAX;
-  uint64_t kept = is_version_1 ? cgroup_number(folder, "stat", "total_rss ", 0)
-                               : cgroup_number(folder, "stat", "anon ", 0) +
-                                     cgroup_number(folder, "stat", "shmem ", 0);
+  uint64_t kept = cgroup_number("stat", is_version_1 ? "total_rss " : "anon ", 0) +
+                  cgroup_number("stat", is_version_1 ? "total_shmem " : "shmem ", 0);
   return limit - min_u64(limit, kept);
 }
 
-static uint64_t left_up_to_the_root(const char *group, bool is_version_1) {
-  char folder[CGROUP_PATH_SIZE];
-  struct text text = TEXT_IN(folder);
-  append(&text, "/sys/fs/cgroup%s", is_version_1 ? "/memory" : "");
+// LINE is "0::GROUP", or for version 1 "ID:memory:GROUP".
+static uint64_t left_up_to_the_root(const char *line) {
+  uint64_t id, left = UINT64_MAX;
+  const char *rest = parse_digits(line, 10, &id);
+  const char *old_style = rest ? after_prefix(rest, ":memory:") : NULL;
+  const char *group = old_style || !rest ? old_style : after_prefix(rest, "::");
+  struct text text = TEXT_IN(cgroup_folder);
+  append(&text, "/sys/fs/cgroup%s", old_style ? "/memory" : "");
   const char *root_end = text.at;
-  append(&text, "%s/", is_word(group, "/") ? "" : group);
-  uint64_t left = UINT64_MAX;
+  if (group)
+    append(&text, "%s/", is_word(group, "/") ? "" : group);
   for (char *end = text.at; end >= root_end; end--) {
     if (*end == '/') {
       *end = '\0';
-      left = min_u64(left, left_in_cgroup(folder, is_version_1));
+      left = min_u64(left, left_in_cgroup(old_style));
     }
   }
   return left;
 }
 
-// LINE is "0::GROUP", or for version 1 "ID:memory:GROUP".
-static uint64_t left_by_cgroup_line(const char *line) {
-  uint64_t id;
-  const char *rest = parse_digits(line, 10, &id);
-  const char *unified = rest ? after_prefix(rest, "::") : NULL;
-  const char *old_style = rest ? after_prefix(rest, ":memory:") : NULL;
-  if (unified)
-    return left_up_to_the_root(unified, false);
-  return old_style ? left_up_to_the_root(old_style, true) : UINT64_MAX;
+static uint64_t in_meminfo(const char *key) {
+  return number_in_file("/proc/meminfo", key, 0) << 10;
 }
 
-// 0 if /proc is missing: with no bound, nothing is done.
-OWN_FRAME uint64_t find_memory_to_spare(void) {
-  uint64_t spare = number_in_file("/proc/meminfo", "memavailable:", 0) << 10;
-  char line[CGROUP_PATH_SIZE] = "";
-  struct reader reader;
-  open_reader(&reader, "/proc/self/cgroup");
-  while (read_record(&reader, '\n', line, sizeof line))
-    spare = min_u64(spare, left_by_cgroup_line(line));
-  close_reader(&reader);
-  return spare;
+static struct free_memory find_free_memory(void) {
+  uint64_t left = UINT64_MAX, available = in_meminfo("memavailable:");
+  open_reader(&maps_reader, "/proc/self/cgroup");
+  for (const char *line; (line = next_maps_line());)
+    left = min_u64(left, left_up_to_the_root(line));
+  close_reader(&maps_reader);
+  uint64_t room = available + in_meminfo("anonpages:") + in_meminfo("shmem:");
+  uint64_t uncommitted = room - min_u64(room, in_meminfo("committed_as:"));
+  return (struct free_memory){min_u64(available, left), min_u64(available, uncommitted),
+                              left != UINT64_MAX};
 }
 
-struct usage usage_so_far(void) {
+static struct rusage usage_so_far(void) {
   struct rusage usage = {0};
   sys_call(SYS_getrusage, RUSAGE_SELF, (uintptr_t)&usage, 0, 0);
-  return (struct usage){usage.ru_minflt, (uint64_t)usage.ru_maxrss << 10};
+  return usage;
 }
 
-bool program_forbids_thp(void) {
-  return process_forbids_thp(sys_call(SYS_prctl, LINUX_PR_GET_THP_DISABLE, 0, 0, 0).value);
+static uint64_t cpu_time(int clock) {
+  uint64_t seconds_and_ns[2] = {0, 0};
+  sys_call(SYS_clock_gettime, clock, (uintptr_t)seconds_and_ns, 0, 0);
+  return seconds_and_ns[0] * 1000 * MILLISECOND + seconds_and_ns[1];
 }
 
 static bool is_unlimited(int resource) {
@@ -109,7 +177,16 @@ static bool is_unlimited(int resource) {
   return soft_and_hard[0] == UINT64_MAX;
 }
 
-bool may_map_ahead(void) {
-  return !process.accounts_strictly && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_DATA) &&
-         !program_forbids_thp();
+static long raw_call(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+  struct sys_result result = sys_call(number, a, b, c, d);
+  return result.error ? -1 : (long)result.value;
+}
+
+// sys_close() of its descriptor must follow: we keep none open.
+static struct pagemap *open_own_pagemap(void) {
+  static struct pagemap map;
+  map.fd = sys_open("/proc/self/pagemap").fd;
+  map.base_page = process.base_page;
+  map.call = raw_call;
+  return &map;
 }

@@ -4,7 +4,10 @@
 // for it. A program that defined malloc would lose its own allocator in the link: --as-needed drops
 // libjemalloc.so, and nothing pulls in a member of libjemalloc.a.
 
-#include "rebind.h"
+struct rebinding {
+  const char *name;
+  void *from, *to;
+};
 
 struct rebinder {
   const struct rebinding *rebindings;
@@ -69,10 +72,13 @@ static int rebind_object(struct dl_phdr_info *info, size_t size, void *data) {
   return 0;
 }
 
-void rebind(const struct rebinding *rebindings, size_t count) {
+// Makes the objects that are loaded call TO in place of FROM.
+static void rebind(const struct rebinding *rebindings, size_t count) {
   dl_iterate_phdr(rebind_object, &(struct rebinder){.rebindings = rebindings, .count = count});
 }
 
-void rebind_in(struct dl_phdr_info *object, const struct rebinding *rebindings, size_t count) {
+// The same for one object, from a callback of dl_iterate_phdr.
+INTERNAL void rebind_in(struct dl_phdr_info *object, const struct rebinding *rebindings,
+                        size_t count) {
   rebind_object(object, 0, &(struct rebinder){.rebindings = rebindings, .count = count});
 }

@@ -3,24 +3,16 @@
 // A server's buffer pool is often one anonymous shared mapping, which gets huge pages only if the
 // administrator has set shmem_enabled. There are two other routes:
 //
-//   as it is touched  The mapping is made of a nameless file on a tmpfs with huge=always, which we
-//                     have been given. The kernel implements an anonymous one the same way.
-//   at once           Where none was given, and for System V segments, MADV_COLLAPSE overrides the
-//                     setting. It needs the memory to be there.
+//   as it is touched  The mapping is made of a nameless file on a tmpfs with huge=always, if we
+//                     have been given one. The kernel implements an anonymous one the same way.
+//   once it is dense  The mapping gets an aligned address, and the sweep collapses what is in use.
+//                     That changes the page cache, so one process does it for all.
 //
 // Whatever fails, the program has the mapping that it asked for.
-
-#include "shared.h"
-
-#include "advice.h"
-#include "ledger.h"
-#include "log.h"
-#include "machine.h"
 
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
-#include <time.h>
 
 #define TMPFS_MAGIC_NUMBER 0x01021994
 #define SHMAT_FAILED ((void *)-1)
@@ -29,16 +21,7 @@
 #define MAP_32BIT 0
 #endif
 
-bool is_shared_request(struct map_call call) {
-  return (call.flags & (MAP_TYPE | MAP_ANONYMOUS | MAP_HUGETLB)) == (MAP_SHARED | MAP_ANONYMOUS) &&
-         call.size >= process.window && !call.offset;
-}
-
-// With strict accounting, a tmpfs is charged as it is touched, and a shortage is then a SIGBUS. An
-// anonymous mapping would have been refused when it was made.
-static bool was_given_a_tmpfs(void) {
-  return (process.settings.tmpfs_fd || *process.settings.tmpfs_path) && !process.accounts_strictly;
-}
+#define PLACING_FLAGS (MAP_FIXED | LINUX_MAP_FIXED_NOREPLACE | MAP_32BIT)
 
 // The program may have put anything at our descriptor, and a path under /proc may be another's.
 static bool is_our_tmpfs(int directory) {
@@ -83,114 +66,83 @@ static void *map_from_tmpfs(struct map_call call) {
   return start;
 }
 
-static uint64_t now_ms(void) {
-  uint64_t seconds_and_ns[2] = {0, 0};
-  sys_call(SYS_clock_gettime, CLOCK_MONOTONIC, (uintptr_t)seconds_and_ns, 0, 0);
-  return seconds_and_ns[0] * 1000 + seconds_and_ns[1] / 1000000;
+// On the tmpfs, one byte commits a huge page. So it is not for a reservation, nor where a sparse
+// table could get a cgroup's processes killed. With strict accounting a tmpfs is charged as it is
+// touched, and a shortage is then a SIGBUS where mmap would have failed.
+static bool takes_from_tmpfs(struct map_call call) {
+  static uint64_t taken;
+  int usual = MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE | MAP_LOCKED | PLACING_FLAGS;
+  if (!(process.settings.tmpfs_fd || *process.settings.tmpfs_path) || machine.accounts_strictly ||
+      call.flags & ~usual || call.prot != READ_WRITE)
+    return false;
+  struct free_memory memory = find_free_memory();
+  uint64_t spare = process.settings.spare;
+  if (spare == UINT64_MAX)
+    spare = memory.is_limited ? 0 : memory.bytes;
+  if (!fits_in(taken, call.size, spare / TMPFS_DIVISOR))
+    return false;
+  taken += call.size;
+  return true;
 }
 
-// Reading a page of shared memory allocates it, and changes no byte.
-static bool commit_window(struct range window) {
-  sys_madvise(range_at(window.start, 1), LINUX_MADV_POPULATE_READ);
-  int error = EAGAIN;
-  for (int tries = 0; tries < 3 && error == EAGAIN; tries++)
-    error = collapse_windows(window);
-  return !error;
+static void log_route(uint64_t size, const void *start, bool is_on_tmpfs) {
+  log_shared(size, is_on_tmpfs                          ? "huge as it is touched"
+                   : address_of(start) % process.window ? "left small: its address is not aligned"
+                                                        : "to be collapsed once it is dense");
 }
 
-static enum shared_outcome make_huge_in_place(struct range range, bool may_commit) {
-  if (range.start % process.window)
-    return SHARED_UNALIGNED;
-  if (!process.shmem_obeys && !may_commit)
-    return SHARED_TMPFS_LOST;
-  if (!grant(range))
-    return SHARED_OVER_ALLOWANCE;
-  if (process.shmem_obeys && !sys_madvise(range, MADV_HUGEPAGE))
-    return SHARED_AS_TOUCHED;
-  uint64_t started_ms = now_ms(), budget_ms = process.settings.budget_ms;
-  for (uint64_t at = range.start; at < whole_windows(range).end; at += process.window) {
-    if (budget_ms && now_ms() - started_ms >= budget_ms)
-      return SHARED_OVER_BUDGET;
-    if (!commit_window(range_at(at, process.window)))
-      return SHARED_NO_HUGE_PAGE;
-  }
-  return SHARED_AT_ONCE;
-}
-
-// SHARED_AS_TOUCHED if nothing stands in the way.
-static enum shared_outcome obstacle_to(struct map_call call) {
-  int known = MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE | MAP_FIXED | LINUX_MAP_FIXED_NOREPLACE |
-              MAP_32BIT | MAP_LOCKED;
-  if (call.flags & ~known || call.prot != READ_WRITE)
-    return SHARED_RESERVATION;
-  if (!allowance_covers(call.size))
-    return SHARED_OVER_ALLOWANCE;
-  return program_forbids_thp() ? SHARED_FORBIDDEN : SHARED_AS_TOUCHED;
-}
-
-static void *map_shared_in_place(struct map_call call, enum shared_outcome *outcome) {
-  if (!call.hint && !(call.flags & (MAP_32BIT | MAP_FIXED | LINUX_MAP_FIXED_NOREPLACE)))
-    call.hint = aligned_room(call.size);
-  void *start = pass_on(call);
-  if (start != MAP_FAILED)
-    *outcome = make_huge_in_place(pages_at(start, call.size), !was_given_a_tmpfs());
-  return start;
-}
-
-void *map_shared(struct map_call call) {
+// mmap of anonymous shared memory, and shmat.
+static void *map_shared(struct map_call call) {
+  if (call.size < process.window || call.flags & MAP_HUGETLB || call.offset || !try_lock())
+    return pass_on(call);
+  bool is_allowed = machine_allows();
   int saved_errno = errno;
-  enum shared_outcome outcome = obstacle_to(call);
-  bool is_wanted = outcome == SHARED_AS_TOUCHED;
-  void *start = is_wanted && was_given_a_tmpfs() ? map_from_tmpfs(call) : MAP_FAILED;
+  void *start = is_allowed && takes_from_tmpfs(call) ? map_from_tmpfs(call) : MAP_FAILED;
   errno = saved_errno;
-  if (start != MAP_FAILED)
-    record(pages_at(start, call.size), GRANTED);
-  else
-    start = is_wanted ? map_shared_in_place(call, &outcome) : pass_on(call);
-  if (start != MAP_FAILED)
-    log_shared(call.size, outcome);
+  bool is_on_tmpfs = start != MAP_FAILED;
+  if (!is_on_tmpfs && is_allowed && !call.hint && !(call.flags & PLACING_FLAGS))
+    call.hint = aligned_room(call.size);
+  start = is_on_tmpfs ? start : pass_on(call);
+  if (is_allowed && start != MAP_FAILED)
+    log_route(call.size, start, is_on_tmpfs);
+  unlock();
   return start;
 }
 
-// shmdt is not told a size. A segment that finds no place here keeps its part of the allowance.
-static struct range attached[32];
-
-static void remember_segment(struct range range) {
-  for (struct range *slot = attached; slot < attached + COUNT_OF(attached); slot++) {
-    uint64_t unused = 0;
-    if (REPLACE(slot->start, unused, range.start)) {
-      STORE(slot->end, range.end);
-      return;
-    }
-  }
-}
-
-void forget_segment(const void *address) {
-  for (struct range *slot = attached; slot < attached + COUNT_OF(attached); slot++) {
-    if (address && LOAD(slot->start) == (uintptr_t)address) {
-      record((struct range){(uintptr_t)address, EXCHANGE(slot->end, 0)}, UNSEEN);
-      STORE(slot->start, 0);
-    }
-  }
-}
-
-void *attach_segment(int id, const void *address, int flags) {
-  struct shmid_ds segment = {0};
-  sys_call(SYS_shmctl, id, IPC_STAT, (uintptr_t)&segment, 0);
-  if (segment.shm_segsz < process.window)
+static void *attach_segment(int id, const void *address, int flags) {
+  if (address || flags & SHM_REMAP || !try_lock())
     return next.shmat(id, address, flags);
+  struct shmid_ds segment = {0};
+  if (machine_allows())
+    sys_call(SYS_shmctl, id, IPC_STAT, (uintptr_t)&segment, 0);
+  void *room = segment.shm_segsz >= process.window ? aligned_room(segment.shm_segsz) : NULL;
   int saved_errno = errno;
-  void *room = address || flags & SHM_REMAP ? NULL : aligned_room(segment.shm_segsz);
   void *start = room ? next.shmat(id, room, flags) : SHMAT_FAILED;
   errno = saved_errno;
-  if (start == SHMAT_FAILED)
-    start = next.shmat(id, address, flags);
-  if (start == SHMAT_FAILED)
-    return start;
-  struct range range = pages_at(start, segment.shm_segsz);
-  remember_segment(range);
-  log_shared(segment.shm_segsz, flags & SHM_RDONLY      ? SHARED_RESERVATION
-                                : program_forbids_thp() ? SHARED_FORBIDDEN
-                                                        : make_huge_in_place(range, true));
-  return start;
+  if (start != SHMAT_FAILED)
+    log_route(segment.shm_segsz, start, false);
+  unlock();
+  return start == SHMAT_FAILED ? next.shmat(id, address, flags) : start;
+}
+
+// For the sweep, which holds the lock.
+static bool can_be_huge_shared(const struct mapping *m) {
+  return m->access == (PF_R | PF_W | ACCESS_SHARED) &&
+         (m->range.start - m->offset) % process.window == 0 &&
+         (after_prefix(m->path, "/dev/zero ") || after_prefix(m->path, "/sysv") ||
+          after_prefix(m->path, "[anon_shmem:"));
+}
+
+// mincore also counts the pages that only other workers have touched. But systemd's usual seccomp
+// filter kills for it.
+static uint64_t shared_in_use(struct pagemap *map, struct range window) {
+  if (machine.has_filter)
+    return bytes_with(map, window, PAGEMAP_PRESENT);
+  unsigned char *is_resident = (unsigned char *)map->entries;
+  uint64_t count = 0, step = COUNT_OF(map->entries) * process.base_page;
+  for (uint64_t at = window.start; at < window.end; at += step)
+    if (!sys_call(SYS_mincore, at, step, (uintptr_t)is_resident, 0).error)
+      for (size_t i = 0; i < COUNT_OF(map->entries); i++)
+        count += is_resident[i] & 1;
+  return count * process.base_page;
 }

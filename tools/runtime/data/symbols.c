@@ -4,7 +4,12 @@
 // within malloc. It passes over the versioned malloc of libc_malloc_debug.so. In a program that is
 // no PIE it may return the program's own PLT entry. And before glibc 2.34 it is in another library.
 
-#include "symbols.h"
+#include <link.h>
+
+struct definition {
+  const struct link_map *object; // null if there is none
+  void *address;
+};
 
 // glibc has the first, and musl the second.
 // NOLINTBEGIN(readability-redundant-declaration): only these are weak
@@ -13,20 +18,21 @@ extern struct r_debug *_dl_debug_addr __attribute__((weak));
 extern Elf64_Dyn _DYNAMIC[] __attribute__((weak));
 // NOLINTEND(readability-redundant-declaration)
 
-const struct link_map *first_object(void) {
+// The loader's list. It is read without a lock, and so only as the program starts.
+static const struct link_map *first_object(void) {
   if (&_dl_debug_addr)
     return _dl_debug_addr->r_map;
   return &_r_debug ? _r_debug.r_map : NULL;
 }
 
-const struct link_map *object_with_our_code(void) {
+INTERNAL const struct link_map *object_with_our_code(void) {
   const struct link_map *object = first_object();
   while (object && object->l_ld != _DYNAMIC)
     object = object->l_next;
   return object;
 }
 
-uint64_t dynamic_value(const struct link_map *object, int64_t tag) {
+static uint64_t dynamic_value(const struct link_map *object, int64_t tag) {
   for (const Elf64_Dyn *entry = object->l_ld; entry && entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == tag)
       return entry->d_un.d_val;
@@ -34,13 +40,13 @@ uint64_t dynamic_value(const struct link_map *object, int64_t tag) {
 }
 
 // glibc adds the load address to these entries where it can write them. musl never does.
-const void *dynamic_table(const struct link_map *object, int64_t tag) {
+static const void *dynamic_table(const struct link_map *object, int64_t tag) {
   uint64_t address = dynamic_value(object, tag);
   bool lacks_base = address && (address < object->l_addr || (int64_t)object->l_addr < 0);
   return (const void *)(lacks_base ? address + object->l_addr : address);
 }
 
-bool is_same_name(const char *a, const char *b) {
+static bool is_same_name(const char *a, const char *b) {
   while (*a && *a == *b)
     a++, b++;
   return *a == *b;
@@ -97,7 +103,8 @@ static void *address_in(const struct link_map *object, const char *name) {
   return (void *)address;
 }
 
-struct definition find_definition(const struct link_map *from, const char *name) {
+// The first definition of the function NAME in FROM or an object behind it.
+static struct definition find_definition(const struct link_map *from, const char *name) {
   for (; from; from = from->l_next) {
     void *address = address_in(from, name);
     if (address)

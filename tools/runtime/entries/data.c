@@ -19,9 +19,8 @@
 #define EXPORT(name)                                                                               \
   EXPORTED __typeof__(wrap_##name) exported_##name __asm__(#name)                                  \
       __attribute__((alias("wrap_" #name)));
-FOR_EACH_MAPPING_CALL(EXPORT)
+FOR_EACH_KERNEL_CALL(EXPORT)
 FOR_EACH_MALLOC_CALL(EXPORT)
-FOR_EACH_SEGMENT_CALL(EXPORT)
 
 static const struct link_map *objects_behind(void) {
   const struct link_map *own = object_with_our_code();
@@ -53,11 +52,13 @@ static void start_once(void) {
   int saved_errno = errno;
   process.settings = DEFAULT_DATA_SETTINGS;
   const char *words = getenv(DATA_VARIABLE);
-  if (!getauxval(AT_SECURE) && words)
+  if (!getauxval(AT_SECURE)) {
+    if (!words)
+      read_settings_file();
     parse_data_settings(&process.settings, words);
-  else if (!getauxval(AT_SECURE))
-    read_settings_file();
-  start_treating(objects_behind());
+    parse_data_settings(&process.settings, getenv("HUGEALIGN"));
+  }
+  start_wrappers(objects_behind());
   errno = saved_errno;
 }
 
@@ -75,8 +76,8 @@ static void prepare_wrappers(bool may_start) {
 __attribute__((constructor)) static void start(void) {
   prepare_wrappers(false);
   start_once();
-  treat_loaded_objects();
-  if (process.treats_shared)
+  finish_start();
+  if (process.has_shared)
     follow_deep_binding();
 }
 
@@ -86,19 +87,12 @@ EXPORTED const char *__asan_default_options(void) {
   return ASAN_ANY_LINK_ORDER;
 }
 
-EXPORTED handover start_heap __asm__(HANDOVER_NAME);
+EXPORTED handover start_for_program __asm__(HANDOVER_NAME);
 
-void start_heap(bool log, bool force) {
-  process.settings.log |= log;
-  process.settings.force |= force;
-  if (process.treats_heap) {
-    start_log();
-    return;
-  }
-  process.settings.heap = true;
-  start_treating(objects_behind());
-  treat_loaded_objects();
-  bytes_until_look = 0;
+void start_for_program(const char *words) {
+  parse_data_settings(&process.settings, words);
+  start_wrappers(objects_behind());
+  finish_start();
 }
 
 __attribute__((destructor)) static void finish(void) {

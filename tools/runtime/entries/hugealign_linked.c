@@ -12,7 +12,7 @@ IN_NOTE_SECTION static const struct words_note words_note = WORDS_NOTE;
 // Null unless the built-in options have pulled it in.
 HIDDEN void hugealign_heap_start(const struct options *options) __attribute__((weak));
 
-static bool constructor_has_run, heap_has_started;
+static bool constructor_has_run;
 static struct kept_variable variable_at_start;
 static struct object own_object; // as the last run left it
 
@@ -57,10 +57,8 @@ static struct option_sources gather_sources(const char *argument) {
 }
 
 static void start_heap_if_wanted(struct object *own, const struct option_sources *sources) {
-  if (wants_and_allows_heap(own, sources, hugealign_heap_start) && !heap_has_started) {
-    heap_has_started = true;
+  if (wants_and_allows_heap(own, sources, hugealign_heap_start))
     hugealign_heap_start(&own->options);
-  }
 }
 
 static bool apply(struct walk *walk, const char *argument, struct hugealign_result *result,

@@ -7,9 +7,11 @@
 #include "basics.h"
 
 enum {
-  LINUX_MADV_POPULATE_READ = 22,  // from Linux 5.14
-  LINUX_MADV_POPULATE_WRITE = 23, // from 5.14
-  LINUX_MADV_COLLAPSE = 25,       // from 6.1
+  LINUX_MADV_PAGEOUT = 21,         // from Linux 5.4
+  LINUX_MADV_POPULATE_READ = 22,   // from 5.14
+  LINUX_MADV_POPULATE_WRITE = 23,  // from 5.14
+  LINUX_MADV_DONTNEED_LOCKED = 24, // from 5.18
+  LINUX_MADV_COLLAPSE = 25,        // from 6.1
   LINUX_MAP_FIXED_NOREPLACE = 0x100000,
   LINUX_MAP_HUGE_SHIFT = 26,
   LINUX_MFD_CLOEXEC = 1,

@@ -25,6 +25,11 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
   return x0;
 }
 
+// As on x86-64. "hint 34" is "bti c", which also accepts a jump through x16.
+#define ARCH_JUMP_TO_CHOICE(chooser)                                                               \
+  "hint 34; stp x0, x1, [sp, #-32]!; str x30, [sp, #16]; bl " chooser "\n"                         \
+  "mov x16, x0; ldr x30, [sp, #16]; ldp x0, x1, [sp], #32; br x16\n"
+
 // SIZE is a positive multiple of 16.
 static inline void arch_copy(uint64_t to, uint64_t from, uint64_t size) {
   __asm__ volatile("1: ldp x9, x10, [%1], 16\n"

@@ -21,6 +21,12 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
   return number;
 }
 
+// The body of a function of two arguments. It passes them to CHOOSER and jumps to the function that
+// this returns, which so sees the first caller's return address.
+#define ARCH_JUMP_TO_CHOICE(chooser)                                                               \
+  "endbr64; push %rdi; push %rsi; push %rsi; call " chooser "\n"                                   \
+  "pop %rsi; pop %rsi; pop %rdi; jmp *%rax\n"
+
 // SIZE is a positive multiple of 16.
 static inline void arch_copy(uint64_t to, uint64_t from, uint64_t size) {
   size /= 8;

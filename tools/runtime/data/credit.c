@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: 0BSD
+//
+// Huge pages are asked for in advance only on credit. Memory that the program has filled on small
+// pages earns it. When it is spent, new memory stays small, and so becomes the next sample.
+//
+// All of this needs the lock.
+
+// A full brk heap says nothing about a table that is mapped beside it, so each has its own credit.
+enum account { BREAK_ACCOUNT, MAPPING_ACCOUNT, ACCOUNT_COUNT };
+
+static struct credit {
+  uint64_t bytes[ACCOUNT_COUNT];
+  uint64_t saved_ns;   // by the last few huge pages
+  uint64_t resumes_at; // in the process's CPU time
+} credit;
+
+static void reset_credit(void) {
+  credit = (struct credit){0};
+}
+
+static bool is_paused(void) {
+  return credit.resumes_at && cpu_time(CLOCK_PROCESS_CPUTIME_ID) < credit.resumes_at;
+}
+
+// Collapses WINDOW. If that fails, or huge pages cost more than they save, all credit is lost.
+// A huge page takes 0.1 ms when one is free. It takes 3 to 20 ms when the kernel must compact
+// memory, or a virtual machine's host must supply it.
+static void collapse_and_judge(struct range window) {
+  uint64_t worth = process.window / process.base_page * SMALL_FAULT_NS;
+  uint64_t started = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+  int error = sys_madvise(window, LINUX_MADV_COLLAPSE);
+  uint64_t cost = cpu_time(CLOCK_THREAD_CPUTIME_ID) - started;
+  uint64_t saved = credit.saved_ns + (error ? 0 : worth);
+  if (cost <= saved) {
+    credit.saved_ns = min_u64(saved - cost, SAVINGS_REMEMBERED * worth);
+    return;
+  }
+  reset_credit();
+  credit.resumes_at = cpu_time(CLOCK_PROCESS_CPUTIME_ID) + (cost - saved) * CPU_TIME_DIVISOR;
+}
+
+static uint64_t most_credit(void) {
+  struct free_memory memory = find_free_memory();
+  uint64_t peak = (uint64_t)usage_so_far().ru_maxrss << 10;
+  return min_u64(LEAST_CREDIT_WINDOWS * process.window + peak / 2,
+                 memory.bytes / (memory.is_limited ? CREDIT_DIVISOR_UNDER_LIMIT : CREDIT_DIVISOR));
+}
+
+// An estimate, from a few parts of SAMPLE. One that is filled goes to FOUND.
+static uint64_t filled_bytes(struct range sample, struct range *found) {
+  sample = range_size(whole_windows(sample)) ? whole_windows(sample) : sample;
+  uint64_t windows = range_size(sample) / process.window, filled = 0;
+  uint64_t stride = (windows + WINDOWS_SAMPLED - 1) / WINDOWS_SAMPLED;
+  struct pagemap *map = open_own_pagemap();
+  for (uint64_t i = 0; i < windows; i += stride) {
+    struct range part = range_at(sample.start + i * process.window, process.window);
+    if (bytes_with(map, part, OWN_PAGE) >= process.window / 8 * FILLED_PAGES_IN_8) {
+      filled += min_u64(stride, windows - i) * process.window;
+      *found = part;
+    }
+  }
+  sys_close(map->fd);
+  return filled;
+}
+
+// Reads how full SAMPLE is, and adds what that earns. Returns whether any of it was filled.
+static bool earn_credit(enum account account, struct range sample) {
+  struct range found = {0, 0};
+  uint64_t filled = is_paused() ? 0 : filled_bytes(sample, &found);
+  if (!filled)
+    return false;
+  credit.bytes[account] = min_u64(credit.bytes[account] + filled * WINDOWS_EARNED, most_credit());
+  // Advice is paid for in the program's own page faults, which we cannot time. This tells the
+  // price.
+  if (account == MAPPING_ACCOUNT && machine.can_collapse && found.start % process.window == 0)
+    collapse_and_judge(found);
+  return true;
+}
+
+static bool has_credit(enum account account, uint64_t size) {
+  return size <= credit.bytes[account];
+}
+
+static bool spend_credit(enum account account, uint64_t size) {
+  if (!has_credit(account, size))
+    return false;
+  credit.bytes[account] -= size;
+  return true;
+}
+
+// What one process maps lowers what the next can borrow. So however many start at once, their loans
+// together stay below the free memory.
+static uint64_t memory_to_lend_from(void) {
+  if (process.settings.spare != UINT64_MAX)
+    return process.settings.spare;
+  struct free_memory memory = find_free_memory();
+  return memory.is_limited ? 0 : memory.uncommitted;
+}
+
+// For a large block, which may be the program's first and last call.
+static bool take_loan(uint64_t size) {
+  static uint64_t lent, smallest_refused;
+  if (size < WINDOWS_FOR_A_LOAN * process.window || (smallest_refused && size >= smallest_refused))
+    return false;
+  if (is_paused())
+    return false;
+  if (!fits_in(lent, size, memory_to_lend_from() / LOAN_DIVISOR)) {
+    smallest_refused = size;
+    return false;
+  }
+  lent += size;
+  return true;
+}
