@@ -18,4 +18,8 @@ struct limit hugetlb_limit(uint64_t page_size);
 // cgroup. The path is that of the limit that decides, or null if the machine does.
 struct limit memory_to_spare(void);
 
+// Whether the machine or a cgroup of PID has hardly any memory left. Unknown if that cgroup is
+// outside our cgroup namespace.
+enum answer is_near_memory_limit(int pid);
+
 #endif

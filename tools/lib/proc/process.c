@@ -8,6 +8,7 @@
 #include "system.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -31,6 +32,7 @@ static void parse_extras(const char *line, struct mapping_extras *extras) {
     extras->advised = strstr(flags, " hg");
     extras->refused = strstr(flags, " nh");
   }
+  extras->lazily_freed |= number_in(after_prefix(line, "lazyfree:"), 0) != 0;
   extras->proportional += number_in(after_prefix(line, "pss:"), 0) << 10;
 }
 
@@ -63,6 +65,32 @@ bool read_smaps(FILE *smaps, struct process *process) {
   return !ferror(smaps);
 }
 
+static bool lies_above_a_guard(const struct process *process, size_t index) {
+  const struct mapping *m = &process->mappings[index];
+  return index && !m[-1].access && m[-1].range.end == m->range.start;
+}
+
+// The kernel does not say which mappings are stacks, and a guard below proves nothing: .NET's heap
+// has such gaps too. But glibc keeps each thread's robust list at the top of its stack. A stack
+// that it has mapped lies above a guard, or has the MADV_NOHUGEPAGE that MAP_STACK sets from
+// Linux 6.7.
+static void find_stacks(struct process *process) {
+  DIR *threads = opendir(format("/proc/%d/task", process->pid));
+  for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+    int thread = (int)number_in(entry->d_name, process->pid);
+    uintptr_t list, size;
+    if (thread == process->pid || syscall(SYS_get_robust_list, thread, &list, &size) != 0)
+      continue;
+    size_t i = mapping_from(process, list);
+    if (i < process->mapping_count && range_has(process->mappings[i].range, list) &&
+        (process->extras[i].refused || lies_above_a_guard(process, i)))
+      process->extras[i].stacks_end =
+          max_u64(process->extras[i].stacks_end, align_up(list, base_page_size()));
+  }
+  if (threads)
+    closedir(threads);
+}
+
 const char *open_process(int pid, struct process *process) {
   *process = (struct process){.pid = pid, .pagemap_fd = -1};
   FILE *smaps = fopen(format("/proc/%d/smaps", pid), "re");
@@ -81,6 +109,7 @@ const char *open_process(int pid, struct process *process) {
   if (!process->mapping_count || !number_in(read_text(format("/proc/%d/statm", pid)), 0))
     return "it has exited, or is a kernel thread";
   process->pagemap_fd = open(format("/proc/%d/pagemap", pid), O_RDONLY | O_CLOEXEC);
+  find_stacks(process);
   return NULL;
 }
 

@@ -12,6 +12,8 @@
 struct mapping_extras {
   uint64_t proportional; // its resident bytes, each divided by the number of processes that map it
   bool advised, refused; // by MADV_HUGEPAGE and MADV_NOHUGEPAGE
+  bool lazily_freed;     // it has pages that MADV_FREE has released, and that are still resident
+  uint64_t stacks_end;   // up to this address it holds the stacks of threads; else 0
 };
 
 struct process {

@@ -21,8 +21,9 @@
   X(check, "    check a binary's layout, as a gate in CI")                                         \
   X(order, "    list the hot functions of a profile, to link them together")                       \
   TASK("Speed up a program that others built")                                                     \
+  X(collapse, " put the memory of running processes on huge pages, from outside")                  \
   X(run, "      run a command with its code, heap or shared memory huge")                          \
-  X(service, "  do the same for a systemd service")                                                \
+  X(service, "  do either for a systemd service")                                                  \
   X(patch, "    rewrite a binary, so that it needs no launcher")                                   \
   TASK("See what happened, and whether it pays")                                                   \
   X(status, "   show what is huge in a running process, and why the rest is not")                  \

@@ -3,7 +3,7 @@ program_sources += {'hugealign': files('main.c', 'spelling.c')}
 # bash loads a completion by the name of its command.
 bash_completions = get_option('datadir') / 'bash-completion/completions'
 install_data('completion.bash', rename: 'hugealign', install_dir: bash_completions)
-foreach name : ['bench', 'check', 'doctor', 'flags', 'order', 'patch', 'run', 'service', 'status']
+foreach name : ['bench', 'check', 'collapse', 'doctor', 'flags', 'order', 'patch', 'run', 'service', 'status']
   install_symlink('hugealign-' + name, pointing_to: 'hugealign', install_dir: bash_completions)
 endforeach
 install_data('completion.zsh', rename: '_hugealign', install_dir: get_option('datadir') / 'zsh/site-functions')

@@ -4,8 +4,8 @@
 // can be seen now, from the most certain cause to the least, and then admits that it does not know.
 
 #include "lib/base/text.h"
+#include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "pids.h"
 #include "status.h"
 
 static const struct {

@@ -3,8 +3,8 @@
 // What a process was asked to do with its heap and shared memory.
 
 #include "lib/base/text.h"
+#include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "pids.h"
 #include "runtime/data/settings.h"
 #include "status.h"
 

@@ -5,8 +5,9 @@
 #include "lib/cli/arguments.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
+#include "lib/proc/mounts.h"
+#include "lib/proc/pids.h"
 #include "metrics.h"
-#include "pids.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ struct request {
   enum output output;
   enum grouping grouping;
   bool all, has_cgroup;
-  const char *absent_cgroup;
+  const char *cgroup_error;
   struct pids pids;
 };
 
@@ -74,8 +75,9 @@ static struct gate gate_argument(const char *option) {
 // A stopped service has no cgroup, so its unit is listed here, and not by its processes.
 static void take_cgroup(const char *path, struct request *request, struct units *units) {
   request->has_cgroup = true;
-  if (!add_pids_of_cgroup(&request->pids, path))
-    request->absent_cgroup = path;
+  const char *error = add_pids_of_cgroup(&request->pids, path);
+  if (error)
+    request->cgroup_error = error;
   const char *slices = strstr(path, "system.slice/");
   const char *unit = unit_of_cgroup(slices ? slices : path);
   if (strstr(unit, ".service"))
@@ -107,25 +109,17 @@ static void take_option(int option, struct request *request, struct units *units
 static void read_request(int argc, char **argv, struct request *request, struct units *units) {
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;)
     take_option(option, request, units);
-  if (request->all)
-    add_all_pids(&request->pids);
+  for (int i = optind; i < argc; i++) {
+    const char *error = add_named_pids(&request->pids, argv[i]);
+    if (error)
+      die_of_misuse("%s", error);
+  }
+  if (request->all && !add_all_pids(&request->pids))
+    die("%s", failure_text("read", "/proc"));
   if (request->all && request->grouping == BY_UNIT)
     add_enabled_units(units);
-  for (int i = optind; i < argc; i++)
-    add_named_pids(&request->pids, argv[i]);
   if (!request->pids.count && !request->all && !request->has_cgroup)
     die_of_misuse("name a process by its id, or use --all or --cgroup");
-}
-
-// For a monitor, a stopped service is something to report and no error.
-static void tell_of_absent_cgroup(const struct request *request) {
-  const char *message =
-      format("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup. For a "
-             "service, give what systemctl show -P ControlGroup NAME prints",
-             request->absent_cgroup);
-  if (request->output != PROMETHEUS)
-    die("%s", message);
-  complain("%s", message);
 }
 
 static void show(const struct request *request, struct inspection *inspection, const char *unit,
@@ -202,11 +196,17 @@ int main(int argc, char **argv) {
   static struct results results;
   start_program(&program);
   read_request(argc, argv, &request, &results.units);
-  if (request.absent_cgroup)
-    tell_of_absent_cgroup(&request);
+  // For a monitor, a stopped service is something to report and no error.
+  if (request.cgroup_error && request.output != PROMETHEUS)
+    die("%s", request.cgroup_error);
+  if (request.cgroup_error)
+    complain("%s", request.cgroup_error);
   results.processes = json_array();
+  // A watcher for upgrades is in the cgroup of what it watches, and has nothing to be huge.
   for (size_t i = 0; i < request.pids.count; i++)
-    look_at(&request, request.pids.list[i], &results);
+    if (request.pids.list[i].is_named ||
+        strcmp(command_of(request.pids.list[i].number), WATCHER_NAME) != 0)
+      look_at(&request, request.pids.list[i], &results);
 
   if (results.left_out)
     complain("%zu process%s left out: permission denied", results.left_out,

@@ -1,6 +1,6 @@
 program_sources += {
   'hugealign-status': files(
-    'code_causes.c', 'data.c', 'gates.c', 'main.c', 'measure.c', 'metrics.c', 'objects.c', 'pids.c',
+    'code_causes.c', 'data.c', 'gates.c', 'main.c', 'measure.c', 'metrics.c', 'objects.c',
     'report.c', 'unit_names.c', 'unit_report.c', 'units.c',
     '../../runtime/data/settings.c',
   ),

@@ -5,7 +5,7 @@
 #include "metrics.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "pids.h"
+#include "lib/proc/pids.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

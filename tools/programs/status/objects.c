@@ -9,8 +9,8 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/mounts.h"
+#include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "pids.h"
 #include "status.h"
 
 #include <fcntl.h>

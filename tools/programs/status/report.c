@@ -4,8 +4,8 @@
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
+#include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "pids.h"
 #include "status.h"
 
 #include <inttypes.h>

@@ -7,12 +7,6 @@
 
 #include <inttypes.h>
 
-const char *memory_name(enum memory memory) {
-#define AS_NAME(constant, name) name,
-  static const char *const names[] = {FOR_EACH_MEMORY(AS_NAME)};
-  return names[memory];
-}
-
 static const char *processes_text(struct process_counts counts) {
   uint64_t all = counts.read + counts.unreadable;
   if (!all)

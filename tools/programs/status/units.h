@@ -4,12 +4,8 @@
 
 // Sums for each service or container, in which what its processes share counts once.
 
+#include "lib/proc/collapsible.h"
 #include "status.h"
-
-#define FOR_EACH_MEMORY(X) X(MEMORY_CODE, "code") X(MEMORY_HEAP, "heap") X(MEMORY_SHARED, "shared")
-
-#define AS_MEMORY(constant, name) constant,
-enum memory { FOR_EACH_MEMORY(AS_MEMORY) MEMORY_COUNT };
 
 struct amounts {
   uint64_t bytes, huge;
@@ -47,7 +43,6 @@ void add_enabled_units(struct units *units);
 // Of the code, only the objects that GLOB, if any, matches.
 void add_to_unit(struct unit *unit, const struct inspection *inspection, const char *glob);
 
-const char *memory_name(enum memory memory);
 void print_units(const struct units *units);
 json_t *units_as_json(const struct units *units);
 

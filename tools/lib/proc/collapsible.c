@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+
+#include "collapsible.h"
+
+#include "pids.h"
+#include "runtime/plan/options.h"
+#include "system.h"
+
+#include <unistd.h>
+
+const char *memory_name(enum memory memory) {
+#define AS_NAME(constant, name) name,
+  static const char *const names[] = {FOR_EACH_MEMORY(AS_NAME)};
+  return names[memory];
+}
+
+enum memory memory_of(const struct mapping *m) {
+  struct data_uses uses = {0};
+  count_data(&uses, m);
+  if (uses.heap.resident || uses.shared.resident)
+    return uses.heap.resident ? MEMORY_HEAP : MEMORY_SHARED;
+  return m->inode && (m->access & (PF_X | PF_W)) == PF_X ? MEMORY_CODE : MEMORY_COUNT;
+}
+
+bool has_opted_out(int pid, enum memory memory) {
+  struct options options = {.heap = true, .shared = true};
+  parse_options(&options, variable_of(pid, "HUGEALIGN"), NULL);
+  return has_disabled_thp(pid) || options.off || (memory == MEMORY_HEAP && !options.heap) ||
+         (memory == MEMORY_SHARED && !options.shared);
+}
+
+static long call_kernel(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+  return number == SYS_pread64 ? pread((int)a, (void *)(uintptr_t)b, c, (off_t)d)
+                               : syscall(number, (long)a, (long)b, (long)c);
+}
+
+struct window_search search_mapping(const struct process *process, size_t index) {
+  const struct mapping *m = &process->mappings[index];
+  const struct mapping_extras *extras = &process->extras[index];
+  struct window_search search = {
+      .pagemap = {process->pagemap_fd, base_page_size(), call_kernel, {0}},
+      .is_private = !m->inode};
+  uint64_t small = m->resident - min_u64(m->resident, m->huge);
+  uint64_t least = memory_of(m) == MEMORY_CODE ? 1 : thp_size() / 2;
+  bool is_aligned = !m->inode || (m->range.start - m->offset) % thp_size() == 0;
+  if (small < least || !is_aligned || extras->refused || extras->lazily_freed)
+    return search;
+  search.rest = (struct range){max_u64(m->range.start, extras->stacks_end), m->range.end};
+  if (scan_for_huge(process, range_at(m->range.start, base_page_size())) == UNKNOWN)
+    search.huge_again = m->huge;
+  return search;
+}
+
+bool next_small_window(struct window_search *search, struct small_window *window) {
+  struct range range = take_small_window(&search->pagemap, &search->rest);
+  if (!range_size(range))
+    return false;
+  uint64_t resident = bytes_with(&search->pagemap, range, PAGEMAP_PRESENT);
+  bool is_full = is_dense(resident, range);
+  bool is_copy_on_write = is_full && search->is_private &&
+                          !is_dense(bytes_with(&search->pagemap, range, OWN_PAGE), range);
+  *window = (struct small_window){range, resident, is_full && !is_copy_on_write, is_copy_on_write};
+  return true;
+}
+
+struct density density_of(const struct process *process, size_t index) {
+  struct window_search search = search_mapping(process, index);
+  struct density density = {0};
+  for (struct small_window window; next_small_window(&search, &window);) {
+    density.dense += window.is_dense ? window.resident : 0;
+    density.copy_on_write += window.is_copy_on_write ? window.resident : 0;
+  }
+  uint64_t among_dense = min_u64(density.dense, search.huge_again);
+  density.dense -= among_dense;
+  density.copy_on_write -= min_u64(density.copy_on_write, search.huge_again - among_dense);
+  return density;
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: MIT
+#ifndef HUGEALIGN_PROC_COLLAPSIBLE_H
+#define HUGEALIGN_PROC_COLLAPSIBLE_H
+
+// What of another process MADV_COLLAPSE can make huge. hugealign-collapse acts on this, and
+// hugealign-status reports it.
+
+#include "process.h"
+#include "runtime/plan/dense.h"
+
+#define FOR_EACH_MEMORY(X) X(MEMORY_CODE, "code") X(MEMORY_HEAP, "heap") X(MEMORY_SHARED, "shared")
+
+#define AS_MEMORY(constant, name) constant,
+enum memory { FOR_EACH_MEMORY(AS_MEMORY) MEMORY_COUNT };
+
+const char *memory_name(enum memory memory);
+
+// MEMORY_COUNT for any other mapping.
+enum memory memory_of(const struct mapping *m);
+
+// Whether the process has turned THP off with prctl, or was started with HUGEALIGN=off.
+bool has_opted_out(int pid, enum memory memory);
+
+struct window_search {
+  struct pagemap pagemap;
+  struct range rest;
+  bool is_private;
+  uint64_t huge_again; // how much of what the search returns is huge already: see dense.h
+};
+
+struct small_window {
+  struct range range;
+  uint64_t resident;
+  bool is_dense;         // collapsing it costs next to no memory
+  bool is_copy_on_write; // it would be dense, but for pages that a fork shares, or the zero page
+};
+
+// Searches one mapping. Finds nothing in a stack, under MADV_NOHUGEPAGE, among pages that MADV_FREE
+// has released, or where the address and the file offset are not aligned alike.
+struct window_search search_mapping(const struct process *process, size_t index);
+bool next_small_window(struct window_search *search, struct small_window *window);
+
+// The resident bytes of a mapping's small windows, by what the search says of them.
+struct density {
+  uint64_t dense, copy_on_write;
+};
+
+struct density density_of(const struct process *process, size_t index);
+
+#endif
