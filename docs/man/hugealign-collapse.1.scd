@@ -54,9 +54,6 @@ The figures are read from _/proc/PID/smaps_ after the pass.
 *--format* *text*|*json*
 	See *JSON*.
 
-*-h*, *--help*; *-V*, *--version*
-	Print the help or the version.
-
 # WHAT IS COLLAPSED
 
 The kernel fills in the pages that a range lacks. So a range of the huge page
@@ -122,7 +119,7 @@ it rests 20 times as long as that. So a gigabyte takes seconds in an idle
 process, and can take minutes in a busy one. Progress is shown on a terminal, and
 it is safe to interrupt.
 
-*--watch* looks every 5 seconds, or less often where looking would take more than
+A watcher looks every 5 seconds, or less often where looking would take more than
 0.5% of a CPU. It does not read the page tables of a process that has had no
 page fault since its last complete pass.
 

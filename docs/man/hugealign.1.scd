@@ -46,12 +46,16 @@ lists the subcommands. *hugealign help* _SUBCOMMAND_ prints the help of one.
 
 ## Speed up a program that others built
 
+*collapse*
+	Put the memory of running processes on huge pages, from outside. See
+	*hugealign-collapse*(1).
+
 *run*
 	Run a command with its code, heap or shared memory huge. See
 	*hugealign-run*(1).
 
 *service*
-	Do the same for a systemd service. See *hugealign-service*(1).
+	Do either for a systemd service. See *hugealign-service*(1).
 
 *patch*
 	Rewrite a binary, so that it needs no launcher. See *hugealign-patch*(1).

@@ -10,7 +10,7 @@ pytestmark = [
     pytest.mark.quick,
     pytest.mark.tools,
     pytest.mark.parametrize(
-        "name", "bench check doctor flags order patch run service status".split()
+        "name", "bench check collapse doctor flags order patch run service status".split()
     ),
 ]
 

@@ -1,4 +1,4 @@
-#compdef hugealign hugealign-bench hugealign-check hugealign-doctor hugealign-flags hugealign-order hugealign-patch hugealign-run hugealign-service hugealign-status
+#compdef hugealign hugealign-bench hugealign-check hugealign-collapse hugealign-doctor hugealign-flags hugealign-order hugealign-patch hugealign-run hugealign-service hugealign-status
 # SPDX-License-Identifier: MIT
 # Completion for hugealign's programs. They list their own options: see hugealign(1).
 

@@ -17,18 +17,18 @@
 
 #define FOR_EACH_SUBCOMMAND(TASK, X)                                                               \
   TASK("Build a program for huge pages")                                                           \
-  X(flags, "    print the flags to link with")                                                     \
-  X(check, "    check a binary's layout, as a gate in CI")                                         \
-  X(order, "    list the hot functions of a profile, to link them together")                       \
+  X(flags, "     print the flags to link with")                                                    \
+  X(check, "     check a binary's layout, as a gate in CI")                                        \
+  X(order, "     list the hot functions of a profile, to link them together")                      \
   TASK("Speed up a program that others built")                                                     \
-  X(collapse, " put the memory of running processes on huge pages, from outside")                  \
-  X(run, "      run a command with its code, heap or shared memory huge")                          \
-  X(service, "  do either for a systemd service")                                                  \
-  X(patch, "    rewrite a binary, so that it needs no launcher")                                   \
+  X(collapse, "  put the memory of running processes on huge pages, from outside")                 \
+  X(run, "       run a command with its code, heap or shared memory huge")                         \
+  X(service, "   do either for a systemd service")                                                 \
+  X(patch, "     rewrite a binary, so that it needs no launcher")                                  \
   TASK("See what happened, and whether it pays")                                                   \
-  X(status, "   show what is huge in a running process, and why the rest is not")                  \
-  X(doctor, "   find out what this machine allows")                                                \
-  X(bench, "    measure a command with and without huge pages")
+  X(status, "    show what is huge in a running process, and why the rest is not")                 \
+  X(doctor, "    find out what this machine allows")                                               \
+  X(bench, "     measure a command with and without huge pages")
 
 #define AS_HEADING(text) "\n" text ":\n"
 #define AS_HELP_LINE(name, text) "  " #name text "\n"
