@@ -59,6 +59,8 @@ static void find_embedding(const struct elf_file *file, struct stub *stub) {
   }
 }
 
+#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
+
 // Releases 0.1 and 0.2 did not record their words. They differ in one, and in their records.
 static const char *released_names(const struct stub *stub, const struct stub_facts *facts) {
   if (!facts->present)
@@ -111,6 +113,15 @@ bool stub_knows_word(const struct stub *stub, const char *word) {
   const char *name = cleared ? cleared : plain;
   return !stub->names || !*name ||
          strstr(stub->names, format(",%.*s,", (int)strcspn(name, "="), name));
+}
+
+// Up to release 0.3 the default was file,copy. The word "shared" came with the change.
+struct options options_of(const struct stub *stub, bool is_preloaded, const char *words) {
+  bool copies = is_preloaded || !stub_knows_word(stub, "shared");
+  struct options options = options_from(copies ? PRELOAD_METHODS : NULL);
+  parse_options(&options, stub->options, NULL);
+  parse_options(&options, words, NULL);
+  return options;
 }
 
 const char *word_unknown_to(const struct stub *stub, const char *options) {
@@ -193,14 +204,18 @@ bool is_musl_name(const char *name) {
   return strcmp(name, "libc.so") == 0 || strstr(name, "libc.musl-");
 }
 
-bool uses_musl(const struct elf_file *file) {
+bool needs_library(const struct elf_file *file, bool (*matches)(const char *name)) {
   struct dynamic_table table = read_dynamic(file);
   GElf_Dyn entry;
   for (int i = 0; i < (int)min_u64(table.count, MAX_NEEDED); i++)
     if (gelf_getdyn(table.data, i, &entry) && entry.d_tag == DT_NEEDED &&
-        is_musl_name(dynamic_string(file, i)))
+        matches(dynamic_string(file, i)))
       return true;
   return false;
+}
+
+bool uses_musl(const struct elf_file *file) {
+  return needs_library(file, is_musl_name);
 }
 
 const char *interpreter_of(const struct elf_file *file) {

@@ -39,8 +39,9 @@ struct stub find_stub(const struct elf_file *file);
 
 bool embeds_hot_range(const struct stub *stub);
 
-// What every stub knows, as struct stub has it.
-#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
+// The options that apply to the file with STUB, which may be absent: the defaults of that stub's
+// release, or of our library if it IS_PRELOADED; then the built-in options; then WORDS, or null.
+struct options options_of(const struct stub *stub, bool is_preloaded, const char *words);
 
 // Whether the stub takes WORD, such as "no-hot" or "budget=5", without a complaint about its name.
 // A file without a stub takes any.
@@ -76,6 +77,9 @@ bool is_program(const struct elf_file *file);
 
 // The string of the dynamic entry at INDEX, or "".
 const char *dynamic_string(const struct elf_file *file, int index);
+
+// Whether a name in DT_NEEDED MATCHES.
+bool needs_library(const struct elf_file *file, bool (*matches)(const char *name));
 
 bool is_musl_name(const char *name);
 bool uses_musl(const struct elf_file *file);

@@ -27,6 +27,13 @@ struct identity find_user(const char *typed) {
                            entry->pw_gid};
 }
 
+struct identity user_argument(const char *typed) {
+  struct identity user = find_user(typed);
+  if (geteuid() != 0 && user.uid != geteuid())
+    die("--user: only root can become %s", user.name);
+  return geteuid() == 0 ? user : (struct identity){0};
+}
+
 static bool is_member(const char *name, gid_t primary, gid_t group) {
   int count = 0;
   getgrouplist(name, primary, &primary, &count);

@@ -17,6 +17,9 @@ struct identity {
 // For a name or a number. Exits if there is no such user.
 struct identity find_user(const char *typed);
 
+// The same for the value of --user. Only root may name another user, and anyone else stays as is.
+struct identity user_argument(const char *typed);
+
 // What this process was given beyond being root, and would lose in becoming USER. Null if nothing.
 const char *what_is_lost(const struct identity *user);
 

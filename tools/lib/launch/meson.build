@@ -2,7 +2,8 @@
 
 libcap_ng = dependency('libcap-ng', required: false)
 assert(libcap_ng.found(), 'the launcher needs libcap-ng. Install libcap-ng-dev, or libcap-ng-devel')
-launch_sources = files('identity.c', 'plan.c', 'plan_code.c', 'plan_data.c', 'request.c', 'words.c')
+launch_sources = files('identity.c', 'libraries.c', 'make_plan.c', 'plan.c', 'plan_code.c',
+                       'plan_data.c', 'request.c')
 launch_dependencies = [tool_settings['dependencies'], libcap_ng.partial_dependency(compile_args: true)]
 launcher = static_library('launch', launch_sources, link_with: stager,
                           kwargs: tool_settings + {'dependencies': launch_dependencies})

@@ -10,23 +10,30 @@
 //              as the user  with the right to mount
 
 #include "lib/stage/stage.h"
+#include "libraries.h"
 #include "request.h"
 
 enum part_kind { CODE_PART, HEAP_PART, SHARED_PART, PART_KINDS };
 
 struct part {
   bool is_asked;
-  struct hindrance hindrance;   // none if the part is delivered
-  const struct candidate *file; // whose hindrance that is, or null if it is of no one file
+  struct cause cause;           // none if the part is delivered
+  const struct candidate *file; // whose cause that is, or null if it is of no one file
+};
+
+// What is known of the ELF file that will run. All is zero if there is none.
+struct program_facts {
+  enum cause_kind loads_no_library;
+  bool is_privileged, uses_musl, uses_asan;
+  struct stub stub;
 };
 
 struct plan {
-  enum code_way code; // none also under the option "off"
-  enum heap_way heap;
+  struct launch_request request; // with its parts decided
+  struct options options;
   const char *path;    // the file to run; null if there is none
   const char *program; // the ELF file behind it, resolved; null if PATH is
-  const char *words;   // for HUGEALIGN; null to leave it unset
-  struct options options;
+  struct program_facts facts;
 
   struct part parts[PART_KINDS];
   struct staging files; // those that the user named come first
@@ -34,27 +41,34 @@ struct plan {
   bool enters_user_namespace;
 
   const char *code_library, *data_library; // to preload; null where there is no work for one
-  bool treats_heap, treats_shared;         // what the second of them is told
-  bool sets_tunable;                       // glibc's for malloc
+  const char *words;                       // for HUGEALIGN; null to leave that as it is
+  const char *data_words;                  // for the data library
+  bool needs_shared_tmpfs;
+  bool sets_tunable; // glibc's for malloc
   bool library_enforces_require;
 
   const char **remarks; // what the user should know, though no part fails for it
   size_t remark_count;
 };
 
-// Searches for the files and reads them, so be the user who is to run them. It changes nothing.
-// free_plan() must follow.
+// Searches for the files and reads them. It changes nothing. free_plan() must follow.
 void make_plan(struct plan *plan, const struct launch_request *request);
 void free_plan(struct plan *plan);
 
 // Adds what only a trial can tell: whether this process may mount.
 void rehearse_plan(struct plan *plan);
 
+// What keeps all files from being staged, as opposed to one file, or the lack of a large one.
+struct cause cause_against_all_code(const struct plan *plan);
+
 // Whether there are files to stage, and nothing keeps all of them from it.
 bool is_to_mount(const struct plan *plan);
 
 // Stages the files, if the plan still has any to stage, and notes how that went.
 void stage_by_plan(struct plan *plan);
+
+// Makes the first file that falls short the cause for the code, unless there is one already.
+void blame_first_file(struct plan *plan);
 
 // Whether every part that was asked for is delivered, which is what "require" means.
 bool is_plan_met(const struct plan *plan);
@@ -63,12 +77,5 @@ bool is_plan_met(const struct plan *plan);
 const char *part_name(enum part_kind kind);
 
 void add_remark(struct plan *plan, const char *remark);
-
-// For plan.c and the files that make its parts.
-void plan_code(struct plan *plan, const struct launch_request *request);
-void plan_data(struct plan *plan);
-void plan_words(struct plan *plan);
-void blame_first_file(struct plan *plan);
-struct hindrance find_library(const char *name, const char **path);
 
 #endif

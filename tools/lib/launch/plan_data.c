@@ -4,81 +4,60 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
-#include "plan.h"
+#include "parts.h"
 #include "runtime/data/settings.h"
-#include <fcntl.h>
-#include <string.h>
-#include <unistd.h>
+#include <inttypes.h>
 
 // The versions of glibc 2 that brought the tunable, and that made it act under "always".
 enum { FIRST_WITH_TUNABLE = 35, FIRST_WITH_TUNABLE_UNDER_ALWAYS = 43 };
 
-struct reach {
-  struct hindrance library; // why the program loads none
-  struct hindrance malloc;  // why its malloc is not glibc's
-};
-
-static struct reach reach_into(const char *program) {
-  struct reach reach = {NO_HINDRANCE, NO_HINDRANCE};
-  struct elf_file file = {.fd = -1};
-  if (program && !open_elf(AT_FDCWD, program, &file).message) {
-    reach.library = hindrance_to_preloading(&file, program, NULL);
-    if (uses_musl(&file))
-      reach.malloc = hindrance_on(HINDRANCE_MUSL, (struct occasion){.file = program});
-  }
-  close_elf(&file);
-  return reach;
-}
-
-static struct hindrance first_of(struct hindrance first, struct hindrance second) {
-  return first.kind ? first : second;
-}
-
-static struct hindrance hindrance_to_tunable(void) {
-  char version[32] = "";
-#ifdef _CS_GNU_LIBC_VERSION
-  confstr(_CS_GNU_LIBC_VERSION, version, sizeof version);
-#endif
-  uint64_t minor = number_in(line_value(version, "glibc 2."), UINT64_MAX);
+static struct cause cause_against_tunable(void) {
+  unsigned minor = glibc_minor_version();
   const char *detail = NULL;
   if (minor < FIRST_WITH_TUNABLE)
-    detail = format("%s does not exist yet", version);
+    detail = "does not exist yet";
   else if (minor < FIRST_WITH_TUNABLE_UNDER_ALWAYS && is_word(thp_enabled().word, "always"))
-    detail = format("%s does nothing where transparent huge pages are set to always", version);
-  return detail ? hindrance_on(HINDRANCE_TUNABLE_IDLE, (struct occasion){.detail = detail})
-                : NO_HINDRANCE;
+    detail = "does nothing where transparent huge pages are set to always";
+  return detail ? cause_with(CAUSE_TUNABLE_IDLE, .detail = format("glibc 2.%u %s", minor, detail))
+                : NO_CAUSE;
 }
 
-// A static program's glibc reads the tunable too.
-static struct hindrance hindrance_to_heap(enum heap_way way, struct reach reach) {
-  if (way == HEAP_ALL)
-    return first_of(reach.library, reach.malloc);
-  if (reach.library.kind == HINDRANCE_LOADS_NO_LIBRARY)
-    return reach.library;
-  return first_of(reach.malloc, hindrance_to_tunable());
+// LIBRARY is why the program loads none. A static program's glibc still reads the tunable.
+static struct cause cause_against_heap(const struct plan *plan, struct cause library) {
+  struct cause musl =
+      cause_with(plan->facts.uses_musl ? CAUSE_MUSL : CAUSE_NONE, .file = plan->program);
+  if (plan->request.heap == HEAP_ALL || library.kind == CAUSE_SETUID)
+    return first_cause(library, musl);
+  return first_cause(musl, cause_against_tunable());
+}
+
+static const char *words_for_library(const struct options *options, bool heap, bool shared) {
+  return format("budget=%" PRIu64 "%s%s%s%s%s%s", options->budget_ms, heap ? ",heap" : "",
+                shared ? ",shared" : "", options->pack ? ",pack" : "", options->log ? ",log" : "",
+                options->force ? ",force" : "",
+                options->has_spare ? format(",spare=%" PRIu64, options->spare) : "");
 }
 
 void plan_data(struct plan *plan) {
   struct part *heap = &plan->parts[HEAP_PART], *shared = &plan->parts[SHARED_PART];
-  if (!heap->is_asked && !shared->is_asked)
-    return;
-  if (heap->is_asked)
-    heap->hindrance = setting_against_thp(false, "have the administrator set them to madvise");
-  if (shared->is_asked)
-    shared->hindrance = setting_against_staging(plan->options.force);
+  if ((heap->is_asked = plan->request.heap))
+    heap->cause = setting_against_thp(false, "have the administrator set them to madvise");
+  if ((shared->is_asked = plan->request.shared))
+    shared->cause = setting_against_staging(plan->options.force);
 
   // Even if the command loads no library, its children may.
-  plan->treats_heap = plan->heap == HEAP_ALL && !heap->hindrance.kind;
-  plan->treats_shared = shared->is_asked && !shared->hindrance.kind;
-  struct hindrance missing = plan->treats_heap || plan->treats_shared
-                                 ? find_library(DATA_LIBRARY, &plan->data_library)
-                                 : NO_HINDRANCE;
-  struct reach reach = reach_into(plan->program);
-  reach.library = first_of(reach.library, missing);
-  if (heap->is_asked)
-    heap->hindrance = first_of(heap->hindrance, hindrance_to_heap(plan->heap, reach));
-  if (shared->is_asked)
-    shared->hindrance = first_of(shared->hindrance, reach.library);
+  bool preloads_heap = plan->request.heap == HEAP_ALL && !heap->cause.kind;
+  bool preloads_shared = shared->is_asked && !shared->cause.kind;
+  struct cause library = cause_with(plan->facts.loads_no_library, .file = plan->program);
+  if (preloads_heap || preloads_shared)
+    library = first_cause(library, find_library(DATA_LIBRARY, &plan->data_library));
+  plan->data_words = words_for_library(&plan->options, preloads_heap, preloads_shared);
+  plan->needs_shared_tmpfs = preloads_shared && plan->data_library;
   // Where no library gets in, the tunable may still reach a part of the heap.
-  plan->sets_tunable = plan->heap == HEAP_MALLOC || (plan->treats_heap && reach.library.kind);
+  plan->sets_tunable = plan->request.heap == HEAP_MALLOC || (preloads_heap && library.kind);
+
+  if (heap->is_asked)
+    heap->cause = first_cause(heap->cause, cause_against_heap(plan, library));
+  if (shared->is_asked)
+    shared->cause = first_cause(shared->cause, library);
 }

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 
 #include "request.h"
-#include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 
-static const char *const code_ways[] = {
-    [CODE_PRELOAD] = "preload", [CODE_TMPFS] = "tmpfs", [CODE_NONE] = "none"};
+static const char *const code_ways[] = {"preload", "tmpfs", "none"};
 
 enum code_way code_argument(const char *text) {
-  return choice_argument("--code", text, code_ways, COUNT_OF(code_ways));
+  return CODE_PRELOAD + choice_argument("--code", text, code_ways, COUNT_OF(code_ways));
 }
 
 enum heap_way heap_argument(const char *text) {
@@ -17,17 +15,21 @@ enum heap_way heap_argument(const char *text) {
 }
 
 const char *code_way_name(enum code_way way) {
-  return code_ways[way];
+  return code_ways[way - CODE_PRELOAD];
 }
 
-const char *flags_of(const struct launch_request *request) {
-  static const char *const heap_flags[] = {
-      [HEAP_NONE] = "", [HEAP_ALL] = " --heap", [HEAP_MALLOC] = " --heap=malloc"};
-  const char *flags =
-      request->code == CODE_TMPFS ? "--tmpfs" : format("--code=%s", code_ways[request->code]);
-  for (size_t i = 0; i < request->with_count; i++)
-    flags = format("%s --with %s", flags, shell_word(request->with[i]));
-  if (request->words && *request->words)
-    flags = format("%s --options %s", flags, shell_word(request->words));
-  return format("%s%s%s", flags, heap_flags[request->heap], request->shared ? " --shared" : "");
+struct launch_request with_parts_decided(struct launch_request request) {
+  struct options named = options_from(request.words);
+  if (!request.code && (chooses_methods(request.words) || named.widen || named.libs || named.hot))
+    request.code = CODE_PRELOAD;
+  bool names_a_part = request.code || request.shared || named.shared;
+  // The option words come last, so that no-heap and no-shared override a flag.
+  struct options parts = {.heap = request.heap || named.pack || !names_a_part,
+                          .shared = request.shared};
+  parse_options(&parts, request.words, NULL);
+  if (!request.code || named.off)
+    request.code = CODE_NONE;
+  request.heap = !parts.heap ? HEAP_NONE : request.heap ? request.heap : HEAP_ALL;
+  request.shared = parts.shared;
+  return request;
 }

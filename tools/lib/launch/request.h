@@ -2,12 +2,12 @@
 #ifndef HUGEALIGN_LAUNCH_REQUEST_H
 #define HUGEALIGN_LAUNCH_REQUEST_H
 
-// What a user asks of the launcher.
+// What a user asks of the launcher or of hugealign-service.
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "identity.h"
+#include "runtime/plan/options.h"
 
-enum code_way { CODE_PRELOAD, CODE_TMPFS, CODE_NONE };
+enum code_way { CODE_UNNAMED, CODE_PRELOAD, CODE_TMPFS, CODE_NONE };
 enum heap_way { HEAP_NONE, HEAP_ALL, HEAP_MALLOC };
 
 struct launch_request {
@@ -15,10 +15,12 @@ struct launch_request {
   enum code_way code;
   enum heap_way heap;
   bool shared;
-  const char **with; // further programs and libraries to stage, as typed
+  const char **with; // further programs and libraries, as typed
   size_t with_count;
-  const char *words;    // the stub's options; may be null
-  bool lists_libraries; // also where the outcome does not depend on them, for a report
+  const char *words;           // the option words; may be null
+  struct identity loader_user; // who runs the loaders that list libraries, if not this process
+  bool has_all_files;          // WITH is complete, so no loader is run
+  bool lists_libraries;        // also where the outcome does not depend on them, for a report
 };
 
 // The values of --code and of --heap, whose TEXT may be null. They exit on a bad one.
@@ -27,7 +29,8 @@ enum heap_way heap_argument(const char *text);
 
 const char *code_way_name(enum code_way way);
 
-// The flags of hugealign-run that make REQUEST, quoted for a shell, without the command.
-const char *flags_of(const struct launch_request *request);
+// REQUEST with its code, heap and shared as its flags and its option words name them together. If
+// no part is named, that is the heap.
+struct launch_request with_parts_decided(struct launch_request request);
 
 #endif

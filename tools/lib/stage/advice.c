@@ -6,9 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-typedef void judge(struct candidate *candidate, const char *path, const char *words);
-
-static const char *words_if_chosen(judge *judge_file, const char *way, const char *path,
+static const char *words_if_chosen(file_judge *judge_file, const char *way, const char *path,
                                    bool widen) {
   struct candidate c;
   judge_file(&c, path, widen ? "widen" : NULL);
@@ -28,7 +26,7 @@ const char *launcher_words_for(const char *path, bool widen, bool may_stage) {
     return words;
   struct elf_file file;
   bool loads_our_library =
-      !open_elf(AT_FDCWD, path, &file).message && !hindrance_to_preloading(&file, path, NULL).kind;
+      !open_elf(AT_FDCWD, path, &file).message && !cause_against_preloading(&file);
   close_elf(&file);
   return loads_our_library ? words_if_chosen(judge_for_preloading, "--code=preload", path, widen)
                            : NULL;

@@ -28,25 +28,21 @@ static bool gives_us_privileges(const struct elf_file *file) {
          (getuid() != 0 && has_capabilities(file));
 }
 
-struct hindrance hindrance_to_preloading(const struct elf_file *file, const char *path,
-                                         const char *advice) {
-  struct occasion occasion = {.file = path, .advice = advice};
+enum cause_kind cause_against_preloading(const struct elf_file *file) {
   if (gives_us_privileges(file))
-    return hindrance_on(HINDRANCE_LOADS_NO_LIBRARY, occasion);
+    return CAUSE_SETUID;
   if (is_program(file) && !interpreter_of(file))
-    return hindrance_on(HINDRANCE_STATIC, occasion);
-  if (file->ehdr.e_machine != TARGET_MACHINE)
-    return hindrance_on(HINDRANCE_OTHER_ARCHITECTURE, occasion);
-  return NO_HINDRANCE;
+    return CAUSE_STATIC;
+  return file->ehdr.e_machine == TARGET_MACHINE ? CAUSE_NONE : CAUSE_OTHER_ARCHITECTURE;
 }
 
 uint64_t size_of_copy(const struct candidate *c) {
   return c->is_realigned ? c->patch.draft.size : c->size;
 }
 
-static void leave_out(struct candidate *c, enum fate fate, struct hindrance hindrance) {
+static void leave_out(struct candidate *c, enum fate fate, struct cause cause) {
   c->fate = fate;
-  c->hindrance = hindrance;
+  c->cause = cause;
   c->planned_bytes = 0;
 }
 
@@ -55,9 +51,9 @@ static bool open_candidate(struct candidate *c, const char *path) {
   errno = 0;
   const char *error = open_elf(AT_FDCWD, path, &c->file).message;
   if (error) {
-    leave_out(c, FATE_LEFT_ALONE,
-              hindrance_on(errno == EMFILE ? HINDRANCE_DESCRIPTOR_LIMIT : HINDRANCE_UNREADABLE,
-                           (struct occasion){.detail = error}));
+    leave_out(
+        c, FATE_LEFT_ALONE,
+        cause_with(errno == EMFILE ? CAUSE_DESCRIPTOR_LIMIT : CAUSE_UNREADABLE, .detail = error));
     return false;
   }
   c->size = c->file.status.st_size;
@@ -73,33 +69,26 @@ void free_candidate(struct candidate *c) {
   c->file = (struct elf_file){.fd = -1};
 }
 
-struct options options_for(const struct candidate *c, const char *words) {
-  struct options options = options_from(c->stub.options);
-  parse_options(&options, words, NULL);
-  return options;
-}
-
 static bool is_large(const struct candidate *c, uint64_t page_size) {
   struct image image = {c->file.phdrs, c->file.phdr_count, 0, base_page_size(), page_size, {0, 0}};
   return is_worth_a_huge_page(&image) && c->code_bytes >= least_code_for(page_size);
 }
 
 static void leave_out_as_too_small(struct candidate *c) {
-  struct occasion gain = {.detail = percent_text(c->widened_bytes, c->code_bytes)};
+  struct cause_details gain = {.detail = percent_text(c->widened_bytes, c->code_bytes)};
   leave_out(c, FATE_TOO_SMALL,
-            hindrance_on(c->widened_bytes ? HINDRANCE_NEEDS_WIDEN : HINDRANCE_TOO_SMALL, gain));
+            make_cause(c->widened_bytes ? CAUSE_NEEDS_WIDEN : CAUSE_TOO_SMALL, gain));
 }
 
 // Where a copy could do what the original may not, or would lack what the original has.
-static struct hindrance hindrance_to_copying(const struct elf_file *file) {
+static struct cause cause_against_copying(const struct elf_file *file) {
   struct statvfs filesystem;
   if (is_privileged(file))
-    return hindrance_of(HINDRANCE_PRIVILEGED_FILE);
+    return cause_of(CAUSE_PRIVILEGED_FILE);
   if (fstatvfs(file->fd, &filesystem) == 0 && filesystem.f_flag & ST_NOEXEC)
-    return hindrance_of(HINDRANCE_NOEXEC);
+    return cause_of(CAUSE_NOEXEC);
   const char *signature = signature_of(file);
-  return signature ? hindrance_on(HINDRANCE_SIGNED, (struct occasion){.detail = signature})
-                   : NO_HINDRANCE;
+  return signature ? cause_with(CAUSE_SIGNED, .detail = signature) : NO_CAUSE;
 }
 
 static struct prediction predict_copy(const struct candidate *c, bool widen) {
@@ -119,7 +108,7 @@ static void plan_copy(struct candidate *c, bool widen) {
   const char *refusal = prepare_patch(&request, &c->file, &c->patch);
   c->is_realigned = !refusal;
   if (refusal)
-    c->hindrance = hindrance_on(HINDRANCE_NOT_REALIGNED, (struct occasion){.detail = refusal});
+    c->cause = cause_with(CAUSE_NOT_REALIGNED, .detail = refusal);
   struct prediction plain = predict_copy(c, false), widened = predict_copy(c, true);
   c->prediction = widen ? widened : plain;
   c->code_bytes = plain.aligned.code_bytes;
@@ -128,12 +117,11 @@ static void plan_copy(struct candidate *c, bool widen) {
   c->planned_bytes = widen ? c->widened_bytes : c->plain_bytes;
 }
 
-struct hindrance hindrance_to_writing(uint64_t size) {
+struct cause cause_against_writing(uint64_t size) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur)
-    return NO_HINDRANCE;
-  return hindrance_on(HINDRANCE_FILE_SIZE_LIMIT,
-                      (struct occasion){.detail = size_text(limit.rlim_cur)});
+    return NO_CAUSE;
+  return cause_with(CAUSE_FILE_SIZE_LIMIT, .detail = size_text(limit.rlim_cur));
 }
 
 static void choose_for_staging(struct candidate *c, bool widen) {
@@ -146,20 +134,20 @@ static void choose_for_staging(struct candidate *c, bool widen) {
     c->fate = FATE_STAGED_BEFORE;
     return;
   }
-  struct hindrance hindrance = hindrance_to_copying(&c->file);
-  if (!hindrance.kind && c->planned_bytes)
-    hindrance = hindrance_to_writing(size_of_copy(c));
-  if (hindrance.kind)
-    leave_out(c, FATE_LEFT_ALONE, hindrance);
+  struct cause cause = cause_against_copying(&c->file);
+  if (!cause.kind && c->planned_bytes)
+    cause = cause_against_writing(size_of_copy(c));
+  if (cause.kind)
+    leave_out(c, FATE_LEFT_ALONE, cause);
   else if (!c->planned_bytes && (c->is_realigned || c->widened_bytes))
     leave_out_as_too_small(c);
   else if (!c->planned_bytes)
-    leave_out(c, FATE_LEFT_ALONE, c->hindrance);
+    leave_out(c, FATE_LEFT_ALONE, c->cause);
 }
 
 void judge_for_staging(struct candidate *c, const char *path, const char *words) {
   if (open_candidate(c, path))
-    choose_for_staging(c, options_for(c, words).widen);
+    choose_for_staging(c, options_of(&c->stub, false, words).widen);
   // A program may have more small libraries than it may have descriptors.
   if (c->fate != FATE_CHOSEN)
     free_candidate(c);
@@ -189,6 +177,6 @@ static void choose_for_preloading(struct candidate *c, struct options options) {
 
 void judge_for_preloading(struct candidate *c, const char *path, const char *words) {
   if (open_candidate(c, path))
-    choose_for_preloading(c, options_for(c, words));
+    choose_for_preloading(c, options_of(&c->stub, true, words));
   free_candidate(c);
 }

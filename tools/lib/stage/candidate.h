@@ -4,7 +4,7 @@
 
 // What one file would gain from the launcher, by its headers. Nothing here changes anything.
 
-#include "hindrance.h"
+#include "lib/base/cause.h"
 #include "lib/elf/predict.h"
 #include "lib/rewrite/patch.h"
 
@@ -19,7 +19,7 @@ enum fate {
 struct candidate {
   const char *path;
   enum fate fate;
-  struct hindrance hindrance; // why it is not chosen, or is to be staged without being realigned
+  struct cause cause; // why it is not chosen, or is to be staged without being realigned
   uint64_t size, code_bytes;
   uint64_t plain_bytes, widened_bytes; // of its code that would be huge, without and with "widen"
   uint64_t planned_bytes;              // the one of those two that the options ask for
@@ -36,24 +36,20 @@ struct candidate {
 
 // These fill in CANDIDATE, which must then stay where it is until free_candidate(). WORDS, the
 // stub's options, may be null. They apply on top of those that are built into the file.
-void judge_for_staging(struct candidate *candidate, const char *path, const char *words);
-void judge_for_preloading(struct candidate *candidate, const char *path, const char *words);
+typedef void file_judge(struct candidate *candidate, const char *path, const char *words);
+file_judge judge_for_staging, judge_for_preloading;
 void free_candidate(struct candidate *candidate);
-
-struct options options_for(const struct candidate *candidate, const char *words);
 
 // How large the staged copy will be.
 uint64_t size_of_copy(const struct candidate *candidate);
 
 // Whether this process may write a file of SIZE bytes.
-struct hindrance hindrance_to_writing(uint64_t size);
+struct cause cause_against_writing(uint64_t size);
 
 // Whether running FILE changes the process's user, group or capabilities, for some user.
 bool is_privileged(const struct elf_file *file);
 
-// Why no library of ours can be preloaded into the program FILE, when this user runs it. The remedy
-// is ADVICE.
-struct hindrance hindrance_to_preloading(const struct elf_file *file, const char *path,
-                                         const char *advice);
+// Why no library of ours can be preloaded into the program FILE, when this user runs it.
+enum cause_kind cause_against_preloading(const struct elf_file *file);
 
 #endif

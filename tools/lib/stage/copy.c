@@ -53,11 +53,11 @@ static uint64_t measure_copy(const struct candidate *c, int fd) {
   return c->planned_bytes - min_u64(c->planned_bytes, small);
 }
 
-struct hindrance write_copy(struct candidate *c, int directory_fd, const char *name, bool huge) {
+struct cause write_copy(struct candidate *c, int directory_fd, const char *name, bool huge) {
   int fd = openat(directory_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (fd < 0)
-    return hindrance_on(errno == EMFILE ? HINDRANCE_DESCRIPTOR_LIMIT : HINDRANCE_COPY_FAILED,
-                        (struct occasion){.detail = failure_text("create", "its copy")});
+    return cause_with(errno == EMFILE ? CAUSE_DESCRIPTOR_LIMIT : CAUSE_COPY_FAILED,
+                      .detail = failure_text("create", "its copy"));
   const char *error = c->is_realigned ? write_patch(&c->patch, fd) : copy_as_it_is(&c->file, fd);
   if (!error && huge)
     c->huge_bytes = measure_copy(c, fd);
@@ -65,8 +65,8 @@ struct hindrance write_copy(struct candidate *c, int directory_fd, const char *n
     error = keep_attributes(c, fd);
   close(fd);
   if (error)
-    return hindrance_on(HINDRANCE_COPY_FAILED, (struct occasion){.detail = error});
-  return huge && !c->huge_bytes ? hindrance_of(HINDRANCE_NO_FREE_HUGE_PAGE) : NO_HINDRANCE;
+    return cause_with(CAUSE_COPY_FAILED, .detail = error);
+  return huge && !c->huge_bytes ? cause_of(CAUSE_NO_FREE_HUGE_PAGE) : NO_CAUSE;
 }
 
 bool is_unchanged(const struct candidate *c, int fd) {

@@ -4,22 +4,24 @@
 
 // Whether this process can stage files, and if not, why.
 
-#include "hindrance.h"
 #include "namespace.h"
 
 // What keeps this process from all transparent huge pages. A tmpfs or a collapse would override
 // "never", so it is for us to respect it, unless told to FORCE. NEVER_ADVICE is its remedy.
-struct hindrance setting_against_thp(bool force, const char *never_advice);
+struct cause setting_against_thp(bool force, const char *never_advice);
 
 // The same for a tmpfs, which has one more setting.
-struct hindrance setting_against_staging(bool force);
+struct cause setting_against_staging(bool force);
 
 // Tries all that staging takes in a child process, since a namespace cannot be left again.
-struct hindrance rehearse_staging(bool huge);
-
-struct hindrance explain_refusal(struct refusal refusal);
+struct cause rehearse_staging(bool huge);
 
 // For the errno of a child process that could not be started.
-struct hindrance explain_no_child(int error);
+struct cause explain_no_child(int error);
+
+// Until hugealign-service uses the new names.
+#define hindrance cause
+#define hindrance_text cause_text
+#define HINDRANCE_TOO_SMALL CAUSE_TOO_SMALL
 
 #endif

@@ -4,7 +4,7 @@
 
 // From a command to the files that will be mapped when it runs.
 
-#include "hindrance.h"
+#include "lib/base/cause.h"
 #include "lib/proc/path.h"
 #include <sys/types.h>
 
@@ -26,9 +26,5 @@ void add_file_or_name(struct file_list *list, const char *path);
 
 // As add_file(), for what a user typed, which may also be a program in PATH.
 bool add_named_file(struct file_list *list, const char *name);
-
-// Adds the libraries that PATH needs, as its loader finds them in this environment. The file
-// chooses which loader that is, and it is run: so be the user who is to run the file.
-struct hindrance add_libraries_of(struct file_list *list, const char *path);
 
 #endif

@@ -19,11 +19,13 @@ const char *copy_name(size_t index) {
   return format("%zu", index);
 }
 
-void choose_candidates(struct staging *staging, const struct file_list *files) {
+void judge_files(struct staging *staging, const struct file_list *files, file_judge *judge,
+                 const char *words) {
+  free_staging(staging);
   staging->candidates = allocated(calloc(files->count + 1, sizeof *staging->candidates));
   staging->count = files->count;
   for (size_t i = 0; i < files->count; i++)
-    judge_for_staging(&staging->candidates[i], files->paths[i], staging->widen ? "widen" : NULL);
+    judge(&staging->candidates[i], files->paths[i], words);
 }
 
 void free_staging(struct staging *staging) {
@@ -41,55 +43,53 @@ size_t count_with_fate(const struct staging *staging, enum fate fate) {
 
 // Past a cgroup's limit, writing to a tmpfs does not fail: it gets a process killed or throttled.
 // So the copies may take half of what is left, and the command has the other half.
-struct hindrance memory_against_staging(const struct staging *staging) {
+struct cause memory_against_staging(const struct staging *staging) {
   uint64_t needed = 0;
   for (size_t i = 0; i < staging->count; i++)
     if (staging->candidates[i].fate == FATE_CHOSEN)
       needed += align_up(size_of_copy(&staging->candidates[i]), thp_size());
-  struct limit spare = memory_to_spare();
-  if (needed <= spare.bytes / 2)
-    return NO_HINDRANCE;
-  struct occasion shortage = {
+  struct limit room = memory_to_spare();
+  if (needed <= room.bytes / 2)
+    return NO_CAUSE;
+  return cause_with(
+      CAUSE_MEMORY_SHORT,
       .detail = format("%s, which is over half of the %s that %s has", size_text(needed),
-                       size_text(spare.bytes), spare.path ? "the cgroup" : "this machine"),
-      .advice =
-          spare.path ? format("raise %s", spare.path) : "free some memory, or strip the files",
-  };
-  return hindrance_on(HINDRANCE_MEMORY_SHORT, shortage);
+                       size_text(room.bytes), room.path ? "the cgroup" : "this machine"),
+      .advice = room.path ? format("raise %s", room.path) : "free some memory, or strip the files");
 }
 
 // A bind mount inherits its flags from the mount that it is taken from. So that one is read-only
 // for the moment.
-static struct hindrance bind_copy(const struct candidate *c, int directory_fd, const char *name) {
+static struct cause bind_copy(const struct candidate *c, int directory_fd, const char *name) {
   // An upgrade may have come between reading the file and binding over its path.
   if (!is_unchanged(c, c->place_fd))
-    return hindrance_of(HINDRANCE_UPGRADED);
+    return cause_of(CAUSE_CHANGED);
   const char *directory = format("/proc/self/fd/%d", directory_fd);
   unsigned long remount = MS_REMOUNT | MS_BIND | MS_NODEV;
   bool bound = mount(NULL, directory, NULL, remount | MS_RDONLY, NULL) == 0 &&
                mount(format("%s/%s", directory, name), format("/proc/self/fd/%d", c->place_fd),
                      NULL, MS_BIND, NULL) == 0;
-  struct occasion failure = {.detail = failure_text("mount over", "it")};
+  struct cause_details failure = {.detail = failure_text("mount over", "it")};
   mount(NULL, directory, NULL, remount, NULL);
-  return bound ? NO_HINDRANCE : hindrance_on(HINDRANCE_COPY_FAILED, failure);
+  return bound ? NO_CAUSE : make_cause(CAUSE_COPY_FAILED, failure);
 }
 
-static void leave_alone(struct candidate *c, struct hindrance hindrance) {
+static void leave_alone(struct candidate *c, struct cause cause) {
   c->fate = FATE_LEFT_ALONE;
-  c->hindrance = hindrance;
+  c->cause = cause;
 }
 
 static void stage_one(const struct staging *staging, size_t index) {
   struct candidate *c = &staging->candidates[index];
   const char *name = copy_name(index);
-  struct hindrance hindrance = write_copy(c, staging->directory_fd, name, staging->huge);
-  if (!hindrance.kind)
-    hindrance = bind_copy(c, staging->directory_fd, name);
+  struct cause cause = write_copy(c, staging->directory_fd, name, staging->huge);
+  if (!cause.kind)
+    cause = bind_copy(c, staging->directory_fd, name);
   close(c->place_fd);
   c->fate = FATE_STAGED;
-  if (hindrance.kind) {
+  if (cause.kind) {
     unlinkat(staging->directory_fd, name, 0);
-    leave_alone(c, hindrance);
+    leave_alone(c, cause);
   }
 }
 
@@ -97,22 +97,21 @@ static void stage_one(const struct staging *staging, size_t index) {
 static void open_places(struct staging *staging) {
   for (struct candidate *c = staging->candidates; c < staging->candidates + staging->count; c++)
     if (c->fate == FATE_CHOSEN && (c->place_fd = open(c->path, O_PATH | O_CLOEXEC)) < 0)
-      leave_alone(c,
-                  hindrance_of(errno == EMFILE ? HINDRANCE_DESCRIPTOR_LIMIT : HINDRANCE_UPGRADED));
+      leave_alone(c, cause_of(errno == EMFILE ? CAUSE_DESCRIPTOR_LIMIT : CAUSE_CHANGED));
 }
 
-struct hindrance stage_chosen(struct staging *staging) {
-  struct refusal refusal = enter_namespace();
-  if (refusal.step)
-    return explain_refusal(refusal);
+struct cause stage_chosen(struct staging *staging) {
+  struct cause cause = enter_namespace();
+  if (cause.kind)
+    return cause;
   open_places(staging);
   const char *directory;
-  if ((refusal = mount_staging(staging->huge, &directory)).step)
-    return explain_refusal(refusal);
+  if ((cause = mount_staging(staging->huge, &directory)).kind)
+    return cause;
   staging->directory_fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
   for (size_t i = 0; i < staging->count && staging->directory_fd >= 0; i++)
     if (staging->candidates[i].fate == FATE_CHOSEN)
       stage_one(staging, i);
   umount2(directory, MNT_DETACH);
-  return staging->directory_fd < 0 ? hindrance_of(HINDRANCE_DESCRIPTOR_LIMIT) : NO_HINDRANCE;
+  return staging->directory_fd < 0 ? cause_of(CAUSE_DESCRIPTOR_LIMIT) : NO_CAUSE;
 }

@@ -10,28 +10,28 @@
 #include "resolve.h"
 
 struct staging {
-  bool huge, widen; // without HUGE the copies are on small pages, for a baseline
+  bool huge; // otherwise the copies are on small pages, for a baseline
   struct candidate *candidates;
   size_t count;
   int directory_fd; // of the tmpfs, which stays writable through this alone
 };
 
-// Decides the fate of each of FILES, from its headers. free_staging() must follow.
-void choose_candidates(struct staging *staging, const struct file_list *files);
+// Decides the fate of each of FILES, in place of any earlier ones. free_staging() must follow.
+void judge_files(struct staging *staging, const struct file_list *files, file_judge *judge,
+                 const char *words);
 void free_staging(struct staging *staging);
 
 size_t count_with_fate(const struct staging *staging, enum fate fate);
 
-struct hindrance memory_against_staging(const struct staging *staging);
+struct cause memory_against_staging(const struct staging *staging);
 
-// Enters a namespace and stages the chosen files, once rehearse_staging() has found no hindrance.
-// A file that fails is left alone, with a hindrance of its own.
-struct hindrance stage_chosen(struct staging *staging);
+// Enters a namespace and stages the chosen files, once rehearse_staging() has found no cause.
+// A file that fails is left alone, with a cause of its own.
+struct cause stage_chosen(struct staging *staging);
 
 // Writes the copy of a chosen file to NAME, with the owner, mode, time, ACL and label of the
 // original. If it is to be HUGE, a trial mapping then sets the candidate's huge_bytes.
-struct hindrance write_copy(struct candidate *candidate, int directory_fd, const char *name,
-                            bool huge);
+struct cause write_copy(struct candidate *candidate, int directory_fd, const char *name, bool huge);
 
 // Whether the file that is open at FD is still the one that was judged.
 bool is_unchanged(const struct candidate *candidate, int fd);

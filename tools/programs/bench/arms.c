@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include "command_line.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/elf/facts.h"
 #include "lib/proc/system.h"
 #include "runs.h"
-#include "staging.h"
-#include <fcntl.h>
-#include <stdlib.h>
 
 // An arm must raise the huge share of the heap or of shared memory by this much. An allocator that
 // asks for huge pages by itself, as Go's does, gets a few more or fewer in each run.
@@ -20,31 +15,14 @@
 
 #define DATA_PARTS (PART_HEAP | PART_SHARED)
 
-static bool has_a_stub(const char *path) {
-  struct elf_file file;
-  bool has = !open_elf(AT_FDCWD, path, &file).message && find_stub(&file).present;
-  close_elf(&file);
-  return has;
-}
-
-// The first run. Returns the launcher's plan for the files that it has mapped.
-static struct launcher_plan discover(struct bench *bench) {
-  const struct bench_request *request = &bench->request;
-  struct launcher_plan plan = {0};
-  struct file_list found = {0};
-  for (size_t i = 0; i < request->named_files.count; i++)
-    add_file(&found, request->named_files.paths[i]);
+// The first run shows which files the command maps.
+static void discover(struct bench *bench) {
   struct timespec run_began;
   clock_gettime(CLOCK_REALTIME, &run_began);
-  give_up_on(observe(bench, &bench->arms[BASELINE], &found));
-  if (!request->against && !was_interrupted()) {
-    plan = ask_launcher(bench, &found);
-    choose_files(bench, &plan, run_began);
-  }
-  for (size_t i = 0; i < plan.file_count; i++)
-    bench->has_own_stub |= has_a_stub(plan.files[i].path);
-  free(found.paths);
-  return plan;
+  struct file_list *found = &bench->request.files;
+  give_up_on(observe(bench, &bench->arms[BASELINE], found));
+  if (!bench->request.against && !was_interrupted())
+    consult_plan(bench, found, run_began);
 }
 
 // This is the second run, and the first from staged copies. Either may be why it fails.
@@ -111,26 +89,26 @@ static unsigned try_arm(struct bench *bench, struct arm wanted) {
   return missing;
 }
 
-// Whether there is enough of this memory to try, and the launcher sees no HINDRANCE.
+// Whether there is enough of this memory to try, and the launcher has no cause AGAINST it.
 static bool is_promising(struct bench *bench, const char *name, struct data_use use,
-                         const char *hindrance) {
+                         struct cause against) {
   if (use.resident - use.huge < thp_size())
     return false;
-  if (hindrance)
-    complain("the arm %s is left out: %s", name, hindrance);
-  bench->has_dropped_arms |= hindrance != NULL;
-  return !hindrance;
+  if (against.kind)
+    complain("the arm %s is left out: %s", name, cause_text(against));
+  bench->has_dropped_arms |= against.kind;
+  return !against.kind;
 }
 
-static unsigned promising_parts(struct bench *bench, const struct launcher_plan *plan) {
+static unsigned promising_parts(struct bench *bench) {
   const struct data_uses *data = &bench->arms[BASELINE].seen.data;
   unsigned parts = bench->plain_files.count ? PART_CODE : 0;
-  parts |= is_promising(bench, "heap", data->heap, plan->against_heap) ? PART_HEAP : 0;
-  parts |= is_promising(bench, "shared", data->shared, plan->against_shared) ? PART_SHARED : 0;
+  parts |= is_promising(bench, "heap", data->heap, bench->against_heap) ? PART_HEAP : 0;
+  parts |= is_promising(bench, "shared", data->shared, bench->against_shared) ? PART_SHARED : 0;
   return parts;
 }
 
-static struct arm treatment_of(unsigned parts) {
+static struct arm arm_with(unsigned parts) {
   const char *name = parts & PART_WIDEN ? "widen" : parts & PART_CODE ? "code" : "";
   name = joined(name, "+", parts & PART_HEAP ? "heap" : "");
   name = joined(name, "+", parts & PART_SHARED ? "shared" : "");
@@ -139,27 +117,27 @@ static struct arm treatment_of(unsigned parts) {
 
 // Each part alone, and then each combination of those that work. Every arm takes time from the
 // others, so widening is only tried alone and with all the rest.
-static void try_treatments(struct bench *bench, const struct launcher_plan *plan) {
-  unsigned parts = promising_parts(bench, plan), widened = PART_CODE | PART_WIDEN;
+static void try_parts(struct bench *bench) {
+  unsigned parts = promising_parts(bench), widened = PART_CODE | PART_WIDEN;
   for (unsigned part = PART_CODE; part <= PART_SHARED; part <<= 1)
     if (parts & part)
-      parts &= ~try_arm(bench, treatment_of(part));
+      parts &= ~try_arm(bench, arm_with(part));
   for (unsigned some = 1; some <= (PART_CODE | DATA_PARTS); some++)
     if (!is_power_of_two(some) && !(some & ~parts))
-      try_arm(bench, treatment_of(some));
-  if (bench->is_worth_widening && !try_arm(bench, treatment_of(widened)) && parts & DATA_PARTS)
-    try_arm(bench, treatment_of(widened | parts));
+      try_arm(bench, arm_with(some));
+  if (bench->is_worth_widening && !try_arm(bench, arm_with(widened)) && parts & DATA_PARTS)
+    try_arm(bench, arm_with(widened | parts));
 }
 
 // Returns false if it was stopped.
-static bool watch_the_baseline(struct bench *bench, struct launcher_plan *plan) {
+static bool watch_the_baseline(struct bench *bench) {
   struct arm *baseline = &bench->arms[BASELINE], *control = &bench->arms[CONTROL];
   baseline->name = bench->request.against ? "against" : "small";
   control->name = "control";
   bench->arm_count = FIRST_TREATED;
   choose_flags(bench, baseline);
   control->flags = baseline->flags;
-  *plan = discover(bench);
+  discover(bench);
   if (must_stop(bench))
     return false;
   watch_the_control(bench);
@@ -183,14 +161,13 @@ static void demand_that_turns_work(const struct bench *bench) {
 
 void find_arms(struct bench *bench) {
   const struct bench_request *request = &bench->request;
-  struct launcher_plan plan;
-  if ((bench->has_untried_arms = !watch_the_baseline(bench, &plan)))
+  if ((bench->has_untried_arms = !watch_the_baseline(bench)))
     return;
   demand_that_turns_work(bench);
   if (request->against)
     try_arm(bench, (struct arm){.name = "command", .may_win = true});
   else
-    try_treatments(bench, &plan);
+    try_parts(bench);
   for (const struct added_arm *a = request->added; a < request->added + request->added_count; a++)
     try_arm(bench, (struct arm){.name = a->name, .prefix = a->prefix});
   demand_that_turns_work(bench);

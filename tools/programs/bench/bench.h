@@ -5,20 +5,21 @@
 // hugealign-bench, in the order in which it works:
 //
 //   observe.c     watches a run, to learn which large files it maps and what smaps shows huge
-//   asking.c      asks the launcher what it can do for those files, the heap and shared memory
-//   arms.c        lists the ways to run it, and drops those that do not get their pages
+//   staging.c     reads in the launcher's plan what can be done for those files, heap and shared
+//   memory arms.c        lists the ways to run it, and drops those that do not get their pages
 //   contest.c     decides which arms run in each round, and when the answer is clear
 //   rounds.c      runs those rounds; runs.c does one run, with each command under a keeper.c
 //   doubts.c      notices work that cannot be judged as it was given
 //   conclusion.c  puts the verdict in words, and report.c prints it with the figures
 
 #include "contest.h"
+#include "lib/launch/plan.h"
 #include "request.h"
 #include "runtime/plan/data_use.h"
-#include "words.h"
+#include <time.h>
 
 // What an arm puts on huge pages. PART_WIDEN comes with PART_CODE.
-enum part { PART_CODE = 1, PART_HEAP = 2, PART_SHARED = 4, PART_WIDEN = 8 };
+enum { PART_CODE = 1, PART_HEAP = 2, PART_SHARED = 4, PART_WIDEN = 8 };
 
 // What a watched run has shown.
 struct observation {
@@ -29,6 +30,11 @@ struct observation {
   bool left_its_group;   // a process did, and so cannot be made to wait for its turn
   double seconds, user_seconds, staging_seconds;
   bool read_from_disk;
+};
+
+struct words {
+  const char **list;
+  size_t count;
 };
 
 struct arm {
@@ -57,6 +63,7 @@ struct bench {
   struct file_list files;       // the large ones
   struct file_list plain_files; // those of them that gain without widening
   bool is_worth_widening;
+  struct cause against_heap, against_shared;
   bool has_own_stub; // the command or a library of it was linked or patched with hugealign
 
   struct arm arms[MAX_ARMS];
@@ -75,7 +82,26 @@ static inline const struct entrant *entrant_of(const struct bench *bench, const 
 // Returns null, or the report of a failure.
 const char *observe(struct bench *bench, struct arm *arm, struct file_list *found);
 
+// The launcher's plan for the command with --tmpfs, widen, --heap, --shared, and --with each of
+// FILES. free_plan() must follow.
+void plan_for(const struct bench *bench, const struct file_list *files, struct plan *plan);
+
+// Keeps those of the FOUND files that can be staged, and notes what the launcher cannot do here.
+void consult_plan(struct bench *bench, const struct file_list *found, struct timespec run_began);
+
+// Null if there are none.
+const struct file_list *files_to_stage(const struct bench *bench, const struct arm *arm);
+
 void find_arms(struct bench *bench);
+
+// Sets the arm's flags for the launcher.
+void choose_flags(const struct bench *bench, struct arm *arm);
+
+// Ends with a null, and belongs to the innermost scope.
+const char *const *words_to_run(const struct bench *bench, const struct arm *arm);
+
+// The same, for the user to paste.
+const char *command_line_for(const struct bench *bench, const struct arm *arm);
 
 double seconds_used(const struct bench *bench);
 

@@ -1,25 +1,42 @@
 // SPDX-License-Identifier: MIT
+//
+// An arm's command line. One list of words is both what is timed and what is printed.
 
-#include "command_line.h"
-#include "asking.h"
+#include "bench.h"
+#include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/stage/namespace.h"
-#include "staging.h"
 #include <stdlib.h>
+#include <string.h>
+
+static void add_word(struct words *words, const char *word) {
+  words->list = with_one_more(words->list, words->count, sizeof *words->list);
+  words->list[words->count++] = word;
+}
+
+static void add_pair(struct words *words, const char *first, const char *second) {
+  add_word(words, first);
+  add_word(words, second);
+}
+
+static bool launcher_finds(const struct bench *bench, const struct file_list *named,
+                           const char *path) {
+  struct plan plan;
+  plan_for(bench, named, &plan);
+  bool finds = false;
+  for (size_t i = 0; i < plan.files.count; i++)
+    finds |= strcmp(plan.files.candidates[i].path, path) == 0;
+  free_plan(&plan);
+  return finds;
+}
 
 // With a --with for each file that the launcher would not find by itself.
 static void add_staging_flags(struct words *flags, const struct bench *bench,
                               const struct file_list *files) {
   struct file_list named = {0};
-  struct launcher_plan plan = ask_launcher(bench, &named);
   add_word(flags, "--tmpfs");
-  for (size_t i = 0; i < files->count; i++) {
-    if (!is_in_plan(&plan, files->paths[i])) {
+  for (size_t i = 0; i < files->count; i++)
+    if (!launcher_finds(bench, &named, files->paths[i]) && add_file(&named, files->paths[i]))
       add_pair(flags, "--with", files->paths[i]);
-      add_file(&named, files->paths[i]);
-      plan = ask_launcher(bench, &named);
-    }
-  }
   free(named.paths);
 }
 
@@ -102,23 +119,4 @@ const char *command_line_for(const struct bench *bench, const struct arm *arm) {
     line = joined(line, " ", shell_word(words.list[i]));
   free(words.list);
   return line;
-}
-
-static const char *cost_of_code(const struct bench *bench) {
-  if (!bench->can_stage)
-    return "The cost of copy: each process has its own copy of the code, which uprobes and a later "
-           "perf record -p do not see as the file.";
-  if (needs_user_namespace())
-    return "The cost of --tmpfs: the copies stay in memory, and the command runs in a user "
-           "namespace, where other users' files belong to nobody and sudo fails. Root avoids that "
-           "with --user.";
-  return "The cost of --tmpfs: the copies stay in memory, and the command runs in a mount "
-         "namespace, which keeps its mounts from the host.";
-}
-
-const char *costs_of(const struct bench *bench, const struct arm *arm) {
-  return joined(arm->parts & PART_CODE ? cost_of_code(bench) : "", "\n",
-                arm->parts & PART_WIDEN
-                    ? "The cost of widen: read-only data next to the code becomes executable."
-                    : "");
 }

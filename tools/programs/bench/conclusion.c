@@ -3,7 +3,6 @@
 // The answer in words: remarks, and then one sentence that ends with the command line.
 
 #include "bench.h"
-#include "command_line.h"
 #include "lib/base/text.h"
 
 #define NOTABLE_MEMORY_RISE 1.1
@@ -131,6 +130,26 @@ static const char *reason_to_withhold(const struct bench *bench) {
     return "It cannot tell by the clock: the load seems to run for a fixed time. Judge by its own "
            "figure with --metric, or give it a fixed amount of work.";
   return NULL;
+}
+
+static const char *cost_of_code(const struct bench *bench) {
+  if (!bench->can_stage)
+    return "The cost of copy: each process has its own copy of the code, which uprobes and a later "
+           "perf record -p do not see as the file.";
+  if (needs_user_namespace())
+    return "The cost of --tmpfs: the copies stay in memory, and the command runs in a user "
+           "namespace, where other users' files belong to nobody and sudo fails. Root avoids that "
+           "with --user.";
+  return "The cost of --tmpfs: the copies stay in memory, and the command runs in a mount "
+         "namespace, which keeps its mounts from the host.";
+}
+
+// What the arm costs, other than memory.
+static const char *costs_of(const struct bench *bench, const struct arm *arm) {
+  return joined(arm->parts & PART_CODE ? cost_of_code(bench) : "", "\n",
+                arm->parts & PART_WIDEN
+                    ? "The cost of widen: read-only data next to the code becomes executable."
+                    : "");
 }
 
 static const char *remark_on_costlier_arm(const struct bench *bench) {

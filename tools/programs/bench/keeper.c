@@ -4,7 +4,7 @@
 #include "family.h"
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
-#include "staging.h"
+#include "lib/stage/stage.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -60,6 +60,21 @@ static void redirect(struct keeper *k, const char *path, int flags, int fd) {
     fail(k, failure_text("open", path));
 }
 
+static void stage_files(struct keeper *k) {
+  struct staging staging = {.huge = k->job->huge};
+  judge_files(&staging, k->job->files, judge_for_staging, k->job->widen ? "widen" : NULL);
+  struct cause cause = stage_chosen(&staging);
+  if (cause.kind)
+    fail(k, cause.message);
+  for (struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
+    if (c->fate != FATE_STAGED)
+      fail(k, format("%s cannot be staged: %s", c->path,
+                     c->cause.kind ? c->cause.message : "it has changed"));
+    if (staging.huge && c->huge_bytes < c->planned_bytes)
+      fail(k, format("the copy of %s did not get all of its huge pages", c->path));
+  }
+}
+
 static void set_up(struct keeper *k) {
   const struct job *job = k->job;
   capture(k, &k->err, STDERR_FILENO);
@@ -68,9 +83,8 @@ static void set_up(struct keeper *k) {
     capture(k, &k->out, STDOUT_FILENO);
   else
     redirect(k, "/dev/null", O_WRONLY, STDOUT_FILENO);
-  const char *error = job->files ? stage_for_a_run(job) : NULL;
-  if (error)
-    fail(k, error);
+  if (job->files)
+    stage_files(k);
 }
 
 static _Noreturn void become_the_command(const struct keeper *k, const sigset_t *mask) {

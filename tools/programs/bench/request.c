@@ -122,7 +122,7 @@ static void take_option(struct bench_request *request, int option) {
     take_script(&request->against, "--against");
     break;
   case USER:
-    request->user = find_user(optarg);
+    request->user = user_argument(optarg);
     break;
   case TIME:
     request->budget_seconds = seconds_argument("--time", optarg);
@@ -137,7 +137,7 @@ static void take_option(struct bench_request *request, int option) {
     request->timeout_seconds = seconds_argument("--timeout", optarg);
     break;
   case WITH:
-    if (!add_named_file(&request->named_files, optarg))
+    if (!add_named_file(&request->files, optarg))
       die("--with %s: %s", optarg, strerror(errno));
     break;
   case ARM:
@@ -158,10 +158,8 @@ static void check_combination(const struct bench_request *request, bool has_comm
     die_of_misuse("--lower-is-better is for --metric");
   if (request->metric.pattern && request->in_turns)
     die_of_misuse("--metric cannot go with --turns: a load's own clock runs on while it waits");
-  if (request->against && request->named_files.count)
+  if (request->against && request->files.count)
     die_of_misuse("--with cannot go with --against, which stages nothing");
-  if (request->user.name && geteuid() != 0 && request->user.uid != geteuid())
-    die("--user: only root can become %s", request->user.name);
 }
 
 // The server's own words if it is one program with plain or quoted arguments, so that the launcher
@@ -211,8 +209,6 @@ void read_request(int argc, char **argv, struct bench_request *request) {
   request->command = request->server ? words_of_server(request->server) : argv + optind;
   if (!command_exists(request->command[0]) && !(request->prepare && strchr(*request->command, '/')))
     die("%s: %s", request->command[0], why_not_found(request->command[0]));
-  if (geteuid() != 0)
-    request->user.name = NULL;
   if (!request->rounds && !request->budget_seconds)
     request->budget_seconds = DEFAULT_BUDGET_SECONDS;
   if (request->input)

@@ -22,7 +22,7 @@ struct bench_request {
   bool has_unread_input;                                 // our own stdin has, which no run gets
   struct metric metric;
   struct identity user;
-  struct file_list named_files;
+  struct file_list files; // those of --with; the first run adds those that it maps
   struct added_arm added[MAX_ADDED_ARMS];
   size_t added_count;
   size_t rounds;         // or 0, to go by the budget

@@ -39,16 +39,6 @@ static double seconds_left(void *context) {
   return budget_left(((const struct session *)context)->bench);
 }
 
-// With fixed rounds, it takes the confirming ones to have three arms.
-static double expected_seconds(const struct bench *bench, size_t arms_in) {
-  const struct contest *contest = &bench->contest;
-  size_t rounds = contest->fixed_rounds, played = contest->entrants[BASELINE].rounds;
-  size_t runs = contest->phase == PHASE_SCREENING ? (rounds - played) * arms_in + 2 * rounds * 3
-                                                  : (2 * rounds - played) * arms_in;
-  double seconds = (double)runs * contest->seconds_per_run;
-  return rounds && seconds < budget_left(bench) ? seconds : budget_left(bench);
-}
-
 // It shows no figure, so that Ctrl-C cannot be timed to a lucky one.
 static void show_progress(struct session *session, size_t arms_in) {
   const struct bench *bench = session->bench;
@@ -57,13 +47,14 @@ static void show_progress(struct session *session, size_t arms_in) {
   if (!on_terminal && seconds_used(bench) < session->next_log_seconds)
     return;
   session->next_log_seconds = seconds_used(bench) + LOG_SECONDS;
-  int left = (int)expected_seconds(bench, arms_in);
+  int left = (int)budget_left(bench);
   const char *phase = contest->phase == PHASE_SCREENING
                           ? format("screening %zu arms", arms_in)
                           : format("confirming %s", bench->arms[contest->finalist].name);
   // The cursor goes back to the start, so that a message overwrites the line.
-  fprintf(stderr, "%s: round %zu, %s %d:%02d left%s", phase, contest->entrants[BASELINE].rounds + 1,
-          contest->fixed_rounds ? "about" : "at most", left / 60, left % 60,
+  fprintf(stderr, "%s: round %zu%s%s", phase, contest->entrants[BASELINE].rounds + 1,
+          bench->request.budget_seconds ? format(", at most %d:%02d left", left / 60, left % 60)
+                                        : "",
           on_terminal ? "\033[K\r" : "\n");
 }
 

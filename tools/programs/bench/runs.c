@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 
 #include "runs.h"
-#include "command_line.h"
 #include "family.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
-#include "staging.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>

@@ -1,12 +1,23 @@
 // SPDX-License-Identifier: MIT
+//
+// Every arm runs from staged copies, on a tmpfs with or without huge pages. So the baseline is
+// small whatever the page cache holds. This chooses the files. A keeper stages them before the
+// clock starts, and the launcher then finds them in place.
 
-#include "staging.h"
-#include "lib/base/text.h"
+#include "bench.h"
 #include "lib/cli/program.h"
-#include "lib/stage/stage.h"
 
 // Widening is tried where it adds this share of the large files' code.
 #define NOTABLE_WIDENING 0.25
+
+void plan_for(const struct bench *bench, const struct file_list *files, struct plan *plan) {
+  make_plan(plan, &(struct launch_request){.command = bench->request.command[0],
+                                           .code = CODE_TMPFS,
+                                           .words = "widen,heap,shared",
+                                           .with = files->paths,
+                                           .with_count = files->count,
+                                           .loader_user = bench->request.user});
+}
 
 static bool is_written_after(const char *path, struct timespec time) {
   struct stat status;
@@ -17,59 +28,51 @@ static bool is_written_after(const char *path, struct timespec time) {
 }
 
 // A file that the run has written, as a build does, could not be written again under a mount.
-static void keep_large_files(struct bench *bench, const struct launcher_plan *plan,
+static void keep_large_files(struct bench *bench, const struct staging *files,
                              struct timespec run_began) {
-  double widened_bytes = 0, plain_bytes = 0;
-  for (const struct planned_file *f = plan->files; f < plan->files + plan->file_count; f++) {
-    if (!f->is_large)
+  uint64_t widened_bytes = 0, plain_bytes = 0;
+  for (const struct candidate *c = files->candidates; c < files->candidates + files->count; c++) {
+    bench->has_own_stub |= c->stub.present;
+    if (c->cause.kind == CAUSE_TOO_SMALL)
       continue;
-    const char *hindrance =
-        is_written_after(f->path, run_began) ? "the command writes it" : f->hindrance;
-    if (hindrance) {
-      complain("%s stays as it is in every arm: %s", f->path, hindrance);
+    bool is_written = is_written_after(c->path, run_began);
+    if (is_written || c->fate < FATE_CHOSEN) {
+      complain("%s stays as it is in every arm: %s", c->path,
+               is_written ? "the command writes it" : c->cause.message);
       continue;
     }
-    add_file(&bench->files, f->path);
-    if (f->plain_bytes > 0)
-      add_file(&bench->plain_files, f->path);
-    widened_bytes += f->widened_bytes;
-    plain_bytes += f->plain_bytes;
+    add_file(&bench->files, c->path);
+    if (c->plain_bytes)
+      add_file(&bench->plain_files, c->path);
+    widened_bytes += c->widened_bytes;
+    plain_bytes += c->plain_bytes;
   }
-  bench->is_worth_widening = plain_bytes < widened_bytes * (1 - NOTABLE_WIDENING);
+  bench->is_worth_widening = (double)plain_bytes < (double)widened_bytes * (1 - NOTABLE_WIDENING);
 }
 
-// In an ordinary user's namespace, a server takes its clients and root's key for nobody's.
-void choose_files(struct bench *bench, const struct launcher_plan *plan,
-                  struct timespec run_began) {
-  keep_large_files(bench, plan, run_began);
-  const char *hindrance = plan->against_staging;
-  if (!hindrance && bench->request.server && needs_user_namespace())
-    hindrance = "a server does not belong in a user namespace. Remedy: start hugealign-bench as "
-                "root, with --user NAME";
-  bench->can_stage = !hindrance;
-  if (hindrance && bench->files.count)
+void consult_plan(struct bench *bench, const struct file_list *found, struct timespec run_began) {
+  struct plan plan;
+  plan_for(bench, found, &plan);
+  rehearse_plan(&plan);
+  keep_large_files(bench, &plan.files, run_began);
+  bench->against_heap = plan.parts[HEAP_PART].cause;
+  bench->against_shared = plan.parts[SHARED_PART].cause;
+  struct cause cause = cause_against_all_code(&plan);
+  free_plan(&plan);
+  // In an ordinary user's namespace, a server takes its clients and root's key for nobody's.
+  if (!cause.kind && bench->request.server && needs_user_namespace())
+    cause =
+        cause_with(CAUSE_NAMESPACE_DENIED, .detail = "a server does not belong in a user namespace",
+                   .advice = "start hugealign-bench as root, with --user NAME");
+  bench->can_stage = !cause.kind;
+  if (cause.kind && bench->files.count)
     complain("--tmpfs cannot be measured, so code is tried as a copy, against the files as the "
              "page cache has them: %s",
-             hindrance);
+             cause_text(cause));
 }
 
 const struct file_list *files_to_stage(const struct bench *bench, const struct arm *arm) {
   bool is_plain = (arm->parts & (PART_CODE | PART_WIDEN)) == PART_CODE;
   const struct file_list *files = is_plain ? &bench->plain_files : &bench->files;
   return bench->can_stage && files->count ? files : NULL;
-}
-
-const char *stage_for_a_run(const struct job *job) {
-  struct staging staging = {.huge = job->huge, .widen = job->widen};
-  choose_candidates(&staging, job->files);
-  const char *error = stage_chosen(&staging).message;
-  for (const struct candidate *c = staging.candidates;
-       !error && c < staging.candidates + staging.count; c++) {
-    if (c->fate != FATE_STAGED)
-      error = format("%s cannot be staged: %s", c->path,
-                     c->hindrance.kind ? c->hindrance.message : "it has changed");
-    else if (job->huge && c->huge_bytes < c->planned_bytes)
-      error = format("the copy of %s did not get all of its huge pages", c->path);
-  }
-  return error;
 }

@@ -7,14 +7,13 @@
 #include "lib/base/text.h"
 #include "lib/proc/cgroup.h"
 #include "lib/stage/advice.h"
-#include "lib/stage/namespace.h"
+#include "lib/stage/rehearsal.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -22,31 +21,30 @@
 
 #define OWN_TMPFS "/run/hugealign"
 
-bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
-              const char *remedy, const char *command) {
-  if (e->diagnosis_count < COUNT_OF(e->diagnoses))
-    e->diagnoses[e->diagnosis_count++] =
-        (struct diagnosis){method, cause, message, remedy, command};
-  return true;
+bool diagnose(struct examination *e, unsigned topic, struct cause cause, const char *command) {
+  if (cause.kind && e->diagnosis_count < COUNT_OF(e->diagnoses))
+    e->diagnoses[e->diagnosis_count++] = (struct diagnosis){topic, cause, command};
+  return cause.kind;
 }
 
-static bool is_read_only(const char *path) {
-  struct statvfs filesystem;
-  return statvfs(path, &filesystem) == 0 && filesystem.f_flag & ST_RDONLY;
-}
-
-bool diagnose_setting(struct examination *e, unsigned method, const char *cause,
-                      const char *message, const char *remedy, const char *value,
+bool diagnose_setting(struct examination *e, unsigned topic, struct cause cause, const char *value,
                       const char *path) {
-  if (is_read_only(path))
-    return diagnose(e, method, cause, message,
-                    format("%s. That setting is the host's, and cannot be changed in here", remedy),
-                    NULL);
-  return diagnose(e, method, cause, message, remedy,
-                  format("echo %s > %s", value, shell_word(path)));
+  struct statvfs filesystem;
+  if (statvfs(path, &filesystem) != 0 || !(filesystem.f_flag & ST_RDONLY))
+    return diagnose(e, topic, cause, format("echo %s > %s", value, shell_word(path)));
+  cause.remedy =
+      format("%s. That setting is the host's, and cannot be changed in here", cause.remedy);
+  return diagnose(e, topic, cause, NULL);
 }
 
-const struct pool *chosen_pool(const struct examination *e) {
+bool has_diagnosis(const struct examination *e, unsigned topic) {
+  for (size_t i = 0; i < e->diagnosis_count; i++)
+    if (e->diagnoses[i].topic == topic)
+      return true;
+  return false;
+}
+
+static const struct pool *chosen_pool(const struct examination *e) {
   for (size_t i = 0; i < e->pool_count; i++)
     if (e->pools[i].page_size == e->hugetlb_size)
       return &e->pools[i];
@@ -66,66 +64,52 @@ static bool kernel_is_before(unsigned major, unsigned minor) {
 }
 
 static bool blame_thp_policy(struct examination *e, enum method method) {
-  struct thp_setting enabled = thp_enabled();
-  if (!*enabled.word && access("/sys/kernel/mm", F_OK) == 0)
-    return diagnose(e, method, "thp-missing", "the kernel has no transparent huge pages",
-                    "use the hugetlb method", NULL);
-  if (process_forbids_thp(prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0)))
-    return diagnose(
-        e, method, "thp-disabled",
-        "a parent of this process disabled transparent huge pages with PR_SET_THP_DISABLE",
-        "start the program from a parent that does not, or use the hugetlb method", NULL);
-  if (says_never(&enabled))
-    return diagnose_setting(e, method, "thp-never", "transparent huge pages are set to never",
-                            "use the option force, or allow them on request", "madvise",
-                            enabled.path);
-  return false;
+  struct cause cause = setting_against_thp(false, "use the option force, or allow them on request");
+  if (cause.kind == CAUSE_THP_NEVER)
+    return diagnose_setting(e, method, cause, "madvise", thp_enabled().path);
+  if (cause.kind)
+    cause.remedy = joined(cause.remedy, ", or ", "use the hugetlb method");
+  return diagnose(e, method, cause, NULL);
 }
 
+// What keeps a tmpfs file or a memfd from being collapsed.
 static bool blame_shmem(struct examination *e, enum method method, const char *consequence) {
   if (!knows_advice(LINUX_MADV_COLLAPSE))
-    return diagnose(e, method, "kernel-too-old",
-                    format("the kernel has no MADV_COLLAPSE, %s", consequence),
-                    "use Linux 6.1 or later", NULL);
-  if (strcmp(choice_in(THP_SETTINGS "shmem_enabled"), "deny") == 0)
-    return diagnose_setting(e, method, "shmem-deny",
-                            format("shmem_enabled is deny, %s", consequence),
-                            "set it to never, which still allows a collapse on request", "never",
-                            THP_SETTINGS "shmem_enabled");
-  return false;
+    return diagnose(e, method,
+                    cause_with(CAUSE_KERNEL_TOO_OLD, .advice = "6.1",
+                               .detail = format("has no MADV_COLLAPSE, %s", consequence)),
+                    NULL);
+  return is_word(choice_in(THP_SETTINGS "shmem_enabled"), "deny") &&
+         diagnose_setting(e, method, cause_of(CAUSE_SHMEM_DENY), "never",
+                          THP_SETTINGS "shmem_enabled");
 }
 
 static bool blame_limit(struct examination *e, enum method method, struct limit limit,
                         uint64_t needed) {
   return limit.path && limit.bytes < needed &&
-         diagnose_setting(e, method, "cgroup-limit",
-                          format("the cgroup's limit is %s", size_text(limit.bytes)),
-                          "raise or lift it", limit.unlimited, limit.path);
+         diagnose_setting(e, method,
+                          cause_with(CAUSE_CGROUP_LIMIT, .detail = size_text(limit.bytes)),
+                          limit.unlimited, limit.path);
 }
 
 // For what is left when no setting explains a failure.
 static void blame_error(struct examination *e, enum method method) {
   const struct trial *trial = &e->trials[method];
-  bool short_of_memory = trial->error == ENOMEM || trial->error == EBUSY || trial->error == EAGAIN;
+  const char *end = trial->signal ? format("the trial was killed: %s", strsignal(trial->signal))
+                                  : format("no known cause fits: %s", strerror(trial->error));
   if (trial->unverified)
-    diagnose(e, method, "no-proc",
-             "/proc cannot be read, so nothing is copied and nothing can be verified", "mount it",
-             "mount -t proc proc /proc");
+    diagnose(e, method, cause_of(CAUSE_NO_PROC), "mount -t proc proc /proc");
   else if (trial->error == EACCES || trial->error == EPERM)
-    diagnose(e, method, "exec-denied",
-             "the mapping may not be executable (noexec, PR_SET_MDWE or SELinux)",
-             "mount with exec, or relax that policy", NULL);
+    diagnose(e, method, cause_of(CAUSE_EXEC_DENIED), NULL);
   else if ((trial->error == EBUSY || trial->signal) &&
            blame_limit(e, method, memory_limit(), UINT64_MAX))
     return;
-  else if (short_of_memory)
-    diagnose_setting(e, method, "no-free-huge-page", "the kernel could not free a huge page",
-                     "compact memory, or free some", "1", "/proc/sys/vm/compact_memory");
+  else if (trial->error == ENOMEM || trial->error == EBUSY || trial->error == EAGAIN)
+    diagnose_setting(e, method, cause_of(CAUSE_NO_FREE_HUGE_PAGE), "1",
+                     "/proc/sys/vm/compact_memory");
   else
-    diagnose(e, method, "unknown",
-             trial->signal ? format("the trial was killed: %s", strsignal(trial->signal))
-                           : format("no known cause fits: %s", strerror(trial->error)),
-             "use another method", NULL);
+    diagnose(e, method, cause_with(CAUSE_UNKNOWN, .detail = end, .advice = "use another method"),
+             NULL);
 }
 
 // Resolved, so that a remedy replaces the file and not a link to it.
@@ -141,18 +125,11 @@ static bool blame_pages(struct examination *e) {
       format("cp -a --reflink=never %s %s.new && mv %s.new %s", file, file, file, file);
   inspect_extents(subject);
   if (subject->dirty)
-    return diagnose(e, METHOD_FILE, "dirty-pages",
-                    "the file has pages that are not written to disk yet", "flush it",
-                    format("sync %s", file));
+    return diagnose(e, METHOD_FILE, cause_of(CAUSE_DIRTY_PAGES), format("sync %s", file));
   if (subject->reflinked && e->trials[METHOD_FILE].collapsible)
-    return diagnose(e, METHOD_FILE, "reflinked", "the file shares its blocks with another",
-                    "give it blocks of its own", rewrite);
+    return diagnose(e, METHOD_FILE, cause_of(CAUSE_REFLINKED), rewrite);
   return subject->fd == subject->file.fd && e->trials[METHOD_FILE].error == EINVAL &&
-         diagnose(
-             e, METHOD_FILE, "pages-in-use",
-             "its cached pages are small, and cannot be replaced while another process maps or "
-             "writes the file",
-             "stop those processes, or give new ones a new copy of the file", rewrite);
+         diagnose(e, METHOD_FILE, cause_of(CAUSE_PAGES_IN_USE), rewrite);
 }
 
 // Containers mount /dev/shm noexec, and without MADV_COLLAPSE only a tmpfs with huge= serves.
@@ -186,43 +163,41 @@ static void explain_failure_of_file(struct examination *e) {
     return;
   // Later kernels have no such option, and go by the filesystem alone.
   if (knows_advice(LINUX_MADV_COLLAPSE) && kernel_is_before(7, 2))
-    diagnose(e, METHOD_FILE, "no-read-only-thp",
-             "the kernel does not collapse files: it was built without CONFIG_READ_ONLY_THP_FOR_FS",
-             "use a kernel with that option, as Fedora, Arch and openSUSE ship", NULL);
+    diagnose(e, METHOD_FILE, cause_of(CAUSE_NO_READ_ONLY_THP), NULL);
   const char *command = tmpfs_command(file_word(&e->subject));
   const char *staging = e->subject.path ? staging_words_for(e->subject.path, false) : "--tmpfs";
-  diagnose(e, METHOD_FILE, "no-huge-folios",
-           format("%s gives no huge folios on this kernel", filesystem),
-           format("%srun the program from a tmpfs that has huge pages and is not mounted noexec%s",
-                  e->may_stage && staging ? format("use hugealign-run %s, or ", staging) : "",
-                  command ? "" : ", which the container is started with as a volume"),
+  const char *advice =
+      format("%srun the program from a tmpfs that has huge pages and is not mounted noexec%s",
+             e->may_stage && staging ? format("use hugealign-run %s, or ", staging) : "",
+             command ? "" : ", which the container is started with as a volume");
+  diagnose(e, METHOD_FILE, cause_with(CAUSE_NO_HUGE_FOLIOS, .detail = filesystem, .advice = advice),
            command);
 }
 
 static void explain_hugetlb(struct examination *e) {
   const struct trial *trial = &e->trials[METHOD_HUGETLB];
   const struct pool *pool = chosen_pool(e);
-  uint64_t needed = max_u64(e->pages_needed, 1);
-  size_t before = e->diagnosis_count;
+  const char *size = size_text(e->hugetlb_size);
   if (!pool) {
-    diagnose(e, METHOD_HUGETLB, "no-such-size",
-             format("the kernel has no pool of %s pages", size_text(e->hugetlb_size)),
-             "choose a size that is on offer", NULL);
+    diagnose(e, METHOD_HUGETLB, cause_with(CAUSE_NO_SUCH_SIZE, .detail = size), NULL);
     return;
   }
+  uint64_t needed = max_u64(e->pages_needed, 1);
+  const char *lack =
+      format("%" PRIu64 " free, and %" PRIu64 " x %s", pool->available, needed, size);
   if (pool->available < needed)
-    diagnose_setting(e, METHOD_HUGETLB, "pool-too-small",
-                     format("the pool has %" PRIu64 " free, and %" PRIu64 " x %s is needed",
-                            pool->available, needed, size_text(pool->page_size)),
-                     "reserve more, for each separate start",
+    diagnose_setting(e, METHOD_HUGETLB, cause_with(CAUSE_POOL_TOO_SMALL, .detail = lack),
                      format("%" PRIu64, pool->total + needed - pool->available),
                      format("%s/nr_hugepages", pool->directory));
   blame_limit(e, METHOD_HUGETLB, hugetlb_limit(e->hugetlb_size), needed * e->hugetlb_size);
-  if (!trial->worked &&
-      (!knows_advice(LINUX_MADV_POPULATE_WRITE) || (trial->refused_move && trial->error == EINVAL)))
-    diagnose(e, METHOD_HUGETLB, "kernel-too-old", "the kernel cannot move hugetlb mappings",
-             "use Linux 5.16 or later", NULL);
-  if (!trial->worked && e->diagnosis_count == before)
+  if (trial->worked)
+    return;
+  if (!knows_advice(LINUX_MADV_POPULATE_WRITE) || (trial->refused_move && trial->error == EINVAL))
+    diagnose(e, METHOD_HUGETLB,
+             cause_with(CAUSE_KERNEL_TOO_OLD, .detail = "cannot move hugetlb mappings",
+                        .advice = "5.16"),
+             NULL);
+  if (!has_diagnosis(e, METHOD_HUGETLB))
     blame_error(e, METHOD_HUGETLB);
 }
 
@@ -233,8 +208,7 @@ static void explain_file(struct examination *e) {
   if (trial->tried)
     explain_failure_of_file(e);
   else
-    diagnose(e, METHOD_FILE, "not-tried", "there is no room for a scratch file",
-             "name a program that is larger than a huge page", NULL);
+    diagnose(e, METHOD_FILE, cause_of(CAUSE_NOT_TRIED), NULL);
 }
 
 static void explain_copy(struct examination *e) {

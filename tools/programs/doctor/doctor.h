@@ -2,6 +2,7 @@
 #ifndef HUGEALIGN_DOCTOR_DOCTOR_H
 #define HUGEALIGN_DOCTOR_DOCTOR_H
 
+#include "lib/base/cause.h"
 #include "lib/elf/facts.h"
 #include "lib/proc/system.h"
 #include "trial.h"
@@ -18,13 +19,12 @@ struct subject {
   bool dirty, reflinked;
 };
 
-// A diagnosis that is about no one method is about a flag of the launcher, or is a warning.
+// The topic of a diagnosis is a method, a flag of the launcher, or GENERAL for a warning.
 enum { STAGING = METHOD_COUNT, HEAP, SHARED, GENERAL };
 
 struct diagnosis {
-  unsigned method;
-  const char *cause; // a stable name
-  const char *message, *remedy;
+  unsigned topic;
+  struct cause cause;
   const char *command; // carries out the remedy; may be null
 };
 
@@ -41,8 +41,7 @@ struct examination {
   uint64_t copy_bytes;   // what a copy of the file's eligible code takes
   uint64_t pages_needed; // of HUGETLB_SIZE
   struct trial trials[METHOD_COUNT];
-  bool may_stage;                         // any file, here
-  bool launcher_works[GENERAL - STAGING]; // for the user's file
+  bool may_stage; // any file, here
   struct speeds speeds;
   struct diagnosis diagnoses[32];
   size_t diagnosis_count;
@@ -52,13 +51,17 @@ struct examination {
 void open_subject(const char *path, uint64_t page_size, struct subject *subject);
 void inspect_extents(struct subject *subject);
 
-// Returns true, so that a caller can report a cause and stop in one statement.
-bool diagnose(struct examination *e, unsigned method, const char *cause, const char *message,
-              const char *remedy, const char *command);
+// Records CAUSE, if there is one, and returns whether there is.
+bool diagnose(struct examination *e, unsigned topic, struct cause cause, const char *command);
 
 // The same where the remedy is to write VALUE to the setting at PATH. A container cannot.
-bool diagnose_setting(struct examination *e, unsigned method, const char *cause,
-                      const char *message, const char *remedy, const char *value, const char *path);
+bool diagnose_setting(struct examination *e, unsigned topic, struct cause cause, const char *value,
+                      const char *path);
+
+bool has_diagnosis(const struct examination *e, unsigned topic);
+
+// One huge page's worth of memory, on the pages that are asked for as smaps confirms, or null.
+char *map_window(bool huge);
 
 void examine_launcher(struct examination *e);
 void find_causes(struct examination *e);
@@ -66,7 +69,6 @@ void examine_loader(struct examination *e);
 void probe_speed(struct examination *e);
 void find_warnings(struct examination *e);
 
-const struct pool *chosen_pool(const struct examination *e);
 void print_examination(const struct examination *e, bool json);
 
 #endif

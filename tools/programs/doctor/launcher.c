@@ -5,50 +5,26 @@
 #include "doctor.h"
 #include "lib/base/text.h"
 #include "lib/launch/plan.h"
-#include "lib/proc/process.h"
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void conclude(struct examination *e, unsigned topic, struct hindrance hindrance) {
-  e->launcher_works[topic - STAGING] = !hindrance.kind;
-  if (hindrance.kind)
-    diagnose(e, topic, hindrance.cause, hindrance.message,
-             *hindrance.remedy ? hindrance.remedy : "none is known", NULL);
-}
-
-// By the file alone: to list its libraries would be to run the loader that it names. One that is
-// too small may have large ones.
-static struct hindrance hindrance_of_file(const char *path) {
-  struct candidate c;
-  judge_for_staging(&c, path, NULL);
-  free_candidate(&c);
-  bool is_out = c.fate == FATE_LEFT_ALONE || c.hindrance.kind == HINDRANCE_NEEDS_WIDEN;
-  return is_out ? c.hindrance : NO_HINDRANCE;
-}
-
-static void examine_staging(struct examination *e) {
+// For the file at PATH, or without it for any file. Its libraries are not listed, since that would
+// run the loader that it names. So a file that is too small is no failure: it may have large ones.
+static struct cause cause_against_staging(const char *path) {
   struct plan plan;
-  make_plan(&plan, &(struct launch_request){.code = CODE_TMPFS});
+  make_plan(&plan,
+            &(struct launch_request){
+                .code = CODE_TMPFS, .with = &path, .with_count = !!path, .has_all_files = true});
   rehearse_plan(&plan);
-  struct hindrance hindrance = plan.parts[CODE_PART].hindrance;
+  struct cause cause = plan.parts[CODE_PART].cause;
   free_plan(&plan);
-  e->may_stage = !hindrance.kind;
-  conclude(e, STAGING,
-           hindrance.kind || !e->subject.path ? hindrance : hindrance_of_file(e->subject.path));
+  return cause.kind == CAUSE_NO_LARGE_FILE ? NO_CAUSE : cause;
 }
 
 static bool private_memory_gets_a_huge_page(void) {
-  uint64_t size = thp_size();
-  char *room = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED)
-    return false;
-  char *window = (char *)align_up((uintptr_t)room, size);
-  madvise(window, size, MADV_HUGEPAGE);
-  *(volatile char *)window = 1;
-  bool is_huge = own_huge_bytes_at((uintptr_t)window);
-  munmap(room, 2 * size);
-  return is_huge;
+  char *window = map_window(true);
+  return window && munmap(window, thp_size()) == 0;
 }
 
 // By the library's two routes: a tmpfs of its own, or else a collapse.
@@ -63,21 +39,24 @@ static bool shared_memory_gets_a_huge_page(void) {
   return is_huge;
 }
 
-static struct hindrance unless_trial_fails(struct hindrance planned, bool (*trial)(void)) {
-  return planned.kind || trial() ? planned : hindrance_of(HINDRANCE_NO_FREE_HUGE_PAGE);
+static struct cause unless_trial_fails(struct cause planned, bool (*trial)(void)) {
+  return planned.kind || trial() ? planned : cause_of(CAUSE_NO_FREE_HUGE_PAGE);
 }
 
 void examine_launcher(struct examination *e) {
-  examine_staging(e);
-  const struct subject *subject = &e->subject;
-  struct launch_request request = {.code = CODE_NONE, .heap = HEAP_ALL, .shared = true};
-  if (subject->path && is_program(&subject->file))
-    request.command = format("%s%s", *subject->path == '/' ? "" : "./", subject->path);
+  const char *path = e->subject.path;
+  e->may_stage = !diagnose(e, STAGING, cause_against_staging(NULL), NULL);
+  if (e->may_stage && path)
+    diagnose(e, STAGING, cause_against_staging(path), NULL);
+
+  struct launch_request request = {.heap = HEAP_ALL, .shared = true};
+  if (path && is_program(&e->subject.file))
+    request.command = format("%s%s", *path == '/' ? "" : "./", path);
   struct plan plan;
   make_plan(&plan, &request);
-  conclude(e, HEAP,
-           unless_trial_fails(plan.parts[HEAP_PART].hindrance, private_memory_gets_a_huge_page));
-  conclude(e, SHARED,
-           unless_trial_fails(plan.parts[SHARED_PART].hindrance, shared_memory_gets_a_huge_page));
+  diagnose(e, HEAP,
+           unless_trial_fails(plan.parts[HEAP_PART].cause, private_memory_gets_a_huge_page), NULL);
+  diagnose(e, SHARED,
+           unless_trial_fails(plan.parts[SHARED_PART].cause, shared_memory_gets_a_huge_page), NULL);
   free_plan(&plan);
 }

@@ -6,6 +6,7 @@
 #include "doctor.h"
 #include "lib/base/text.h"
 #include "lib/elf/predict.h"
+#include "lib/launch/libraries.h"
 #include "lib/proc/process.h"
 
 #include <signal.h>
@@ -72,31 +73,18 @@ static bool kernel_ignores_alignment(const struct elf_file *file, uint64_t align
   return ignores;
 }
 
-static const char *careless_library_loader(const struct elf_file *file) {
-  if (uses_musl(file))
-    return "musl";
-  char version[32] = "";
-#ifdef _CS_GNU_LIBC_VERSION
-  confstr(_CS_GNU_LIBC_VERSION, version, sizeof version);
-#endif
-  return number_in(line_value(version, "glibc 2."), 99) < 35 ? copy_text(version) : NULL;
-}
-
 void examine_loader(struct examination *e) {
   const struct elf_file *file = &e->subject.file;
-  struct prediction prediction = predict_file(file, e->thp_size, false);
-  const char *loader;
-  if (file->ehdr.e_type != ET_DYN || !prediction.address_is_certain)
+  if (file->ehdr.e_type != ET_DYN || !predict_file(file, e->thp_size, false).address_is_certain)
     return;
-  if (is_program(file) && kernel_ignores_alignment(file, e->thp_size))
-    diagnose(e, GENERAL, "loader-ignores-align",
-             "this kernel loads such a program without regard to p_align, so windows at its "
-             "ends stay small and the rest need a copy",
-             "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)", NULL);
-  else if (!is_program(file) && (loader = careless_library_loader(file)))
-    diagnose(e, GENERAL, "loader-ignores-align",
-             format("%s loads libraries without regard to p_align, so "
-                    "alignment is left to the filesystem",
-                    loader),
-             "link the code into the program, or use glibc 2.35 or later", NULL);
+  struct cause_details loader = {0};
+  if (is_program(file)) {
+    loader.detail = kernel_ignores_alignment(file, e->thp_size) ? "this kernel" : NULL;
+    loader.advice = "link it with -no-pie, or use Linux 5.10 or later (6.11 for a static PIE)";
+  } else if (uses_musl(file) || glibc_minor_version() < 35) {
+    loader.detail = uses_musl(file) ? "musl" : format("glibc 2.%u", glibc_minor_version());
+    loader.advice = "link the code into the program, or use glibc 2.35 or later";
+  }
+  if (loader.detail)
+    diagnose(e, GENERAL, make_cause(CAUSE_LOADER_IGNORES_ALIGN, loader), NULL);
 }

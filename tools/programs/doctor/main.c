@@ -13,9 +13,9 @@
 static const struct program program = {
     .name = "hugealign-doctor",
     .help = "Usage: hugealign-doctor [OPTION]... [FILE]\n"
-            "Try each way to huge pages, and say what would enable those that fail. FILE, a\n"
-            "library or a program, which may be in PATH, is neither run nor changed. No setting\n"
-            "is changed.\n"
+            "Try each method of getting huge pages, and say what would enable those that fail.\n"
+            "FILE is a library or a program, which may be in PATH. It is neither run nor\n"
+            "changed, and no setting is changed.\n"
             "\n"
             "      --page-size SIZE  try the hugetlb method with this size\n"
             "      --format FORMAT   text or json\n"
@@ -39,18 +39,13 @@ static uint64_t pages_for(const struct elf_file *file, uint64_t page_size) {
   return pages_needed(&image, widen);
 }
 
-// Unlinked memory to stand in for code, or -1.
-static int scratch_memory(uint64_t size) {
-  int fd = memfd_create("doctor", MFD_CLOEXEC);
-  return fd >= 0 && ftruncate(fd, (off_t)size) == 0 ? fd : -1;
-}
-
-// The source starts one base page into its memory, so that it can never be huge already.
+// A memfd stands in for code. The window starts one base page into it, so it cannot be huge
+// already.
 static struct trial try_copying(enum method method, uint64_t page_size) {
-  int fd = scratch_memory(page_size + base_page_size());
-  if (fd < 0)
-    return (struct trial){0};
-  struct trial trial = run_trial(method, fd, base_page_size(), page_size, base_page_size());
+  struct trial trial = {0};
+  int fd = memfd_create("doctor", MFD_CLOEXEC);
+  if (ftruncate(fd, (off_t)(page_size + base_page_size())) == 0)
+    trial = run_trial(method, fd, base_page_size(), page_size, base_page_size());
   close(fd);
   return trial;
 }

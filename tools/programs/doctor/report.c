@@ -19,13 +19,16 @@ static const char *setting_text(const char *path) {
   return *choice_in(path) ? choice_in(path) : "unknown";
 }
 
-static void print_diagnoses(const struct examination *e, unsigned method) {
-  for (size_t i = 0; i < e->diagnosis_count; i++) {
-    const struct diagnosis *d = &e->diagnoses[i];
-    if (d->method != method)
+static const char *remedy_of(const struct diagnosis *d) {
+  return *d->cause.remedy ? d->cause.remedy : "none is known";
+}
+
+static void print_diagnoses(const struct examination *e, unsigned topic) {
+  for (const struct diagnosis *d = e->diagnoses; d < e->diagnoses + e->diagnosis_count; d++) {
+    if (d->topic != topic)
       continue;
-    printf("%s %s: %s\n    remedy: %s\n", method == GENERAL ? painted(YELLOW, "warning") : " ",
-           d->cause, printable(d->message), printable(d->remedy));
+    printf("%s %s: %s\n    remedy: %s\n", topic == GENERAL ? painted(YELLOW, "warning") : " ",
+           d->cause.name, printable(d->cause.message), printable(remedy_of(d)));
     if (d->command)
       printf("      %s\n", d->command);
   }
@@ -56,22 +59,20 @@ static void print_text(const struct examination *e) {
   }
   for (unsigned topic = STAGING; topic < GENERAL; topic++) {
     printf("hugealign-run --%s: %s\n", launcher_flags[topic - STAGING],
-           e->launcher_works[topic - STAGING] ? painted(GREEN, "works")
-                                              : painted(RED, "does not work"));
+           has_diagnosis(e, topic) ? painted(RED, "does not work") : painted(GREEN, "works"));
     print_diagnoses(e, topic);
   }
   print_diagnoses(e, GENERAL);
 }
 
-static json_t *diagnoses_as_json(const struct examination *e, unsigned method) {
+static json_t *diagnoses_as_json(const struct examination *e, unsigned topic) {
   json_t *list = json_array();
-  for (size_t i = 0; i < e->diagnosis_count; i++) {
-    const struct diagnosis *d = &e->diagnoses[i];
-    if (d->method == method)
-      json_array_append_new(list, json_pack("{s:s, s:o, s:o, s:o}", "cause", d->cause, "message",
-                                            json_text(d->message), "remedy", json_text(d->remedy),
-                                            "command", json_text(d->command)));
-  }
+  for (const struct diagnosis *d = e->diagnoses; d < e->diagnoses + e->diagnosis_count; d++)
+    if (d->topic == topic)
+      json_array_append_new(list,
+                            json_pack("{s:s, s:o, s:o, s:o}", "cause", d->cause.name, "message",
+                                      json_text(d->cause.message), "remedy",
+                                      json_text(remedy_of(d)), "command", json_text(d->command)));
   return list;
 }
 
@@ -97,8 +98,8 @@ static void print_as_json(const struct examination *e) {
                 e->speeds.huge_code_after_call, "warnings", diagnoses_as_json(e, GENERAL));
   for (unsigned topic = STAGING; topic < GENERAL; topic++)
     json_object_set_new(report, launcher_flags[topic - STAGING],
-                        json_pack("{s:b, s:o}", "works", e->launcher_works[topic - STAGING],
-                                  "causes", diagnoses_as_json(e, topic)));
+                        json_pack("{s:b, s:o}", "works", !has_diagnosis(e, topic), "causes",
+                                  diagnoses_as_json(e, topic)));
   print_json(report);
 }
 

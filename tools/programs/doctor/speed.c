@@ -21,8 +21,7 @@
 #define BURST_NS 2000000
 #define BURSTS 25
 
-// One huge page's worth of memory, on the pages that are asked for as smaps confirms, or null.
-static char *map_window(bool huge) {
+char *map_window(bool huge) {
   uint64_t size = thp_size();
   char *room = mmap(NULL, 3 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED)
@@ -109,16 +108,11 @@ void probe_speed(struct examination *e) {
   if (lay_chain(huge) && lay_chain(small))
     speeds->huge_code_after_call = relative_speed(run_chain, huge, small);
 
-  const char *remedy = "measure your own program before you roll huge pages out";
+  const char *command = "hugealign-bench -- COMMAND";
+  double code = speeds->huge_code_after_call;
   if (speeds->packed_data > 1.3 && speeds->huge_data - 1 < (speeds->packed_data - 1) / 4)
-    diagnose(e, GENERAL, "host-small-pages",
-             "a huge page saves no TLB misses here, so the host seems to back this machine with "
-             "small pages, and gains will be smaller",
-             remedy, "hugealign-bench -- COMMAND");
-  if (speeds->huge_code_after_call && speeds->huge_code_after_call < 0.9)
-    diagnose(e, GENERAL, "slow-after-syscall",
-             format("between system calls, huge code has %.2f of the speed of small pages here, so "
-                    "a server may lose",
-                    speeds->huge_code_after_call),
-             remedy, "hugealign-bench -- COMMAND");
+    diagnose(e, GENERAL, cause_of(CAUSE_HOST_SMALL_PAGES), command);
+  if (code && code < 0.9)
+    diagnose(e, GENERAL, cause_with(CAUSE_SLOW_AFTER_SYSCALL, .detail = format("%.2f", code)),
+             command);
 }

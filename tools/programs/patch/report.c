@@ -34,7 +34,10 @@ static const char *stub_state(const struct patch *patch, const char *if_kept) {
 
 // The words that the old options had in effect, and the new ones lack.
 static const char *dropped_options(const struct patch *patch) {
-  struct options old = options_from(patch->old_stub.options), now = options_from(patch->options);
+  struct stub stub = patch->old_stub;
+  struct options old = options_of(&stub, false, NULL);
+  stub.options = patch->options;
+  struct options now = options_of(&stub, false, NULL);
   const char *words = "";
   for (unsigned i = 0; patch->old_stub.options && i < old.method_count; i++) {
     bool kept = false;

@@ -3,7 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "report.h"
+#include "run.h"
 
 static bool is_chosen(const struct candidate *c) {
   return c->fate >= FATE_CHOSEN;
@@ -13,8 +13,8 @@ static const char *way_of(const struct plan *plan, enum part_kind kind) {
   if (!plan->parts[kind].is_asked)
     return "none";
   if (kind == CODE_PART)
-    return code_way_name(plan->code);
-  return kind == HEAP_PART && plan->heap == HEAP_MALLOC ? "malloc" : "all";
+    return code_way_name(plan->request.code);
+  return kind == HEAP_PART && plan->request.heap == HEAP_MALLOC ? "malloc" : "all";
 }
 
 static void print_part(const struct plan *plan, enum part_kind kind) {
@@ -22,18 +22,17 @@ static void print_part(const struct plan *plan, enum part_kind kind) {
   printf("%s: ", part_name(kind));
   if (!part->is_asked)
     puts("not asked for");
-  else if (!part->hindrance.kind)
+  else if (!part->cause.kind)
     printf("%s (%s)\n", painted(GREEN, "yes"), way_of(plan, kind));
   else
-    printf("%s (%s)\n  %s: %s\n", painted(RED, "no"), way_of(plan, kind), part->hindrance.cause,
-           printable(
-               joined(part->file ? part->file->path : "", ": ", hindrance_text(part->hindrance))));
+    printf("%s (%s)\n  %s: %s\n", painted(RED, "no"), way_of(plan, kind), part->cause.name,
+           printable(joined(part->file ? part->file->path : "", ": ", cause_text(part->cause))));
 }
 
 static void print_file(const struct candidate *c) {
   const char *note = c->fate == FATE_STAGED_BEFORE ? " (staged already)" : "";
-  if (c->hindrance.kind)
-    note = format(" (%s: %s)", is_chosen(c) ? "as it is" : "left out", c->hindrance.message);
+  if (c->cause.kind)
+    note = format(" (%s: %s)", is_chosen(c) ? "as it is" : "left out", c->cause.message);
   printf("%11s %7s %10s  %s%s\n", size_text(c->size), percent_text(c->plain_bytes, c->code_bytes),
          percent_text(c->widened_bytes, c->code_bytes), printable(c->path), printable(note));
 }
@@ -50,29 +49,28 @@ static void print_as_text(const struct plan *plan) {
     printf("%snote: %s\n", i ? "" : "\n", printable(plan->remarks[i]));
 }
 
-static json_t *with_hindrance(json_t *entry, struct hindrance hindrance) {
-  json_object_set_new(entry, "cause", json_text(hindrance.cause));
-  json_object_set_new(entry, "message", json_text(hindrance.message));
+static json_t *with_cause(json_t *entry, struct cause cause) {
+  json_object_set_new(entry, "cause", json_text(cause.name));
+  json_object_set_new(entry, "message", json_text(cause.message));
   json_object_set_new(entry, "remedy",
-                      json_text(hindrance.kind && *hindrance.remedy ? hindrance.remedy : NULL));
+                      json_text(cause.kind && *cause.remedy ? cause.remedy : NULL));
   return entry;
 }
 
 static json_t *part_as_json(const struct plan *plan, enum part_kind kind) {
   const struct part *part = &plan->parts[kind];
-  return with_hindrance(json_pack("{s:s, s:b, s:o}", "way", way_of(plan, kind), "delivered",
-                                  part->is_asked && !part->hindrance.kind, "path",
-                                  json_text(part->file ? part->file->path : NULL)),
-                        part->hindrance);
+  return with_cause(json_pack("{s:s, s:b, s:o}", "way", way_of(plan, kind), "delivered",
+                              part->is_asked && !part->cause.kind, "path",
+                              json_text(part->file ? part->file->path : NULL)),
+                    part->cause);
 }
 
 static json_t *file_as_json(const struct candidate *c) {
-  return with_hindrance(json_pack("{s:o, s:o, s:o, s:f, s:f, s:b}", "path", json_text(c->path),
-                                  "size", json_count(c->size), "code_bytes",
-                                  json_count(c->code_bytes), "coverage",
-                                  share(c->plain_bytes, c->code_bytes), "widened_coverage",
-                                  share(c->widened_bytes, c->code_bytes), "chosen", is_chosen(c)),
-                        c->hindrance);
+  return with_cause(json_pack("{s:o, s:o, s:o, s:f, s:f, s:b}", "path", json_text(c->path), "size",
+                              json_count(c->size), "code_bytes", json_count(c->code_bytes),
+                              "coverage", share(c->plain_bytes, c->code_bytes), "widened_coverage",
+                              share(c->widened_bytes, c->code_bytes), "chosen", is_chosen(c)),
+                    c->cause);
 }
 
 static void print_as_json(const struct plan *plan) {

@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: MIT
 
-#include "invocation.h"
 #include "lib/base/memory.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
+#include "run.h"
 #include <stdlib.h>
-#include <unistd.h>
 
 static const struct program program = {
     .name = "hugealign-run",
     .help = "Usage: hugealign-run [OPTION]... [--] COMMAND [ARG]...\n"
-            "Run an untouched program, and its child processes, on huge pages.\n"
+            "Run an unmodified program, and its child processes, on huge pages. If no option\n"
+            "names the heap, shared memory or code, that means the heap.\n"
             "\n"
             "      --heap[=malloc]   put large private memory on them, whoever allocates it;\n"
             "                        with =malloc, only set glibc's tunable\n"
             "      --shared          put large shared memory on them\n"
-            "      --code WAY        none: leave the code alone\n"
-            "                        tmpfs: run it from shared huge copies of its large files\n"
-            "                        preload (the default): by a library, which mostly copies it\n"
+            "      --code WAY        tmpfs: run the code from huge copies that processes share\n"
+            "                        preload: remap it by a library, which mostly copies it\n"
+            "                        none: leave the code alone\n"
             "      --tmpfs           the same as --code=tmpfs\n"
             "      --with FILE       under --tmpfs, stage FILE and its libraries too\n"
             "      --user NAME       as root, run COMMAND as this user\n"
-            "      --options STRING  the stub's options, such as widen,log; sets HUGEALIGN\n"
+            "      --options STRING  option words, such as widen,log; sets HUGEALIGN\n"
             "      --dry-run         print the plan, and run nothing\n"
             "      --format FORMAT   of the plan: text or json\n"
             "  -h, --help            print this help\n"
@@ -43,12 +43,11 @@ static const struct option options[] = {
     {"format", required_argument, NULL, FORMAT},   COMMON_OPTIONS,
 };
 
-static void choose_way(struct invocation *invocation, enum code_way way) {
-  if (invocation->names_a_way && invocation->request.code != way)
-    die_of_misuse("--code: name only one of %s and %s", code_way_name(invocation->request.code),
+static void choose_way(struct launch_request *request, enum code_way way) {
+  if (request->code && request->code != way)
+    die_of_misuse("--code: name only one of %s and %s", code_way_name(request->code),
                   code_way_name(way));
-  invocation->request.code = way;
-  invocation->names_a_way = true;
+  request->code = way;
 }
 
 static void take_option(struct invocation *invocation, int option) {
@@ -56,14 +55,14 @@ static void take_option(struct invocation *invocation, int option) {
   switch (option) {
   case CODE:
   case TMPFS:
-    choose_way(invocation, option == TMPFS ? CODE_TMPFS : code_argument(optarg));
+    choose_way(request, option == TMPFS ? CODE_TMPFS : code_argument(optarg));
     break;
   case WITH:
     request->with = with_one_more(request->with, request->with_count, sizeof *request->with);
     request->with[request->with_count++] = optarg;
     break;
   case USER:
-    invocation->user = find_user(optarg);
+    invocation->user = user_argument(optarg);
     break;
   case OPTIONS:
     request->words = stub_options_argument(request->words, optarg);
@@ -88,20 +87,14 @@ void read_invocation(int argc, char **argv, struct invocation *invocation) {
   for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;)
     take_option(invocation, option);
   struct launch_request *request = &invocation->request;
-  struct identity *user = &invocation->user;
   if (optind == argc)
     die_of_misuse("name a command to run");
   if (request->with_count && request->code != CODE_TMPFS)
     die_of_misuse("--with is for --tmpfs");
   if (invocation->json && !invocation->is_dry_run)
     die_of_misuse("--format is for --dry-run");
-  if (user->name && geteuid() != 0 && user->uid != geteuid())
-    die("--user: only root can become %s", user->name);
-  if (geteuid() != 0)
-    user->name = NULL;
   if (!request->words)
     request->words = getenv("HUGEALIGN");
-  invocation->names_a_way |= chooses_methods(request->words);
   invocation->command = argv + optind;
   request->command = argv[optind];
 }

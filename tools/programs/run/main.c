@@ -4,13 +4,9 @@
 // file, and keeps only the right to mount. That right has effect while the plan is applied, and is
 // gone before the watcher or the command starts.
 
-#include "environment.h"
-#include "invocation.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "report.h"
-#include "runtime/entries/variables.h"
-#include "watch.h"
+#include "run.h"
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -56,35 +52,21 @@ static void plan_as_the_user(struct plan *plan, const struct invocation *invocat
                             "all that its unit sets",
                             user->name, lost));
   // A program's own stub gets the variable as it would have without us.
-  if (plan->code == CODE_NONE && !invocation->has_options)
+  if (plan->request.code == CODE_NONE && !invocation->has_options)
     plan->words = NULL;
 }
 
-// Only the library knows whether this kernel made it copy. It is told what else would work.
-static const char *notice_of_copy(const struct plan *plan, const struct invocation *invocation) {
-  if (!plan->code_library || invocation->names_a_way || !isatty(STDERR_FILENO))
-    return "";
-  struct launch_request staging = {.command = *invocation->command, .code = CODE_TMPFS};
-  struct plan other;
-  make_plan(&other, &staging);
-  rehearse_plan(&other);
-  bool staging_works = is_plan_met(&other);
-  free_plan(&other);
-  return staging_works ? NOTICE_WORD "," STAGING_WORKS_WORD : NOTICE_WORD;
-}
-
-// Returns the words that hand the tmpfs for shared memory down.
-static const char *apply_plan(struct plan *plan, const struct invocation *invocation) {
+static void apply_plan(struct plan *plan, const struct invocation *invocation) {
   bool has_changed_user = invocation->user.name && invocation->user.uid != 0;
   if (has_changed_user)
     insist_on(raise_capabilities());
   rehearse_plan(plan);
   if (!invocation->is_dry_run && (is_plan_met(plan) || !plan->options.require))
     stage_by_plan(plan);
-  const char *tmpfs_words = provide_shared_tmpfs(plan);
+  if (!invocation->is_dry_run && plan->needs_shared_tmpfs)
+    plan->data_words = joined(plan->data_words, ",", provide_shared_tmpfs());
   if (has_changed_user)
     insist_on(drop_capabilities());
-  return tmpfs_words;
 }
 
 static void remark_on_staging(struct plan *plan, bool is_dry_run) {
@@ -111,7 +93,7 @@ int main(int argc, char **argv) {
   if (!plan.path) // exec knows whether it is missing or forbidden
     return exec_command(*invocation.command, invocation.command);
 
-  const char *tmpfs_words = apply_plan(&plan, &invocation);
+  apply_plan(&plan, &invocation);
   remark_on_staging(&plan, invocation.is_dry_run);
   bool may_run = is_plan_met(&plan) || !plan.options.require;
   if (invocation.is_dry_run) {
@@ -124,6 +106,6 @@ int main(int argc, char **argv) {
   if (count_with_fate(&plan.files, FATE_STAGED) && !watch_for_upgrades(&plan.files, argv) &&
       plan.options.log)
     complain("nothing watches for upgrades, so needrestart will not flag this process");
-  prepare_environment(&plan, tmpfs_words, notice_of_copy(&plan, &invocation));
+  prepare_environment(&plan);
   return exec_command(plan.path, invocation.command);
 }

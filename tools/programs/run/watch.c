@@ -7,7 +7,6 @@
 // gone, or its original has been written to. It has no capability, and none of the command's
 // descriptors or words.
 
-#include "watch.h"
 #include "copy_users.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
@@ -15,6 +14,7 @@
 #include "lib/proc/child.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
+#include "run.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

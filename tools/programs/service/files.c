@@ -4,7 +4,7 @@
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/launch/identity.h"
+#include "lib/launch/plan.h"
 #include "lib/proc/child.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/process.h"
@@ -67,7 +67,7 @@ static int print_needed_files(const void *argument) {
   for (size_t i = 0; i < search->with->count; i++)
     add_file(&files, search->with->paths[i]);
   for (size_t i = 0, roots = files.count; i < roots; i++)
-    if (add_libraries_of(&files, files.paths[i]).kind)
+    if (add_libraries_of(&files, files.paths[i], &(struct identity){0}).kind)
       complain("the loader cannot list the libraries of %s. Name them with --with", files.paths[i]);
   for (size_t i = 0; i < files.count; i++)
     puts(files.paths[i]);

@@ -36,7 +36,7 @@ static struct stub_facts notes_of(const struct image *image) {
 }
 
 static struct option_sources sources_with(const char *built_in) {
-  return (struct option_sources){built_in, NULL, {variable.value, variable.lost}};
+  return (struct option_sources){PRELOAD_METHODS, built_in, {variable.value, variable.lost}};
 }
 
 // Stops at once if nothing was loaded, as for all but the first library of one dlopen.
@@ -110,31 +110,16 @@ EXPORTED void __gmon_start__(void) {
   errno = saved_errno;
 }
 
-// AddressSanitizer refuses to start behind a preloaded library unless told otherwise. ASAN_OPTIONS
-// tells it too, but a script may overwrite that.
+// AddressSanitizer refuses to start behind a preloaded library unless told otherwise.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 EXPORTED const char *__asan_default_options(void) {
   return ASAN_ANY_LINK_ORDER;
 }
 
-// Where the launcher's WORD stands in the environment, or null.
-static char *find_word(const char *word) {
+// The launcher's word "require" in the environment, or null.
+static char *find_requirement(void) {
   char *text = may_trust_environment() ? getenv(CODE_VARIABLE) : NULL;
-  for (bool at_start = true; text && *text; at_start = *text++ == ',') {
-    const char *rest = at_start ? after_prefix(text, word) : NULL;
-    if (rest && (!*rest || *rest == ','))
-      return text;
-  }
-  return NULL;
-}
-
-// In place and at the same length, since servers that set their title measure the environment.
-static bool take_word(const char *word) {
-  bool found = false;
-  for (char *at; (at = find_word(word)); found = true)
-    while (*at && *at != ',')
-      *at++ = ',';
-  return found;
+  return text && is_word(text, REQUIRE_WORD) ? text : NULL;
 }
 
 // An object's own stub complains about its built-in words.
@@ -145,35 +130,16 @@ static void check_variable(void) {
   complain_about_words(&any, &sources);
 }
 
-// Before main, no other code is outside a file.
-OWN_FRAME static void say_if_code_was_copied(bool staging_works) {
-  uint64_t copied = 0;
-  struct maps maps;
-  start_maps(&maps, MAPS_BRIEF);
-  for (seek_maps(&maps, ANYWHERE); next_mapping(&maps);)
-    if (maps.current.access & PF_X && maps.current.backing != BACKING_FILE)
-      copied += range_size(maps.current.range);
-  close_maps(&maps);
-  char message[192];
-  append(&TEXT_IN(message),
-         "%u MiB of code are copied at every start, which can cost more than it gains. "
-         "--code=none leaves the code alone%s",
-         copied >> 20, staging_works ? ", and --tmpfs shares one copy" : "");
-  if (copied >> 20)
-    say((const char *)getauxval(AT_EXECFN), "", message);
-}
-
 __attribute__((constructor)) static void start(int argc, char **argv) {
   int saved_errno = errno;
   keep_variable(&variable, argc, argv, true);
   check_variable();
-  struct walk walk = {.guard = under_loader_lock, .has_requirement = find_word(REQUIRE_WORD)};
+  char *requirement = find_requirement();
+  struct walk walk = {.guard = under_loader_lock, .has_requirement = requirement};
   treat_new_objects(&walk);
   // The launcher has seen a large file. If none is here, this is the env of a script's first line.
-  if (walk.required.name)
-    take_word(REQUIRE_WORD);
-  bool staging_works = take_word(STAGING_WORKS_WORD);
-  if (take_word(NOTICE_WORD))
-    say_if_code_was_copied(staging_works);
+  // The word is struck out in place, since servers that set their title measure the environment.
+  while (walk.required.name && requirement && *requirement)
+    *requirement++ = ',';
   errno = saved_errno;
 }

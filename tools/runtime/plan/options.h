@@ -21,7 +21,10 @@ struct options {
 };
 
 #define DEFAULT_OPTIONS                                                                            \
-  ((struct options){.methods = {METHOD_FILE, METHOD_COPY}, .method_count = 2, .budget_ms = 1000})
+  ((struct options){.methods = {METHOD_FILE}, .method_count = 1, .budget_ms = 1000})
+
+// The default methods of the preloaded library, since most files that it meets are not aligned.
+#define PRELOAD_METHODS "file,copy"
 
 // All words, for a message.
 #define METHOD_IN_A_MESSAGE(constant, word, ...) #word ", "
@@ -57,10 +60,11 @@ static inline bool needs_heap_code(const struct options *options) {
 
 // Whether TEXT, which may be null, has a say on the methods, or leaves them to the default.
 static inline bool chooses_methods(const char *text) {
-  struct options chosen = {0};
-  parse_options(&chosen, text, NULL);
-  return chosen.off || chosen.method_count ||
-         options_from(text).method_count != DEFAULT_OPTIONS.method_count;
+  struct options named = {0}, left = options_from(PRELOAD_METHODS);
+  unsigned count = left.method_count;
+  parse_options(&named, text, NULL);
+  parse_options(&left, text, NULL);
+  return named.off || named.method_count || left.method_count != count;
 }
 
 #endif
