@@ -32,10 +32,11 @@ static struct cause cause_against_heap(const struct plan *plan, struct cause lib
 }
 
 static const char *words_for_library(const struct options *options, bool heap, bool shared) {
-  return format("budget=%" PRIu64 "%s%s%s%s%s%s", options->budget_ms, heap ? ",heap" : "",
-                shared ? ",shared" : "", options->pack ? ",pack" : "", options->log ? ",log" : "",
-                options->force ? ",force" : "",
-                options->has_spare ? format(",spare=%" PRIu64, options->spare) : "");
+  const char *words = format("%s%s%s%s%s%s", heap ? ",heap" : "", shared ? ",shared" : "",
+                             options->pack ? ",pack" : "", options->log ? ",log" : "",
+                             options->force ? ",force" : "",
+                             options->has_spare ? format(",spare=%" PRIu64, options->spare) : "");
+  return words + (*words == ',');
 }
 
 void plan_data(struct plan *plan) {
