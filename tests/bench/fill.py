@@ -21,6 +21,7 @@ from workload import compiled, output_of, progress, scratch_directory
 
 FILL_MIB = 1434
 LARGE_JOB_MIB = 600
+SAMPLES_PER_SECOND = 1000
 
 
 @dataclass
@@ -98,7 +99,7 @@ def growth(arguments: Namespace, condition: Condition) -> list[Row]:
         small = fills.pop(BASELINE)
         for arm, runs in fills.items():
             speed = estimate_speed([each.seconds for each in small], [each.seconds for each in runs])
-            ours = median(each.seconds * each.in_our_library / each.samples for each in runs)
+            ours = median(each.in_our_library for each in runs) / SAMPLES_PER_SECOND
             added = median(a.peak_kib - b.peak_kib for a, b in zip(runs, small)) / 1024
             cells = speed_text(*speed), f"{ours * 1000 / mib * 1024:.0f} ms", f"{added:+.1f} MiB"
             lines.append([f"{mib} MiB", arm, *cells])

@@ -20,13 +20,13 @@ def frames(library: str, rows: int) -> Callable[[Path], Command]:
 
 
 def jvm(_: Path) -> Command:
-    return ["java", "-cp", java_classes(), "Table", "1200000", "160"]
+    return ["java", "-cp", java_classes(), "Table", "800000", "320"]
 
 
 def erlang(_: Path) -> Command:
     source = INPUTS / "table.erl"
     place = cached("erlang", lambda place: output_of("erlc", "-o", place, source), source)
-    return ["erl", "-noshell", "-pa", place, "-run", "table", "main", "900000", "300"]
+    return ["erl", "-noshell", "-pa", place, "-run", "table", "main", "500000", "800"]
 
 
 def dotnet(_: Path) -> Command:
@@ -48,12 +48,12 @@ def dotnet(_: Path) -> Command:
 
 
 def php(_: Path) -> Command:
-    return ["php", "-n", "-dmemory_limit=-1", INPUTS / "table.php", "1200000", "160"]
+    return ["php", "-n", "-dmemory_limit=-1", INPUTS / "table.php", "900000", "250"]
 
 
 LARGE_PROGRAMS: dict[str, Callable[[Path], Command]] = {
     "pandas": frames("pandas", 4_000_000),
-    "polars": frames("polars", 5_000_000),
+    "polars": frames("polars", 3_500_000),
     "duckdb": frames("duckdb", 5_000_000),
     "jvm-large": jvm,
     "erlang": erlang,
