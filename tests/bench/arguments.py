@@ -11,7 +11,8 @@ SUITE = (
 ).split()
 LARGE = "pandas polars duckdb jvm-large erlang dotnet php-large".split()
 WORKLOADS = (
-    "suite large fill growth chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs"
+    "suite large fill growth lookups latency watch postgres"
+    " chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs"
 ).split()
 HEAP_ARMS = "control heap limit glibc mimalloc jemalloc".split()
 ARMS = [*HEAP_ARMS, "code+heap"]
@@ -101,7 +102,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--crowd-mib", type=positive, metavar="N", help="the most that crowded takes (default: all)"
     )
-    parser.add_argument("--mib", type=positive, metavar="N", help="another size for fill and growth")
+    parser.add_argument("--mib", type=positive, metavar="N", help="another size of the heap or table")
     parser.add_argument("--rounds", type=positive, default=6, help="default: %(default)s")
     parser.add_argument(
         "--cpu-time",

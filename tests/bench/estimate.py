@@ -18,8 +18,9 @@ class Estimate(ctypes.Structure):
 
 @cache
 def library() -> ctypes.CDLL:
-    flags = "-shared", "-fPIC", "-D_GNU_SOURCE", "-Ddie_of_no_memory=abort", f"-I{TOP}/tools"
-    command = "cc", *flags, SOURCE, TOP / "tools/lib/base/memory.c", "-o"
+    flags = "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{TOP}/tools"
+    base = (TOP / f"tools/lib/base/{name}.c" for name in ("memory", "trouble"))
+    command = "cc", *flags, SOURCE, *base, "-o"
     place = cached("estimate", lambda place: output_of(*command, place / "estimate.so"), SOURCE)
     return ctypes.CDLL(str(place / "estimate.so"))
 

@@ -24,11 +24,12 @@ from fill import fill, growth
 from order import order, rocksdb
 from real_programs import PATH
 from results import BASELINE, Row, print_by_arm, speed_cell
+from servers import latency, lookups, watch
 from suite import large, suite
 from support.commands import MIB, tool
 from workload import Bench, output_of, progress, scratch_directory
 
-MEASURE = {measure.__name__: measure for measure in (suite, large, fill, growth)}
+MEASURE = {each.__name__: each for each in (suite, large, fill, growth, lookups, latency, watch)}
 # These are measured by hugealign-bench.
 PREPARE = {
     prepare.__name__: prepare
