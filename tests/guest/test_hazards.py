@@ -36,7 +36,7 @@ def test_without_proc_and_sys_it_only_collapses(guest, on, huge):
     done = guest.run(
         f"cp /files/unpadded /mnt/{on}; mkdir /tmp/proc; unshare -m sh -ec '"
         "mount -t proc proc /tmp/proc; umount -l /proc /sys\n"
-        f"HUGEALIGN=log /mnt/{on}/unpadded query smaps=/tmp/proc/self/smaps'",
+        f"HUGEALIGN=file,copy,log /mnt/{on}/unpadded query smaps=/tmp/proc/self/smaps'",
         program,
     )
     report = Report(done.stdout, done.stderr, program)

@@ -53,24 +53,32 @@ def documented(situation, guest):
 
 @on_every_kernel
 @pytest.mark.parametrize("situation", SITUATIONS)
-def test_default_methods(guest, situation):
+def test_file_and_then_copy(guest, situation):
     expected = documented(situation, guest)
-    report = probe_in(guest, "require" if expected else "", **SITUATIONS[situation])
+    options = "file,copy,require" if expected else "file,copy"
+    report = probe_in(guest, options, **SITUATIONS[situation])
     assert report.code.backings == expected, report.stderr
     assert report.code.coverage >= 0.99 or not expected
+
+
+@on_every_kernel
+@pytest.mark.parametrize("situation", ["ext4", "XFS"])
+def test_default_is_file_alone(guest, situation):
+    expected = documented(situation, guest) & {"file"}
+    assert probe_in(guest, **SITUATIONS[situation]).code.backings == expected
 
 
 @on_all
 @pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("xfs", "file"), ("tmpfs", "file")])
 @pytest.mark.parametrize("program", ["unpadded", "packed", "static"])
 def test_other_layouts(guest, program, on, backing):
-    report = probe_in(guest, "widen,require", program=program, on=on)
+    report = probe_in(guest, "file,copy,widen,require", program=program, on=on)
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}, report.stderr
 
 
 @on_all
 def test_static_pie_at_whatever_address(guest):
-    assert probe_in(guest, program="static-pie").code.huge >= 2 * HUGE
+    assert probe_in(guest, "file,copy", program="static-pie").code.huge >= 2 * HUGE
 
 
 @on_all
@@ -78,7 +86,8 @@ def test_static_pie_at_whatever_address(guest):
 def test_library(guest, on, backing):
     library = built("library.so", guest.cc)
     done = guest.run(
-        f"cp /files/library.so /mnt/{on}\n" f"HUGEALIGN=log opener open=/mnt/{on}/library.so smaps",
+        f"cp /files/library.so /mnt/{on}\n"
+        f"HUGEALIGN=file,copy,log opener open=/mnt/{on}/library.so smaps",
         library,
         built("opener", guest.cc),
     )
@@ -90,7 +99,7 @@ def test_library(guest, on, backing):
 @on_x86
 @pytest.mark.parametrize("on", ["ext4", "xfs", "tmpfs"])
 def test_forked_child(guest, on):
-    assert probe_in(guest, on=on, steps="fork query").code.coverage >= 0.99
+    assert probe_in(guest, "file,copy", on=on, steps="fork query").code.coverage >= 0.99
 
 
 @on_x86
@@ -108,7 +117,7 @@ def test_require_fails_where_file_alone_cannot_work(guest):
 def test_force_overrides_never(guest, on, backing):
     never = "echo never >$THP/enabled"
     assert "THP disabled" in probe_in(guest, on=on, before=never).stderr
-    report = probe_in(guest, "force", on=on, before=never)
+    report = probe_in(guest, "file,copy,force", on=on, before=never)
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}
 
 
@@ -154,13 +163,13 @@ def test_ordinary_user_finds_the_route_through_a_temporary_directory(guest):
 @pytest.mark.parametrize("own, general", [("never", "always"), ("madvise", "never")])
 def test_setting_of_the_size_decides(guest, own, general):
     before = f"echo {own} >$THP/hugepages-2048kB/enabled; echo {general} >$THP/enabled"
-    report = probe_in(guest, on="verity", before=before)
+    report = probe_in(guest, "file,copy", on="verity", before=before)
     assert report.code.coverage >= 0.99 if own != "never" else report.code.huge == 0
     assert ("THP disabled" in report.stderr) == (own == "never")
 
     told = guest.run(
         f"{before}; cp /files/linked /mnt/verity\n"
-        + start_probe("/mnt/verity/linked")
+        + start_probe("HUGEALIGN=file,copy /mnt/verity/linked")
         + "hugealign-status $pid; hugealign-doctor /mnt/verity/linked || true",
         *guest.tools("status", "doctor"),
     ).stdout

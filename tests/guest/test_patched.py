@@ -11,7 +11,7 @@ from support.programs import Report
 @pytest.mark.parametrize("on, backing", [("ext4", "memfd"), ("xfs", "file"), ("tmpfs", "file")])
 @pytest.mark.parametrize("program", ["patched", "patched-static"])
 def test_program(guest, program, on, backing):
-    report = probe_in(guest, "require", program=program, on=on, steps="")
+    report = probe_in(guest, "file,copy,require", program=program, on=on, steps="")
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}, report.stderr
 
 
@@ -19,7 +19,8 @@ def test_program(guest, program, on, backing):
 def test_library(guest):
     library = built("patched.so", guest.cc)
     done = guest.run(
-        "cp /files/patched.so /mnt/ext4; HUGEALIGN=log opener open=/mnt/ext4/patched.so smaps",
+        "cp /files/patched.so /mnt/ext4\n"
+        "HUGEALIGN=file,copy,log opener open=/mnt/ext4/patched.so smaps",
         library,
         built("opener", guest.cc),
     )
@@ -33,7 +34,7 @@ def test_fs_verity_is_refused_unless_forced(guest):
     done = guest.run(
         "cd /mnt/verity; cp /files/plain p; launch verity=p -- true\n"
         "hugealign-patch --in-place p || cmp p /files/plain\n"
-        "hugealign-patch --in-place --force p; HUGEALIGN=require ./p",
+        "hugealign-patch --in-place --force p; HUGEALIGN=copy,require ./p",
         built("plain", "gcc"),
         built("launch", "gcc"),
         *guest.tools("patch")

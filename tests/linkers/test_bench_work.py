@@ -66,7 +66,7 @@ def test_verdict_on_two_builds_heeds_the_control(figures, options, verdict):
 
 
 def test_two_builds_run_as_they_are():
-    script = 'test -z "$LD_PRELOAD" && test "$HUGEALIGN" = budget=0,mine'
+    script = 'test -z "$LD_PRELOAD" && test "$HUGEALIGN" = mine'
     run(BENCH, *both(script, "--rounds=1"), env={"HUGEALIGN": "mine"})
 
 

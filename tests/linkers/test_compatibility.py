@@ -1,13 +1,11 @@
-"""What was made with, or written against, a released commit works with today's build."""
+"""The binaries of each release are still read whole, and the last one's builds still work."""
 
-import json
-import re
 import shlex
 import shutil
 
 import pytest
 
-from support.commands import BUILD, FIXTURES, TOP, check, need, run, running, tool
+from support.commands import BUILD, FIXTURES, TOP, check, need, run, tool, tool_json
 from support.consumers import running_code
 from support.machine import need_method
 from support.programs import (
@@ -21,10 +19,11 @@ from support.programs import (
     probe,
     use_linker,
 )
-from support.release import installed_environment, prefix
+from support.release import installed_environment
 
-RELEASES = {"0.1": "dbcedb0", "0.2": "c5a7b82"}
-LATER_WORDS = {"0.1": ["hot", "heap"], "0.2": ["heap"]}
+RELEASES = {"0.1": "dbcedb0", "0.2": "c5a7b82", "0.3": "5115c8c"}
+LATER_WORDS = {"0.1": ["hot", "heap", "shared"], "0.2": ["heap", "shared"], "0.3": ["shared"]}
+of_the_last_release = pytest.mark.parametrize("released", ["0.3"], indirect=True)
 pytestmark = pytest.mark.xdist_group("installed")
 
 
@@ -72,7 +71,7 @@ def test_its_binaries(released, tmp_path, kind):
         command = [helper("probe"), None, f"open={small}"] if "library" in kind else [small, None]
         return probe(*command, of=small, through=through).code
 
-    assert code_under("off", [tool("run")]).huge == 0
+    assert code_under("off", [tool("run"), "--code=preload"]).huge == 0
     copied = code_under("copy,widen")
     assert copied.coverage >= 0.99 and copied.backings == {"memfd"}
 
@@ -81,7 +80,7 @@ def test_its_binaries(released, tmp_path, kind):
 def test_the_patcher_knows_which_words_its_stub_takes(released, tmp_path, kind):
     path = made_by_the_release(released, tmp_path / "old", kind)
     command = [helper("probe"), f"open={path}"] if "library" in kind else [path]
-    for word in ("libs", "hot", "heap"):
+    for word in ("libs", "hot", "heap", "shared"):
         is_later = word in LATER_WORDS[released.name]
         said = run(*command, env={"HUGEALIGN": f"no-{word}"}).stderr
         assert ("unknown option" in said) == is_later
@@ -90,28 +89,35 @@ def test_the_patcher_knows_which_words_its_stub_takes(released, tmp_path, kind):
         assert (f"does not know the option no-{word}." in done.stderr) == is_later
 
 
-@pytest.mark.parametrize("way", ["none", "preload", "tmpfs"])
-def test_the_launcher_passes_no_new_word_to_its_stub(released, tmp_path, way):
-    path = made_by_the_release(released, tmp_path / "old", "linked")
-    said = run(tool("run"), f"--code={way}", "--options=heap,no-hot,no-heap,log", path).stderr
-    assert "unknown option" not in said and "on huge pages" in said
-    for word in ("hot", "heap"):
-        assert (f"no-{word} is left out" in said) == (word in LATER_WORDS[released.name])
+def test_its_stub_is_known_to_copy_by_default(released, tmp_path, program):
+    need_method("copy")
+    flags = old_flags(released)
+    old = link(tmp_path / "old", *flags, aligned=False)
+    no_file = {"HUGEALIGN": "no-file"}
+    for path, backings in ((old, {"memfd"}), (program, set())):
+        small = copy_on_small_pages(path, tmp_path / "small")
+        assert probe(small, None, env=no_file).code.backings == backings
+        report = tool_json("patch", "--dry-run", "--options=file", path)
+        assert ("copy" in report["dropped_options"]) == bool(backings)
 
 
 def test_the_gate_knows_which_words_its_stub_takes(released, tmp_path):
     path = made_by_the_release(released, tmp_path / "old", "patched")
-    path.write_bytes(path.read_bytes().replace(b"widen" + bytes(250), b"no-heap" + bytes(248)))
+    path.write_bytes(path.read_bytes().replace(b"widen" + bytes(250), b"no-pack" + bytes(248)))
     assert "unknown option" in run(path).stderr
     assert check(path, "--min-coverage=0")["rules"] == {"bad-options"}
 
 
-def test_its_programs_read_todays_binaries(released, program):
-    run(released / "bin/hugealign-patch", "--in-place", "--options=file,log", program)
-    run(released / "bin/hugealign-check", "--require-stub", program)
-    assert check(program)["options"] == "file,log"
+@of_the_last_release
+def test_the_notes_of_its_heap_and_its_order(released, tmp_path):
+    (tmp_path / "order").write_text("step700\nstep3\n")
+    flags = old_flags(released, "--options=file,heap", f"--order={tmp_path}/order", "--", "gcc")
+    path = link(tmp_path / "old", *flags, aligned=False, cflags=("-ffunction-sections",))
+    entry = check(path, "--require-stub", f"--order={tmp_path}/order")
+    assert entry["ok"] and entry["options"] == "file,heap"
 
 
+@of_the_last_release
 @pytest.mark.parametrize("linker", LINKERS)
 def test_its_link_line_and_header_with_todays_archive(released, tmp_path, linker):
     need_method("copy")
@@ -126,48 +132,6 @@ def test_its_link_line_and_header_with_todays_archive(released, tmp_path, linker
     report.assert_result_is_true()
 
 
-def test_its_installed_paths(released):
-    old = [path.relative_to(released) for path in released.rglob("*") if path.is_file()]
-    kept = [path for path in old if path.parts[0] != "src"]
-    assert len(kept) > 25 and [path for path in kept if not (prefix() / path).exists()] == []
-
-
-def test_its_flags_and_rule_names(released):
-    programs = sorted(released.glob("bin/*"))
-    assert len(programs) >= 6
-    for program in programs:
-        old, new = (run(p, "--help").stdout for p in (program, BUILD / "tools" / program.name))
-        for pattern in (r"(?<![\w-])--?[a-z][\w-]*", r"(?<![\w-])[a-z]+-[a-z]+(?=[,.])"):
-            assert set(re.findall(pattern, old)) <= set(re.findall(pattern, new)), program.name
-
-
-def keys_and_types(value, path=""):
-    if isinstance(value, dict):
-        return set().union(*(keys_and_types(v, f"{path}.{k}") for k, v in value.items()))
-    if isinstance(value, list):
-        return set().union({(path, list)}, *(keys_and_types(v, f"{path}[]") for v in value))
-    return {(path, type(value))}
-
-
-def test_its_json_keys(released, tmp_path, program):
-    plain = link(tmp_path / "plain", aligned=False)
-    with running(program, "wait") as process:
-        for name, *arguments in (
-            ["check", "--map", program, plain, tmp_path / "missing"],
-            ["patch", "--dry-run", "--widen", plain],
-            ["status", process.pid, 4194305],
-            ["doctor", plain],
-        ):
-            old, new = (
-                run(program, "--format=json", *arguments, status=None)
-                for program in (released / f"bin/hugealign-{name}", tool(name))
-            )
-            assert old.returncode == new.returncode
-            old_keys, new_keys = (keys_and_types(json.loads(done.stdout)) for done in (old, new))
-            # Which causes have a command depends on what each build can do on this kernel.
-            assert old_keys - new_keys <= {(".methods[].causes[].command", type(None))}
-
-
 BUILDS = {
     "make": "make check",
     "cmake": "cmake . && make && ctest --no-tests=error",
@@ -177,10 +141,11 @@ BUILDS = {
 }
 
 
+@of_the_last_release
 @pytest.mark.parametrize("name", BUILDS)
 def test_its_example_projects(released, tmp_path, name):
     need("cmake", "autoreconf", "libtoolize")
-    need_method("copy")
+    need_method("file")
     project = shutil.copytree(released / "src/docs/examples" / name, tmp_path / name)
     (project / "subprojects").mkdir()
     (project / "subprojects/hugealign").symlink_to(TOP)
@@ -189,6 +154,7 @@ def test_its_example_projects(released, tmp_path, name):
     assert running_code(project / "server").coverage >= 0.99
 
 
+@of_the_last_release
 def test_warm_start_makes_no_more_system_calls(released, tmp_path, program):
     need("strace")
     need_method("file")

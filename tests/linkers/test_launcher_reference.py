@@ -10,21 +10,23 @@ from support.manual import bold_words, keys_of, section_of, terms_in
 pytestmark = pytest.mark.quick
 
 
-def launcher_causes():
-    return re.findall(r'X\(\w+, "([\w-]+)"', (TOP / "tools/lib/stage/hindrance.h").read_text())
+def causes_in(*folders):
+    names = dict(re.findall(r'X\((\w+), "([\w-]+)"', (TOP / "tools/lib/base/cause.h").read_text()))
+    paths = [path for folder in folders for path in (TOP / "tools" / folder).glob("*.c")]
+    used = re.findall(r"\bCAUSE_(\w+)", "".join(path.read_text() for path in paths))
+    return {names[constant] for constant in used if constant in names}
 
 
 def test_causes_of_the_launcher():
-    assert sorted(terms_in("hugealign-run.1", "CAUSES")) == sorted(launcher_causes())
+    assert sorted(terms_in("hugealign-run.1", "CAUSES")) == sorted(
+        causes_in("lib/launch", "lib/stage")
+    )
 
 
 def test_causes_and_warnings_of_the_doctor():
-    source = "".join(path.read_text() for path in (TOP / "tools/programs/doctor").glob("*.c"))
-    found = set(re.findall(r'diagnose\w*\(\s*e,\s*(\w+),\s*"([\w-]+)"', source))
-    warnings = {cause for topic, cause in found if topic == "GENERAL"}
-    causes = {cause for _, cause in found} - warnings - set(launcher_causes())
-    assert sorted(terms_in("hugealign-doctor.1", "CAUSES")) == sorted(causes)
-    assert sorted(terms_in("hugealign-doctor.1", "WARNINGS")) == sorted(warnings)
+    own = causes_in("programs/doctor") - causes_in("lib/launch", "lib/stage")
+    documented = [*terms_in("hugealign-doctor.1", "CAUSES")]
+    assert sorted([*documented, *terms_in("hugealign-doctor.1", "WARNINGS")]) == sorted(own)
 
 
 @pytest.mark.parametrize(

@@ -238,7 +238,7 @@ def test_nobody_recommends_a_patch_that_would_be_refused(tmp_path):
     with open(source, "ab") as file:
         file.write(b"an installer's payload")
     assert "hugealign-patch" not in run(tool("doctor"), source, status=None).stdout
-    assert "hugealign-patch" not in run(tool("run"), source).stderr
+    assert "hugealign-patch" not in run(tool("run"), "--code=preload", source).stderr
     refusal = run(tool("patch"), "--dry-run", source, status=2).stderr
     command = refusal.rpartition("use: ")[2].replace("COMMAND", str(source)).strip()
     assert "checksum" in run("sh", "-c", command, env=TOOLS_ON_PATH).stdout

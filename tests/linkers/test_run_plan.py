@@ -1,7 +1,5 @@
 """The launcher's plan: what it promises, the causes that it names, and the advice made from it."""
 
-import os
-import pty
 import re
 import shlex
 import shutil
@@ -11,7 +9,7 @@ import pytest
 
 from support.commands import FIXTURES, MIB, need_root, run, tool, tool_json
 from support.launching import AS_NOBODY, public_launcher, status_of, untouched
-from support.machine import lack, need_method, need_staging
+from support.machine import need_method, need_staging
 from support.programs import (
     assembly_file,
     compiled,
@@ -55,19 +53,6 @@ def plan_of(*arguments, **options):
 def environment_under(*arguments, **options):
     lines = run(RUN, *arguments, "env", **options).stdout.splitlines()
     return dict(line.split("=", 1) for line in lines if "=" in line)
-
-
-def on_a_terminal(*command):
-    """What the command writes to a stderr that is one."""
-    reader, writer = pty.openpty()
-    run(*command, stderr=writer)
-    os.write(writer, b"end")
-    said = b""
-    while not said.endswith(b"end"):
-        said += os.read(reader, 4096)
-    os.close(reader)
-    os.close(writer)
-    return said.removesuffix(b"end").decode().splitlines()
 
 
 def test_dry_run_promises_what_a_run_gets(big):
@@ -119,6 +104,38 @@ def test_nothing_is_preloaded_without_work(flags):
     assert "LD_PRELOAD" not in environment_under(*flags)
 
 
+@pytest.mark.parametrize(
+    "arguments, words, code, heap, shared",
+    [
+        ("", None, "none", "all", "none"),
+        ("--options=log,spare=0,force,require", None, "none", "all", "none"),
+        ("--heap=malloc", None, "none", "malloc", "none"),
+        ("--shared", None, "none", "none", "all"),
+        ("", "shared", "none", "none", "all"),
+        ("--tmpfs", None, "tmpfs", "none", "none"),
+        ("--tmpfs --options=pack", None, "tmpfs", "all", "none"),
+        ("--code=none", "copy", "none", "none", "none"),
+        ("--options=copy,heap", None, "preload", "all", "none"),
+        ("--heap", "widen", "preload", "all", "none"),
+        *(("", word, "preload", "none", "none") for word in ("file", "no-copy", "libs", "hot")),
+        ("", "no-heap", "none", "none", "none"),
+        ("", "off", "none", "none", "none"),
+        ("--heap", "off", "none", "all", "none"),
+    ],
+)
+def test_the_parts_that_are_named_or_else_the_heap(arguments, words, code, heap, shared):
+    plan = plan_of(*arguments.split(), "true", env={"HUGEALIGN": words})
+    assert [plan[part]["way"] for part in ("code", "heap", "shared")] == [code, heap, shared]
+
+
+@pytest.mark.parametrize("words", [None, "copy", "shared"])
+def test_it_is_the_same_command_as_the_front_door(words):
+    short = run(RUN.with_name("hugealign"), "--", "env", env={"HUGEALIGN": words})
+    long = run(RUN, "env", env={"HUGEALIGN": words})
+    without_ids = [re.sub(r"tmpfs=.*/fd/", "", done.stdout) for done in (short, long)]
+    assert without_ids[0] == without_ids[1] and short.stderr == long.stderr == ""
+
+
 def test_launchers_add_up():
     inner = RUN, "--code=none", "--heap", "--options=log"
     sharer = helper("sharer"), "anonymous", 16
@@ -166,7 +183,7 @@ def test_seccomp_filters_are_counted(launch):
 def test_require_and_log_cover_data(public, launch, flag):
     static = link(public / "static", "-static", aligned=False)
     data = RUN, "--code=none", flag
-    assert "will be asked for" in run(*data, "--options=require,log", "true").stderr
+    assert "LD_PRELOAD is set" in run(*data, "--options=require,log", "true").stderr
     assert "is static" in run(*data, static).stderr
     assert run(*data, "--options=require", static, status=125).stdout == ""
     said = run(*launch("no-thp"), *data, "--options=require", "true", status=125).stderr
@@ -184,7 +201,7 @@ def test_require_has_one_meaning(public, launch, way):
     """A small program, started through env, whose code is in a library."""
     library = link_library(public / "libbig.so", stub=["--no-stub"])
     run("gcc", compiled(FIXTURES / "probe.c"), "-Wl,--no-as-needed", library, "-o", public / "p")
-    required = RUN, f"--code={way}", "--options=require,budget=0"
+    required = RUN, f"--code={way}", "--options=require"
     assert probe(public / "p", None, through=required, of=library).code.coverage > 0.9
     run(*required, "true", status=125)
     run(*launch("no-thp"), *required, public / "p", status=125)
@@ -195,23 +212,8 @@ def test_require_follows_a_script_through_env(public, launch):
     script = public / "script"
     script.write_text(f"#!/usr/bin/env {program}\n")
     script.chmod(0o755)
-    run(RUN, "--options=require,copy,budget=0", script, status=4)  # its name is no step
+    run(RUN, "--options=require,copy", script, status=4)  # its name is no step
     run(*launch("no-collapse"), RUN, "--options=require,hugetlb=16G", script, status=125)
-
-
-def test_copy_at_each_start_is_said_on_a_terminal(big):
-    need_method("copy")
-    aligned = copy_on_small_pages(link(big.with_name("l"), stub=["--no-stub"]), big.with_name("a"))
-
-    def notices(*command):
-        return [line for line in on_a_terminal(RUN, *command) if "at every start" in line]
-
-    (line,) = notices("--heap", big)
-    assert "--code=none" in line and "--tmpfs" in line
-    assert notices("--code=preload", big) == notices("--options=copy", big) == []
-    assert notices("sh", "-c", f"{big}; :") == []  # a child's output may be parsed
-    assert bool(notices(aligned)) == bool(lack("file"))
-    assert "at every start" not in run(RUN, "--heap", big).stderr
 
 
 def test_folder_does_not_hide_a_program_from_with(big, tmp_path):
@@ -282,7 +284,7 @@ def test_advice_works_for_a_file_with_a_tail(public, kind, tail):
     program = untouched(public / "p", kind, linker="lld", aligned=False)
     with open(program, "ab") as file:
         file.write(tail)
-    said = run(RUN, program).stderr
+    said = run(RUN, "--code=preload", program).stderr
     said += run(tool("patch"), "-o", public / "out", program, status=None).stderr
     said += run(tool("doctor"), program).stdout.replace("hugealign-run --tmpfs: ", "")
     for flags in set(re.findall(r"hugealign-run (--(?:tmpfs|code=\w+)(?: --options \w+)?)", said)):

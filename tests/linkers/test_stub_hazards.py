@@ -244,7 +244,7 @@ def test_dlopen_on_the_smallest_stack(tmp_path, method, way):
     if way == "patch":
         run(tool("patch"), "--in-place", library)
     library = copy_on_small_pages(library, tmp_path / "small.so")
-    through = [tool("run"), "--"] if way == "run" else []
+    through = [tool("run"), "--code=preload", "--"] if way == "run" else []
     done = run(*through, helper("small_stack"), library, env={"HUGEALIGN": f"{method},log"})
     assert sum(m.huge for m in parse_smaps(done.stdout) if "x" in m.access) == 3 * HUGE
 

@@ -39,7 +39,7 @@ def arrange(way, path, build=link):
     """Builds PATH, set to copy, and returns the command prefix that this way in needs."""
     build(path, compiled(FIXTURES / "rodata.c"), aligned=way == "linked")
     if way == "run":
-        return [tool("run"), "--"]
+        return [tool("run"), "--code=preload", "--"]
     run(tool("patch"), "--in-place", "--options=copy", path)
     return []
 
@@ -171,7 +171,7 @@ def test_size_of_hugetlb_goes_with_its_list_of_methods(program):
 
 def test_manual_form_is_known_to_run_and_status(tmp_path):
     program = link(tmp_path / "program", "-static", stub=("--manual",))
-    done = run(tool("run"), "--options=require", program, status=125)
+    done = run(tool("run"), "--code=preload", "--options=require", program, status=125)
     assert "ignores HUGEALIGN" in done.stderr
     with running(copy_on_small_pages(program, tmp_path / "small"), "wait") as process:
         assert "has the manual form" in run(tool("status"), process.pid).stdout
@@ -180,4 +180,4 @@ def test_manual_form_is_known_to_run_and_status(tmp_path):
 def test_sanitized_child_that_sets_its_own_options():
     sanitized = helper("probe", "gcc", "-fsanitize=address")
     script = f"ASAN_OPTIONS=detect_leaks=0 exec {sanitized} call"
-    assert "checksum" in run(tool("run"), "sh", "-c", script).stdout
+    assert "checksum" in run(tool("run"), "--code=preload", "sh", "-c", script).stdout

@@ -34,7 +34,7 @@ def assert_covered(report, backing):
 @pytest.mark.parametrize("kind", ["-pie", "-no-pie", "-static", "-static-pie"])
 def test_first_run_after_linking(tmp_path, method, linker, kind):
     if (linker, kind) == ("gold", "-static-pie"):
-        kind = "-static"  # gold cannot link a static PIE
+        pytest.skip("gold cannot link a static PIE")
     report = probe(link(tmp_path / "p", kind, linker=linker), f"{method},log,require", "query")
     assert_covered(report, BACKING[method])
     report.assert_log_is_true()
@@ -62,7 +62,7 @@ def test_padded_window_of_a_library(tmp_path, method):
 def test_data_behind_the_code_in_the_file_stays_unexecutable(tmp_path):
     need_method("file", "copy")
     program = link_unpadded(tmp_path / "p", linker="gold")
-    report = probe(program, "log")
+    report = probe(program, "file,copy,log")
     assert report.code.coverage == 1 and report.code.by_backing["file"] == 2 * HUGE
     assert "file: file layout unfit" in report.stderr
 
@@ -79,6 +79,13 @@ def test_mixed_windows_need_widen(tmp_path, method):
         == check(program, "--widen")["coverage"]
         == 1
     )
+
+
+def test_default_never_copies(tmp_path):
+    """Only a copy could make this file's last window huge."""
+    need_method("file")
+    report = probe(link_unpadded(tmp_path / "p", linker="gold"), None)
+    assert report.code.backings == {"file"} and report.code.coverage < 1 and report.stderr == ""
 
 
 def test_anonymous_copy_where_collapse_is_missing(program, launch):
@@ -144,24 +151,29 @@ def test_twenty_starts_share_one_copy(program):
     assert sum(m.sizes["Pss"] for code in codes for m in code.mappings) <= 1.05 * codes[0].size
 
 
-def test_warm_start_reads_no_list_of_mappings(program):
+def trace_of_a_warm_start(program):
     need("strace")
     need_method("file")
     run(program)
-    trace = run("strace", program).stderr
-    assert "maps" not in trace.replace("pagemap", "")
-    assert lack("collapse") or (trace.count("madvise(") == 1 and "/proc/" not in trace)
+    return run("strace", program).stderr
+
+
+def test_warm_start_reads_no_list_of_mappings(program):
+    assert "maps" not in trace_of_a_warm_start(program).replace("pagemap", "")
+
+
+def test_warm_start_is_one_collapse(program):
+    need_method("collapse")
+    trace = trace_of_a_warm_start(program)
+    assert trace.count("madvise(") == 1 and "/proc/" not in trace
 
 
 def test_warm_start_of_mixed_windows_does_not_read_all_mappings(tmp_path):
     need("strace")
-    need_method("file")
+    need_method("collapse")
     program = link_packed(tmp_path / "p")
     env = {"HUGEALIGN": "file,widen,require"}
     run(program, env=env)
     trace = run("strace", "-y", program, env={"HUGEALIGN": "file,widen"}).stderr
-    # Without a collapse the windows are mapped anew, from a file that must first be identified.
-    readings = 2 if lack("collapse") else 1
-    assert trace.count('self/maps"') == readings and "smaps" not in trace
-    assert len(re.findall(r"^read\(\d+</proc/\d+/maps>", trace, re.M)) <= 2 * readings
-    assert lack("collapse") or "MREMAP_FIXED" not in trace
+    assert trace.count('self/maps"') == 1 and "smaps" not in trace and "MREMAP_FIXED" not in trace
+    assert len(re.findall(r"^read\(\d+</proc/\d+/maps>", trace, re.M)) <= 2

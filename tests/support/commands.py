@@ -15,18 +15,13 @@ INPUTS = TOP / "build" / "inputs"
 FIXTURES = TOP / "tests" / "fixtures"
 MIB = 1 << 20
 HUGE = 2 * MIB
-NO_BUDGET = "budget=0"
+NO_BUDGET = "budget=0"  # for over 8 windows, where the result must not depend on the machine's load
 
 
 def environment(extra=None):
-    """The stub's budget is lifted, since no test may depend on the machine's speed.
-
-    A test's own words come later and so still count. A value of None leaves a variable unset.
-    """
+    """Ours, without what would change a build or a stub. A value of None unsets a variable."""
     merged = {k: v for k, v in os.environ.items() if k not in ("HUGEALIGN", "CC", "LDFLAGS")}
     merged.update(extra or {})
-    if (words := merged.get("HUGEALIGN", "")) is not None:
-        merged["HUGEALIGN"] = f"{NO_BUDGET},{words}"
     return {k: str(v) for k, v in merged.items() if v is not None}
 
 

@@ -18,11 +18,11 @@ def parse(tmp_path_factory):
 @pytest.mark.parametrize(
     "strings, expected",
     [
-        ([], "file copy 1000ms"),
-        (["", " , ,"], "file copy 1000ms"),
+        ([], "file 1000ms"),
+        (["", " , ,"], "file 1000ms"),
         (["copy,file"], "copy file 1000ms"),
         (["copy,file,copy"], "file copy 1000ms"),
-        (["no-file"], "copy 1000ms"),
+        (["file,copy", "no-file"], "copy 1000ms"),
         (["no-file,no-copy"], "1000ms"),
         (["no-file,hugetlb"], "hugetlb 1000ms"),
         (["hugetlb,copy", "file"], "file 1000ms"),
@@ -31,10 +31,10 @@ def parse(tmp_path_factory):
         (["hugetlb=64K", "copy"], "copy 1000ms"),
         (["hugetlb=64K", "hugetlb"], "hugetlb 1000ms"),
         (["hugetlb=64K", "no-hugetlb"], "1000ms"),
-        (["off,require,force,widen,libs,log"], "file copy off require force widen libs log 1000ms"),
-        (["off,log", "no-off"], "file copy log 1000ms"),
-        (["budget=5"], "file copy 5ms"),
-        (["budget=5", "no-budget"], "file copy 0ms"),
+        (["off,require,force,widen,libs,log"], "file off require force widen libs log 1000ms"),
+        (["off,log", "no-off"], "file log 1000ms"),
+        (["budget=5"], "file 5ms"),
+        (["budget=5", "no-budget"], "file 0ms"),
         ([" Copy ,, BUDGET = 5000 ms\r\n"], "copy 5000ms"),
         (['"copy"', "'OFF'"], "copy off 1000ms"),
         (["hugetlb=1 GiB,copy,"], "hugetlb copy 1048576K 1000ms"),
@@ -69,4 +69,4 @@ def test_meaning(parse, strings, expected):
     ],
 )
 def test_bad_word_changes_nothing(parse, word):
-    assert parse(f"{word},widen") == [f"bad {word}", "file copy widen 1000ms"]
+    assert parse(f"{word},widen") == [f"bad {word}", "file widen 1000ms"]

@@ -11,7 +11,8 @@
 struct identity {
   const char *name, *home; // NAME is null to stay as we are
   uid_t uid;
-  gid_t gid;
+  gid_t gid, *groups;
+  int group_count;
 };
 
 // For a name or a number. Exits if there is no such user.

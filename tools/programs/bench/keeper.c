@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 
 #include "keeper.h"
-#include "family.h"
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
 #include "lib/stage/stage.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -137,16 +137,48 @@ static bool await_family(struct keeper *k, uint64_t sooner) {
   return true;
 }
 
+struct pids family_of(pid_t keeper) {
+  struct pids family = {0};
+  add_pid(&family, keeper, true);
+  add_descendants(&family);
+  memmove(family.list, family.list + 1, --family.count * sizeof *family.list);
+  return family;
+}
+
+static void signal_family(int signal) {
+  struct pids family = family_of(getpid());
+  for (size_t i = 0; i < family.count; i++)
+    kill(family.list[i].number, signal);
+  free(family.list);
+}
+
+// Adds to HEEDING the processes that do not ignore SIGTERM. Returns whether any in it is still
+// there.
+static bool note_who_heeds(struct pids *heeding) {
+  struct pids family = family_of(getpid());
+  for (const struct pid *p = family.list; p < family.list + family.count; p++) {
+    const char *ignored = line_value(read_text(format("/proc/%d/status", p->number)), "SigIgn:");
+    if (ignored && !(strtoull(ignored, NULL, 16) >> (SIGTERM - 1) & 1))
+      add_pid(heeding, p->number, false);
+  }
+  free(family.list);
+  for (size_t i = 0; i < heeding->count; i++)
+    if (kill(heeding->list[i].number, 0) == 0)
+      return true;
+  return false;
+}
+
 // A process that ignores SIGTERM may be waiting for one that heeds it, as PostgreSQL's checkpointer
 // does. Once only such are left, more time is of no use. Returns whether all have ended.
 static bool ask_to_end(struct keeper *k, double grace_seconds) {
-  struct family heeding = family_heeding(getpid(), SIGTERM);
-  signal_family(getpid(), SIGTERM);
-  signal_family(getpid(), SIGCONT);
+  struct pids heeding = {0};
+  note_who_heeds(&heeding);
+  signal_family(SIGTERM);
+  signal_family(SIGCONT);
   k->deadline = in_seconds(grace_seconds);
   bool have_ended = await_family(k, in_seconds(PROMPT_SECONDS)) ||
-                    (is_any_heeding(getpid(), SIGTERM, &heeding) && await_family(k, UINT64_MAX));
-  free(heeding.members);
+                    (note_who_heeds(&heeding) && await_family(k, UINT64_MAX));
+  free(heeding.list);
   return have_ended;
 }
 
@@ -155,7 +187,7 @@ static int end_family(struct keeper *k, double grace_seconds) {
     return KEEPER_DONE;
   // One that runs as another user is beyond us.
   for (uint64_t deadline = in_seconds(KILL_SECONDS); reap(k) && monotonic_ns() < deadline;) {
-    signal_family(getpid(), SIGKILL);
+    signal_family(SIGKILL);
     attend(k, 100);
   }
   return KEEPER_HAD_TO_KILL;

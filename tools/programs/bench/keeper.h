@@ -7,6 +7,7 @@
 // kept.h is our side of it.
 
 #include "lib/launch/identity.h"
+#include "lib/proc/pids.h"
 #include "lib/stage/resolve.h"
 #include "output.h"
 #include <signal.h>
@@ -38,6 +39,9 @@ enum { KEEPER_DONE, KEEPER_FAILED, KEEPER_HAD_TO_KILL };
 
 // How long a process may take over SIGTERM before that is worth a word.
 #define PROMPT_SECONDS 2
+
+// The processes below KEEPER. The caller frees the list.
+struct pids family_of(pid_t keeper);
 
 // For a child of PARENT that has all signals blocked. The command gets MASK.
 _Noreturn void keep(const struct job *job, pid_t parent, int socket_fd, struct output *output,

@@ -4,7 +4,6 @@
 // stopping it for a look would make its epoll_wait fail. The looks get rarer as it goes on, so a
 // long run stays cheap, and a process is still seen if it takes a few percent of the time.
 
-#include "family.h"
 #include "lib/base/text.h"
 #include "lib/proc/process.h"
 #include "lib/proc/system.h"
@@ -21,8 +20,7 @@ static void keep_larger(struct data_use *kept, struct data_use seen) {
 }
 
 // A JIT compiler's code may be huge in any arm.
-static bool is_ours_to_treat(const struct bench *bench, const struct arm *arm,
-                             const struct mapping *m) {
+static bool is_our_code(const struct bench *bench, const struct arm *arm, const struct mapping *m) {
   if (arm->prefix || bench->request.against)
     return true;
   if (m->backing == BACKING_FILE)
@@ -63,7 +61,7 @@ static void note_pages(const struct bench *bench, struct arm *arm, const struct 
   uint64_t huge_code = 0;
   for (size_t i = 0; i < process->mapping_count; i++) {
     const struct mapping *m = &process->mappings[i];
-    if (m->access & PF_X && m->huge && is_ours_to_treat(bench, arm, m))
+    if (m->access & PF_X && m->huge && is_our_code(bench, arm, m))
       huge_code += m->huge;
   }
   struct data_uses data = data_uses_of(process);
@@ -80,15 +78,15 @@ static void add_code_files(struct file_list *found, const struct process *proces
 
 static void look_at(const struct run *run, struct arm *arm, struct file_list *found) {
   const struct bench *bench = run->bench;
-  struct family family = family_of(treated_family(run));
+  struct pids family = family_of(bench->request.server ? run->server.keeper : run->timed.keeper);
   struct memory memory = {0};
-  for (const pid_t *pid = family.members; pid < family.members + family.count; pid++) {
-    pid_t group = getpgid(*pid);
+  for (size_t i = 0; i < family.count; i++) {
+    pid_t pid = family.list[i].number, group = getpgid(pid);
     arm->seen.left_its_group |= !bench->request.server && group > 0 && group != run->timed.group;
     struct process process = {.pagemap_fd = -1};
     struct scope scope = open_scope();
-    if (!has_yet_to_become_the_command(bench, *pid))
-      open_process(*pid, &process);
+    if (!has_yet_to_become_the_command(bench, pid))
+      open_process(pid, &process);
     note_pages(bench, arm, &process);
     add_memory(&memory, &process);
     close_scope(scope);
@@ -96,7 +94,7 @@ static void look_at(const struct run *run, struct arm *arm, struct file_list *fo
       add_code_files(found, &process);
     close_process(&process);
   }
-  free(family.members);
+  free(family.list);
   if (memory.proportional > arm->seen.peak_bytes) {
     arm->seen.peak_bytes = memory.proportional;
     arm->seen.huge_share = share(memory.huge, memory.mapped);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 
 #include "runs.h"
-#include "family.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
@@ -53,7 +52,7 @@ static struct kept start_script(const char *script, struct job job) {
   return start_kept(&job);
 }
 
-static struct kept start_treated(struct run *run, struct job job) {
+static struct kept start_in_arm(struct run *run, struct job job) {
   const struct bench *bench = run->bench;
   job.words = words_to_run(bench, run->arm);
   job.becomes_the_user = bench->request.against;
@@ -112,8 +111,8 @@ static void watch_server(struct run *run, double seconds) {
 }
 
 static bool has_vanished(const struct kept *server) {
-  struct family left = family_of(server->keeper);
-  free(left.members);
+  struct pids left = family_of(server->keeper);
+  free(left.list);
   return server->has_ended && !left.count;
 }
 
@@ -153,7 +152,7 @@ static bool is_ready(struct run *run, uint64_t started_ns) {
 static void start_server(struct run *run) {
   struct job job = untimed_job_of(run);
   job.grace_seconds = grace_for(&run->bench->server);
-  run->server = start_treated(run, job);
+  run->server = start_in_arm(run, job);
   uint64_t started_ns = monotonic_ns();
   do
     watch_server(run, READY_POLL_SECONDS);
@@ -172,7 +171,7 @@ struct run start_run(struct bench *bench, const struct arm *arm) {
     warm_free_memory(&bench->arms[arm - bench->arms]);
   if (!run.failure)
     run.timed = request->server ? start_script(request->load, timed_job_of(&run))
-                                : start_treated(&run, timed_job_of(&run));
+                                : start_in_arm(&run, timed_job_of(&run));
   return run;
 }
 
@@ -239,8 +238,4 @@ void give_up_on(const char *failure) {
     return;
   show_failure(failure);
   exit(EXIT_TROUBLE);
-}
-
-pid_t treated_family(const struct run *run) {
-  return run->server.keeper ? run->server.keeper : run->timed.keeper;
 }

@@ -30,7 +30,4 @@ void show_failure(const char *failure);
 // Exits with FAILURE as its message, unless that is null or comes of Ctrl-C.
 void give_up_on(const char *failure);
 
-// The keeper of the processes that the arm treats.
-pid_t treated_family(const struct run *run);
-
 #endif

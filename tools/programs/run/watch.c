@@ -7,12 +7,11 @@
 // gone, or its original has been written to. It has no capability, and none of the command's
 // descriptors or words.
 
-#include "copy_users.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/launch/identity.h"
 #include "lib/proc/child.h"
 #include "lib/proc/mounts.h"
+#include "lib/proc/pids.h"
 #include "lib/proc/system.h"
 #include "run.h"
 #include <dirent.h>
@@ -23,13 +22,11 @@
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <syslog.h>
 #include <unistd.h>
 
-#define PIDFD_OPEN 434      // on every architecture, from Linux 5.3
-#define POLL_PERIOD_MS 1000 // before that
+#define POLL_PERIOD_MS 1000 // before Linux 5.3, which has no pidfd
 
 struct watch {
   const struct staging *staging;
@@ -96,6 +93,28 @@ static void delete_overwritten_copies(const struct watch *watch) {
         delete_copy(watch, i, "was written to, and even new children still run the old code");
 }
 
+// A process other than a watcher that has the copies mounted, or 0. One pass over /proc can miss a
+// daemon that forks twice: it lists the parent, which then forks and exits before its turn. So
+// whenever a process turns out to have gone, there is another pass for those that are new.
+static pid_t find_user_of_copies(dev_t device, pid_t likely) {
+  pid_t found = has_staging_mount(likely, mapping_device(device)) ? likely : 0;
+  struct pids all = {0};
+  for (size_t next = 0, gone = 1; gone && !found;) {
+    add_all_pids(&all);
+    for (gone = 0; next < all.count && !found; next++) {
+      pid_t pid = all.list[next].number;
+      struct scope scope = open_scope();
+      if (has_staging_mount(pid, mapping_device(device)) &&
+          strcmp(command_of(pid), WATCHER_NAME) != 0)
+        found = pid;
+      gone += !*read_text(format("/proc/%d/mountinfo", pid));
+      close_scope(scope);
+    }
+  }
+  free(all.list);
+  return found;
+}
+
 static _Noreturn void keep_watch(const struct watch *watch) {
   enum { MOUNTS, ORIGINALS, USER };
   struct pollfd events[3] = {[MOUNTS] = {open("/proc/self/mountinfo", O_RDONLY), POLLPRI, 0},
@@ -105,7 +124,7 @@ static _Noreturn void keep_watch(const struct watch *watch) {
     user = find_user_of_copies(watch->device, user);
     delete_detached_copies(watch);
     delete_overwritten_copies(watch);
-    events[USER] = (struct pollfd){(int)syscall(PIDFD_OPEN, user, 0), POLLIN, 0};
+    events[USER] = (struct pollfd){open_pidfd(user), POLLIN, 0};
     bool has_just_gone = events[USER].fd < 0 && errno == ESRCH;
     if (user && !has_just_gone)
       poll(events, COUNT_OF(events), events[USER].fd < 0 ? POLL_PERIOD_MS : -1);
