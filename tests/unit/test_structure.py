@@ -17,6 +17,7 @@ LIBRARIES_BELOW = {
     "rewrite": ["base", "cli", "elf"],
     "stage": ["base", "cli", "elf", "proc", "rewrite"],
     "launch": ["base", "cli", "elf", "proc", "rewrite", "stage"],
+    "inspect": ["base", "elf", "proc"],
 }
 RUNTIME_BELOW = {
     "include": [],
