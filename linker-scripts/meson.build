@@ -23,16 +23,18 @@ endforeach
 # The usual size needs no compiler for the build machine.
 page_size = '0x200000'
 page_bytes = 2097152
-if get_option('page_size') != '2M'
-  add_languages('c', native: true)
+if get_option('page_size') != '2M' and not add_languages('c', native: true, required: false)
+  mistakes += 'page_size needs a C compiler for the build machine'
+elif get_option('page_size') != '2M'
   typed_size = ''.join(get_option('page_size').split()).replace('\\', '\\\\').replace('"', '\\"')
   verdict = meson.get_compiler('c', native: true).run(
-    files('parse_page_size.c'), args: '-DTYPED_SIZE="@0@"'.format(typed_size), name: 'page size')
-  if not verdict.compiled() or verdict.returncode() != 0
-    error('page_size must be @0@, such as 2M, not "@1@"'.format(verdict.stdout(), get_option('page_size')))
+    files('parse_page_size.c'), args: ['-w', '-DTYPED_SIZE="@0@"'.format(typed_size)], name: 'page size')
+  if verdict.compiled() and verdict.returncode() == 0
+    page_size = verdict.stdout().split()[0]
+    page_bytes = verdict.stdout().split()[1].to_int()
+  else
+    mistakes += 'page_size must be @0@, such as 2M, not "@1@"'.format(verdict.stdout(), get_option('page_size'))
   endif
-  page_size = verdict.stdout().split()[0]
-  page_bytes = verdict.stdout().split()[1].to_int()
 endif
 
 base_address = ''

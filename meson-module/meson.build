@@ -2,81 +2,82 @@
 #
 # What a project gets from hugealign as a subproject.
 
-if unsupported == ''
-  hugealign_linker = get_option('linker') == 'auto' ? '' : get_option('linker')
-  hugealign_languages = ['c', 'cpp']
-  hugealign_directory = fs.parent(padding_script)
-  subdir('linker')
-  if hugealign_linker == ''
-    unsupported = 'the linker is none of ' + ', '.join(hugealign_recipes.keys())
-  endif
+hugealign_linker = get_option('linker') == 'auto' ? '' : get_option('linker')
+hugealign_languages = ['c', 'cpp']
+hugealign_directory = fs.parent(padding_script)
+subdir('linker')
+is_usable = hugealign_linker in hugealign_recipes
+linker_names = ', '.join(hugealign_recipes.keys())
+if not is_usable and get_option('linker') != 'auto'
+  mistakes += 'linker must be one of auto, @0@, not "@1@"'.format(linker_names, get_option('linker'))
+elif not is_usable
+  message('hugealign is not used: the linker is none of', linker_names)
+elif stub_arch == ''
+  message('there is no stub for @0@ yet: the layout comes alone'.format(host_machine.cpu_family()))
+endif
+if get_option('default_library') != 'shared'
+  message('hugealign has no effect on a static library: it belongs to the final link')
 endif
 
 compile_args = []
-if unsupported == '' and get_option('order') != '' and not standalone
+if is_usable and get_option('order') != ''
   subdir('order')
 endif
 
+# With settings.S, a target chooses its own options by -DHUGEALIGN_OPTIONS, unless ours are set.
+settings = built_in_options == '' ? [runtime_dir / 'entries/settings.S'] : []
 pulls = {'hugealign-layout': [], 'hugealign': [], 'hugealign-manual': []}
 if stub_arch != ''
-  pulls += {'hugealign': [pull_stub], 'hugealign-manual': [pull_manual_stub]}
-elif unsupported == ''
-  message('there is no stub for @0@ yet: the layout comes alone'.format(host_machine.cpu_family()))
+  pulls += {'hugealign': [pull_stub] + settings, 'hugealign-manual': [pull_manual_stub] + settings}
 endif
+
+# The archive must follow settings.S, but meson puts link_with before link_args. So it goes by its
+# path, and this library is there to make the consumer's link depend on it.
+link_depends = is_usable ? [archive] : []
+archive_dependency = static_library(
+  'hugealign-depends',
+  '../linker-scripts/padding.c',
+  c_args: [native_stub_args, '-DHUGEALIGN_PAGE_SIZE=' + page_size],
+  link_depends: link_depends,
+  kwargs: stub_settings + archive_settings,
+)
 
 # For a library's own link_args and link_depends. Unlike a dependency, those never reach its users,
 # and a static library ignores them.
-link_depends = unsupported == '' ? [archive] : []
 library_args = {}
 foreach name, pull : pulls
   provided = dependency('', required: false)
   library_args += {name: []}
-  if unsupported != ''
-    message('@0@ is not available: @1@'.format(name, unsupported))
-  elif name != 'hugealign-manual' or stub_arch != ''
+  if is_usable and (name != 'hugealign-manual' or stub_arch != '')
+    library_args += {name: hugealign_link_args + pull + archive.full_path()}
     provided = declare_dependency(
       compile_args: compile_args,
-      link_args: hugealign_link_args + pull,
-      link_with: archive,
+      link_args: library_args[name],
+      link_with: archive_dependency,
       include_directories: stub_includes,
     )
-    library_args += {name: hugealign_link_args + pull + archive.full_path()}
   endif
   meson.override_dependency(name, provided)
 endforeach
 link_args = library_args['hugealign']
 layout_link_args = library_args['hugealign-layout']
 manual_link_args = library_args['hugealign-manual']
+meson.add_postconf_script(find_program('clean_pc_files.py'), link_args, pull_manual_stub)
 
-if standalone
-  subdir_done()
-endif
-
-if unsupported == ''
-  meson.add_postconf_script(
-    find_program('clean_pc_files.py'), hugealign_link_args, pull_stub, pull_manual_stub)
-  if get_option('default_library') != 'shared'
-    message('hugealign has no effect on a static library: it belongs to the final link')
+if 'hugealign-check' not in programs and add_languages('c', native: true, required: false)
+  replaced = 'hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:'
+  if missing_libraries != ''
+    warning(replaced, missing_libraries)
+  else
+    message(replaced, 'the option hugealign:tools is disabled, itself or by auto_features')
   endif
-endif
-
-replaced = 'hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:'
-needs_small_gate = missing_libraries != ''
-if needs_small_gate
-  warning(replaced, missing_libraries)
-elif tools_feature.disabled() and not find_program('hugealign-check', native: true, required: false).found()
-  message(replaced, 'the option hugealign:tools is disabled, itself or by auto_features')
-  needs_small_gate = true
-endif
-if needs_small_gate and add_languages('c', native: true, required: false)
   programs += {
     'hugealign-check': executable(
       'hugealign-gate',
       '../tools/integrations/dropin/gate.c',
-      c_args: '-DHUGEALIGN_PAGE_SIZE=' + page_size,
+      c_args: ['-w', '-DHUGEALIGN_PAGE_SIZE=' + page_size],
       override_options: c11,
       native: true,
-      build_by_default: false,
     ),
   }
 endif

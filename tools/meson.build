@@ -15,7 +15,10 @@ foreach pair : [['bindir', 'libdir'], ['bindir', 'includedir'], ['libdir', 'bind
   relative_paths += {'@1@_FROM_@0@'.format(pair[0], pair[1]).to_upper(): path}
 endforeach
 
+cpu_macros = {'ppc64': '__powerpc64__', 'riscv64': '__riscv', 'loongarch64': '__loongarch64',
+              'mips64': '__mips64', 'sparc64': '__sparc__'}
 install_facts = relative_paths + {
+  'TARGET_MACRO': cpu_macros.get(host_machine.cpu_family(), '__@0@__'.format(host_machine.cpu_family())),
   'VERSION': meson.project_version(),
   'CPU': host_machine.cpu_family(),
   'PULL_HOT_RANGE': pull_hot_range,
@@ -30,7 +33,7 @@ endif
 # A consumer runs the programs during its build. A package ships them to the host.
 tools_native = not standalone
 tools_feature = get_option('tools')
-tools_required = tools_feature.enabled() or (standalone and tools_feature.auto())
+tools_required = standalone or (tools_feature.enabled() and not get_option('auto_features').enabled())
 programs = {}
 missing_libraries = ''
 if tools_feature.disabled() or not add_languages('c', native: tools_native, required: false)
@@ -41,7 +44,7 @@ jansson = dependency('jansson', native: tools_native, required: false)
 if not libelf.found() or not jansson.found()
   missing_libraries = ('the programs need libelf and Jansson. Install libelf-dev and libjansson-dev,'
                        + ' or elfutils-libelf-devel and jansson-devel')
-  assert(not tools_required, missing_libraries)
+  mistakes += tools_required ? missing_libraries : []
   subdir_done()
 endif
 
@@ -53,14 +56,10 @@ config.set('DEFAULT_PAGE_SIZE', page_size)
 config.set('RECIPES', '{"@0@"}'.format('"}, {"'.join(recipe_rows).replace('|', '", "')))
 config.set('STUB_MACHINES', ', '.join(stub_machines))
 config.set('TARGET_MACHINE', stub_architectures.get(stub_arch, {}).get('machine', 'EM_NONE'))
-cpu_macros = {'ppc64': '__powerpc64__', 'riscv64': '__riscv', 'loongarch64': '__loongarch64',
-              'mips64': '__mips64', 'sparc64': '__sparc__'}
-config.set_quoted('TARGET_MACRO',
-                  cpu_macros.get(host_machine.cpu_family(), '__@0@__'.format(host_machine.cpu_family())))
 configure_file(output: 'config.h', configuration: config)
 
 tool_settings = {
-  'c_args': ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64'],
+  'c_args': ['-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', standalone ? [] : '-w'],
   'dependencies': [libelf.partial_dependency(compile_args: true), jansson.partial_dependency(compile_args: true)],
   'include_directories': include_directories('.'),
   'override_options': c11,
@@ -68,11 +67,14 @@ tool_settings = {
   'build_by_default': standalone,
 }
 
-# Beside libelf and Jansson. A consumer's build has none of these programs, and so needs no more.
-program_dependencies = {}
+# The programs that need more than libelf and Jansson are left out without it, unless tools=enabled.
+libcap_ng = dependency('', required: false)
+libdw = libcap_ng
 if standalone and stub_arch != ''
-  program_dependencies += {'hugealign-order': dependency(
-    'libdw', not_found_message: 'Install libdw-dev, or elfutils-devel')}
+  libcap_ng = dependency('libcap-ng', required: tools_feature, not_found_message:
+    'Without libcap-ng-dev or libcap-ng-devel, the launcher and the programs that use it are left out')
+  libdw = dependency('libdw', required: tools_feature, not_found_message:
+    'Without libdw-dev or elfutils-devel, hugealign-order is left out')
 endif
 
 subdir('lib')
@@ -80,7 +82,7 @@ subdir('programs')
 
 # Here, so that they are all in one directory of the build.
 foreach name, sources : program_sources
-  libraries = {'dependencies': [libcap_ng, libelf, jansson, program_dependencies.get(name, [])]}
+  libraries = {'dependencies': [libcap_ng, libelf, jansson, name == 'hugealign-order' ? libdw : []]}
   if get_option('static_diagnostics') and name in ['hugealign-status', 'hugealign-doctor']
     static_args = run_command('pkg-config', '--static', '--libs', 'libcap-ng', 'libelf', 'jansson', check: true)
     libraries = {'link_args': ['-static'] + static_args.stdout().split()}
@@ -90,7 +92,8 @@ foreach name, sources : program_sources
     sources,
     link_with: [program_libraries.get(name, []), common],
     install: standalone,
-    kwargs: tool_settings + libraries,
+    # "meson test --no-rebuild" needs the gate to be there.
+    kwargs: tool_settings + libraries + {'build_by_default': standalone or name == 'hugealign-check'},
   )
   programs += {name: program}
 endforeach

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# Installs missing Debian packages for tools/demo, tests/run and .ci/run, which source this file.
+# Installs missing Debian packages for the scripts that source this file.
 
+gate_packages=(gcc libc6-dev meson ninja-build pkgconf libelf-dev libjansson-dev)
 # shellcheck disable=SC2034
-build_packages=(gcc libc6-dev meson ninja-build pkgconf libelf-dev libjansson-dev libdw-dev libcap-ng-dev scdoc)
+build_packages=("${gate_packages[@]}" libdw-dev libcap-ng-dev scdoc)
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

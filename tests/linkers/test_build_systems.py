@@ -134,13 +134,11 @@ def test_cmake_gate_and_messages(tmp_path, current):
             add_executable(typo server.c)
             hugealign_target(typo OPTIONS fiel,copy)"""
         )
-    said = step(
-        build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project
-    )
-    assert re.findall(r"target\((\w+)\): by default the stub may copy", said) == ["small"]
+    step(build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project)
     step("ninja", cwd=project)
     found = step(build_tool("ctest", current), "--output-on-failure", cwd=project, status=8)
-    assert re.findall(r"error ([\w-]+)", found) == ["small-text", "bad-options"]
+    assert re.findall(r"error ([\w-]+)", found) == ["small-text"]
+    assert "fiel" in found and "2 tests failed" in found
 
 
 @pytest.mark.parametrize(
@@ -200,15 +198,6 @@ def test_autoconf(tmp_path, autoconf_release, linker):
 def test_autoconf_with_only_a_static_library(tmp_path, autoconf_release):
     step(autoconf_release / "configure", "--disable-shared", cwd=tmp_path)
     assert "libserver.a: skipped" in step("make", "check", cwd=tmp_path)
-
-
-def test_autoconf_mentions_the_default_and_refuses_a_typo(tmp_path):
-    need("autoconf")
-    for options, status, words in (("", 0, "may copy"), ("fiel", 1, "options fiel")):
-        script = f"AC_INIT([a], [1])\nAX_HUGEALIGN([], [], [], [], [{options}])\nAC_OUTPUT\n"
-        (tmp_path / "configure.ac").write_text(script)
-        step("autoreconf", "--install", "--force", cwd=tmp_path)
-        assert words in step("./configure", cwd=tmp_path, status=status)
 
 
 def test_autoconf_caches_its_probe(tmp_path, autoconf_release):

@@ -3,7 +3,7 @@
 import pytest
 
 from support.commands import TOP, check, need, run
-from support.consumers import build_tool, copy_sources, each_version, example, running_code
+from support.consumers import build_tool, each_version, example, running_code, vendor
 from support.machine import need_method
 from support.programs import ARM_CC, use_linker
 from support.release import WITHOUT_HUGEALIGN
@@ -29,10 +29,14 @@ def build_and_test(project, current, *options):
 @each_version
 def test_add_subdirectory(tmp_path, current):
     project = example("cmake-vendored", tmp_path)
-    copy_sources(project / "hugealign")
+    vendor(project / "hugealign")
+    with open(project / "CMakeLists.txt", "a") as script:
+        script.write("target_compile_options(server PRIVATE -fcf-protection)")
     linker = use_linker("lld" if current else "bfd")[0]
     said = build_and_test(project, current, f"-DCMAKE_EXE_LINKER_FLAGS={linker}")
     assert "server: ok: 100.0%" in said
+    notes = run("readelf", "-n", project / "build/hugealign/libhugealign_runtime.a").stdout
+    assert notes.count("IBT, SHSTK") == notes.count("File: ")
     run("cmake", "--install", "build", "--prefix", tmp_path / "stage", cwd=project)
     assert not (tmp_path / "stage").exists()
     need_method("copy")
@@ -44,8 +48,8 @@ def test_fetch_content_in_a_cross_build(tmp_path, current):
     need(ARM_CC)
     project = example("cmake-vendored", tmp_path)
     script = project / "CMakeLists.txt"
-    script.write_text(script.read_text().replace("add_subdirectory(hugealign)", FETCH))
-    target = "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"
+    script.write_text(script.read_text().replace("find_package(Hugealign)", FETCH))
+    target = "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=arm64"
     said = build_and_test(project, current, *target, f"-DCMAKE_C_COMPILER={ARM_CC}")
     assert "libelf-dev" in said and "server: ok" in said
 

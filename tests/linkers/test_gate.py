@@ -1,5 +1,6 @@
 """If a gate passes, the program starts and has the form that was asked for."""
 
+import json
 import os
 import re
 import shutil
@@ -7,9 +8,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.commands import BUILD, check, need, run, tool
+from support.commands import BUILD, HUGE, TOP, check, need, need_file, run, tool
 from support.programs import LINKERS, helper, hugealign_flags, link, link_flags, probe, use_linker
 from support.machine import need_method
+from support.synthetic import RX, segment, write_elf
 
 pytestmark = pytest.mark.tools
 FORMS = {"stub": (), "layout": ("--no-stub",), "manual": ("--manual",)}
@@ -63,6 +65,93 @@ def test_options_of_one_link(tmp_path, rules_of, linker):
     assert "[copy]" in probe(path, None).stderr
     run(tool("patch"), "--in-place", "--options=off", path)
     assert probe(path, None).stderr == ""
+
+
+# Built in, asked for, and whether that passes.
+OPTION_CASES = [
+    ("file,heap", " Heap , file", True),
+    ("file,copy,heap,log", "file,heap", True),
+    ("log", "file", True),
+    ("heap,no-heap", "heap,no-heap", True),
+    ("hugetlb=2M,spare=1G", "spare=1024M,hugetlb", True),
+    ("file", "file,heap", False),
+    ("file,heap", "file,shared", False),
+    ("file,heap", "pack", False),
+    ("heap,no-heap", "heap", False),
+    ("file,heap,off", "file,heap", False),
+    ("copy", "file", False),
+    ("file", "file,copy", False),
+    ("file,copy", "no-copy", False),
+    ("file,copy", "file,no-copy", False),
+    ("spare=1G", "spare=0", False),
+    ("hugetlb=1G", "hugetlb=2M", False),
+    ("budget=5", "budget=50", False),
+]
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize("built_in, asked, passes", OPTION_CASES)
+def test_asked_options(tmp_path, rules_of, built_in, asked, passes):
+    path = link(tmp_path / "p", stub=(f"--options={built_in}",))
+    assert rules_of(path, f"--options={asked}") == (set() if passes else {"missing-option"})
+
+
+def test_asked_options_need_a_stub_and_a_dynamic_program(tmp_path, rules_of):
+    path = link(tmp_path / "p", stub=FORMS["layout"])
+    assert rules_of(path, "--options=file") == {"no-stub"}
+    for kind in ("-static", "-static-pie", "-shared"):
+        link(path, kind, stub=("--options=shared",))
+        lost = set() if kind == "-shared" else {"missing-option"}
+        assert rules_of(path, "--options=shared") == {"idle-heap"} | lost
+        assert rules_of(path, "--fatal-warnings") == {"idle-heap"}
+
+
+@pytest.mark.parametrize("word", ["heap", "shared", "pack"])
+def test_option_without_its_code(tmp_path, rules_of, word):
+    path = link(tmp_path / "p", stub=("--options=file,copy,log",))
+    forged = word.encode().ljust(13, b"\0")
+    path.write_bytes(path.read_bytes().replace(b"file,copy,log", forged))
+    assert rules_of(path, f"--options={word}") == {"lost-heap"}
+
+
+@pytest.mark.quick
+@pytest.mark.parametrize(
+    "arguments", [["--options="], ["--options=,"], ["--options=fiel"], ["--options=file", "--form=layout"]]
+)
+def test_mistake_in_the_asked_options(program, small_gate, arguments):
+    for gate in (tool("check"), small_gate):
+        run(gate, *arguments, program, status=2)
+
+
+def test_small_gate_never_passes_an_order(tmp_path, program, small_gate):
+    (tmp_path / "hot.txt").write_text("main\n")
+    order = f"--order={tmp_path}/hot.txt"
+    assert "FAILED: order" in run(small_gate, order, program, status=1).stdout
+    flags = run(tool("flags"), order, cwd=tmp_path).stdout.split()
+    run(small_gate, order, link(tmp_path / "ordered", *flags, aligned=False), status=77)
+
+
+@pytest.mark.quick
+def test_archives_and_other_platforms_are_named_and_not_judged(tmp_path, program):
+    for kind in ("tar", "gztar", "bztar", "xztar", "zip"):
+        shutil.make_archive(tmp_path / "release", kind, TOP / "linker-scripts")
+    foreign = write_elf(tmp_path / "lib32.so", [segment(RX, 4096, 2 * HUGE)], bits=32, machine=3)
+    done = run(tool("check"), "--form=stub", "--format=json", tmp_path)
+    skipped = json.loads(done.stdout)["skipped"]
+    assert (skipped["archive"], skipped["other_platform"], skipped["not_elf"]) == (5, 1, 0)
+    assert done.stderr.count("/release.") == 5 and "lib32.so" in done.stderr
+    run(tool("check"), "--form=stub", foreign, status=77)
+    run(tool("check"), "--form=stub", foreign, helper("launch"), status=1)
+
+
+def test_fix_after_bolt_works(tmp_path):
+    bolt = need_file("/usr/lib/llvm-*/bin/llvm-bolt")
+    source = TOP / "docs/examples/server.c"
+    run("cc", "-O1", source, "-Wl,-q", *hugealign_flags(), "-o", tmp_path / "linked")
+    run(bolt, "linked", "-o", "bolted", cwd=tmp_path)
+    (finding,) = check(tmp_path / "bolted", "--form=stub")["findings"]
+    arguments = finding["fix"].rpartition(": ")[2].split()
+    assert check(tmp_path / "bolted", "--form=stub", *arguments)["ok"] and int(arguments[1]) > 90
 
 
 def test_misspelt_option(tmp_path, rules_of):

@@ -1,7 +1,6 @@
 """Where a build system's language forces a copy of a rule, one table of cases tests them all."""
 
 import re
-import shlex
 
 import pytest
 
@@ -21,15 +20,8 @@ PAGE_SIZES = {
     "32G": None,
     "2T": None,
 }
-# Options, and what a build with the drop-in then says.
-NOTICES = {
-    "log,no-hugetlb": "may copy",
-    "log, FILE": None,
-    "no-copy": None,
-    "hugetlb=2M": None,
-    "file,no-heap": None,
-    "file, Heap": "hugealign-run --heap",
-}
+# Options, and whether they need the heap's code.
+NEEDS_HEAP_CODE = {"log, FILE": False, "file,no-heap": False, "file, Heap": True, "shared": True, "pack,log": True}
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +70,8 @@ def meson_recipe(tmp_path_factory):
     for name in ("linker-scripts", "tools", "meson_options.txt"):
         (path / name).symlink_to(TOP / name)
     (path / "meson.build").write_text(
-        "project('p', 'c')\nstandalone = false\nfs = import('fs')\nsubdir('linker-scripts')\n"
+        "project('p', 'c')\nstandalone = false\nfs = import('fs')\nmistakes = []\n"
+        "subdir('linker-scripts')\nassert(mistakes == [], ' '.join(mistakes))\n"
         "message(' '.join(hugealign_recipes['bfd']['flags'] + hugealign_recipes['bfd']['base']))"
     )
     run("meson", "setup", "b", cwd=path)
@@ -116,24 +109,26 @@ def autoconf(project, words):
     return run("sh", "-c", "autoconf --force && ./configure -C", **lenient(project))
 
 
-def flags_on_a_terminal(words):
-    need("script")
-    command = shlex.join([str(tool("flags")), f"--options={words}"])
-    return run("script", "-qec", command, "/dev/null")
-
-
-@pytest.mark.parametrize("words", NOTICES)
-def test_notices(project, words):
+@pytest.mark.parametrize("words", NEEDS_HEAP_CODE)
+def test_drop_in_refuses_what_it_lacks(project, words):
     answers = {
         "cmake": cmake(project, words),
         "meson": meson(project, "m", f"-Dwords={words}"),
         "make": run("make", f"HUGEALIGN_OPTIONS={words}", **lenient(project)),
         "autoconf": autoconf(project, words),
     }
-    is_refused = NOTICES[words] == "hugealign-run --heap"
-    if not is_refused:
-        answers["flags"] = flags_on_a_terminal(words)
     for name, done in answers.items():
-        said = set(re.findall("may copy|hugealign-run --heap", all_said(done)))
-        assert said == {NOTICES[words]} - {None}, name
-        assert bool(done.returncode) == is_refused, name
+        refusal = bool(done.returncode), "the drop-in lacks" in all_said(done)
+        assert refusal == (NEEDS_HEAP_CODE[words],) * 2, name
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_settings_pull_the_heaps_code_under_any_warnings(tmp_path, cc):
+    need(cc)
+    cases = {"spare=1G,pack": True, "pack,no-pack": False, "shared,no-heap": True, "": False}
+    cases |= {"log," * 62 + "heap": True, "heap" + "," * 240 + "no-heap": False}
+    for words, is_pulled in cases.items():
+        strict = "-std=c89", "-pedantic-errors", "-Wall", "-Wextra", "-Wunused-macros", "-Werror"
+        source = TOP / "tools/runtime/entries/settings.S"
+        run(cc, *strict, f"-DHUGEALIGN_OPTIONS={words}", "-c", source, cwd=tmp_path)
+        assert ("U hugealign_heap_start" in run("nm", tmp_path / "settings.o").stdout) == is_pulled

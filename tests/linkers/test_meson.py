@@ -84,7 +84,7 @@ def test_every_kind_of_target(tmp_path, linker):
     installed = sorted(path for path in stage.rglob("*") if path.is_file())
     assert installed == [stage / "opt/x/bin/pie", stage / "opt/x/lib/libbig.so"]
     assert all(check(path, "--require-stub")["findings"] == [] for path in installed)
-    assert probe(installed[0], None).code.coverage >= 0.99
+    assert probe(installed[0], "file,copy").code.coverage >= 0.99
 
 
 @pytest.mark.parametrize(
@@ -180,16 +180,19 @@ def test_options(tmp_path):
     "option, message",
     [
         ("page_size=3M", 'not "3M"'),
+        ("linker=ldd", 'not "ldd"'),
+        ("order=hto.txt", "there is no file"),
         ("options=file,lgo", "'lgo' is unknown"),
         ('options=a"b\\', "is unknown"),
         ("options=" + "log," * 64, "longer than 255"),
     ],
-    ids=["size", "word", "quote", "length"],
+    ids=["size", "linker", "order", "word", "quote", "length"],
 )
 def test_bad_option_stops_the_set_up(tmp_path, option, message):
-    project = consumer(tmp_path)
+    """Even where the dependency is optional."""
+    project = consumer(tmp_path, "meson-optional")
     done = run("meson", "setup", project / "build", project, f"-Dhugealign:{option}", status=1)
-    assert message in done.stdout
+    assert message in done.stdout + done.stderr
 
 
 def test_optional_form_uses_hugealign_where_it_can(tmp_path):
@@ -238,7 +241,7 @@ def test_gate_stays_without_the_libraries(tmp_path, current):
     assert "libelf-dev and libjansson-dev" in run(meson, "setup", "b", cwd=project, env=env).stdout
     assert "server: ok" in run(meson, "test", "-vCb", cwd=project, env=env).stdout
     script = project / "meson.build"
-    script.write_text(script.read_text().replace(", dependencies: hugealign", ""))
+    script.write_text(script.read_text().replace(" dependencies: hugealign,", ""))
     assert "FAILED" in run(meson, "test", "-vCb", cwd=project, env=env, status=1).stdout
     options = "-Dhugealign=enabled", "-Dhugealign:tools=enabled"
     required = run(meson, "setup", "c", *options, cwd=project, env=env, status=1)
@@ -250,8 +253,7 @@ def test_copy_survives_the_subprojects_commands(tmp_path, current):
     meson, project = build_tool("meson", current), consumer(tmp_path)
     for command in (["update"], ["purge", "--confirm"]):
         run(meson, "subprojects", *command, cwd=project)
-    (project / "subprojects/hugealign.wrap").write_text("[wrap-file]\ndirectory = hugealign\n")
-    assert "deletes the copy" in run(meson, "setup", "build", cwd=project).stdout
+    run(meson, "setup", "build", cwd=project)
 
 
 @each_version
@@ -263,23 +265,13 @@ def test_nofallback_needs_the_argument_that_the_manual_gives(tmp_path, current):
     assert check(project / "build/server", "--form=stub")["options"] == "file"
 
 
-@pytest.mark.parametrize("options, told", [("", True), ("log", True), ("file,copy", False)])
-def test_default_methods_are_mentioned(tmp_path, options, told):
-    project = without_check(consumer(tmp_path))
-    done = run("meson", "setup", "b", NO_TOOLS, f"-Dhugealign:options={options}", cwd=project)
-    assert done.stdout.count("may copy") == told
-
-
 @each_version
 @pytest.mark.parametrize("installed", [False, True])
 def test_gate_stays_when_automatic_features_are_disabled(tmp_path, current, installed):
     meson, project = build_tool("meson", current), consumer(tmp_path)
     options = {"cwd": project, "env": TOOLS_ON_PATH if installed else {}}
-    if installed:
-        script = project / "meson.build"
-        script.write_text(script.read_text().replace("[exe, check]", "exe"))
     said = run(meson, "setup", "b", "--auto-features=disabled", **options).stdout
-    assert ("smaller gate" in said) != installed
+    assert "smaller gate" in said
     assert "server: ok" in run(meson, "test", "-vCb", **options).stdout
 
 

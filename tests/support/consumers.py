@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -37,8 +38,16 @@ def copy_sources(target):
 
 
 def add_subproject(project):
-    copy_sources(project / "subprojects/hugealign")
+    vendor(project / "subprojects/hugealign")
     return project
+
+
+def vendor(target):
+    """Unpacks the tarball for vendoring as TARGET."""
+    with tempfile.TemporaryDirectory() as work:
+        tarball = run(TOP / "tools/make-vendor-tarball", work).stdout.strip()
+        target.mkdir(parents=True)
+        run("tar", "-xmf", tarball, "--strip-components=1", "-C", target)
 
 
 def add_drop_in(project):

@@ -1,4 +1,4 @@
-"""A private PostgreSQL server on a Unix socket, from a copy of the distribution's files."""
+"""A private PostgreSQL server on a Unix socket, from a copy of a package's files."""
 
 import os
 import shutil
@@ -19,10 +19,10 @@ class Postgres:
         self.home = Path(tempfile.mkdtemp(prefix="hugealign-pg-"))
         self.user = NOBODY if os.geteuid() == 0 else None
         self.user_option = [f"--user={self.user}"] if self.user else []
-        for part in ("usr/lib/postgresql", "usr/share/postgresql"):
+        for part in package.glob("usr/*/postgresql"):
             shutil.copytree(
-                package / part,
-                self.home / part,
+                part,
+                self.home / part.relative_to(package),
                 symlinks=True,
                 ignore=shutil.ignore_patterns("bitcode", "man"),
             )

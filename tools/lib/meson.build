@@ -12,7 +12,6 @@ if stub_architectures.keys().length() > 0
   subdir('rewrite')
   subdir('stage')
 endif
-libcap_ng = []
-if standalone and stub_arch != ''
+if libcap_ng.found()
   subdir('launch')
 endif

@@ -10,11 +10,13 @@ endif
 if standalone
   subdir('status')
 endif
-if standalone and stub_arch != ''
+if libdw.found()
+  subdir('order')
+endif
+if libcap_ng.found()
   subdir('bench')
   subdir('collapse')
   subdir('doctor')
-  subdir('order')
   subdir('run')
   subdir('service')
   subdir('front')

@@ -1,13 +1,5 @@
 subdir('plan')
 
-# Why this target gets nothing from hugealign, if it does not.
-unsupported = ''
-if host_machine.system() != 'linux'
-  unsupported = 'the target is not Linux'
-elif cc.get_define('__LP64__') == ''
-  unsupported = 'the target is not 64-bit'
-endif
-
 # An architecture is a folder in arch/, with nothing to register elsewhere.
 runtime_dir = meson.current_source_dir()
 stub_architectures = {}
@@ -30,17 +22,19 @@ stub_includes = include_directories('include')
 built_in_options = ' '.join(get_option('options').split()).replace('\\', '\\\\').replace('"', '\\"')
 options_define = '-DHUGEALIGN_OPTIONS="@0@"'.format(built_in_options)
 needs_heap_code = false
-if built_in_options != ''
-  add_languages('c', native: true)
+if built_in_options != '' and not add_languages('c', native: true, required: false)
+  mistakes += 'options needs a C compiler for the build machine'
+elif built_in_options != ''
   verdict = meson.get_compiler('c', native: true).run(
-    files('validate_options.c'), args: options_define, name: 'built-in options')
+    files('validate_options.c'), args: ['-w', options_define], name: 'built-in options')
   if not verdict.compiled() or verdict.returncode() != 0
-    error('bad value for "options":', verdict.stdout())
+    mistakes += 'bad value for "options": ' + verdict.stdout()
   endif
   needs_heap_code = verdict.stdout() == 'heap'
 endif
 
-stub_args = []
+# A consumer's warning flags are for its own code.
+stub_args = standalone ? [] : ['-w']
 foreach line : fs.read('compile_flags.list').split('\n')
   stub_args += line.startswith('-') ? line : []
 endforeach
@@ -72,7 +66,7 @@ if stub_arch != ''
   native_stub_args += '-I' + runtime_dir / 'arch' / stub_arch
 endif
 heap_objects = []
-if stub_arch != '' and (standalone or needs_heap_code)
+if stub_arch != '' and (standalone or needs_heap_code or built_in_options == '')
   heap_objects = static_library(
     'hugealign-heap',
     'entries/hugealign_heap.c',
@@ -81,17 +75,15 @@ if stub_arch != '' and (standalone or needs_heap_code)
     kwargs: stub_settings,
   ).extract_all_objects(recursive: false)
 endif
+# Meson copies a library that is not installed into every installed static library that uses it.
+archive_settings = {'pic': true, 'install': true, 'install_dir': standalone ? get_option('libdir') : false}
 archive = static_library(
   'hugealign',
   archive_sources,
   objects: heap_objects,
   c_args: [native_stub_args, options_define, '-DHUGEALIGN_PAGE_SIZE=' + page_size,
            needs_heap_code ? '-DHUGEALIGN_NEEDS_HEAP_CODE' : []],
-  pic: true,
-  # Meson copies a library that is not installed into every installed static library that uses it.
-  install: true,
-  install_dir: standalone ? get_option('libdir') : false,
-  kwargs: stub_settings,
+  kwargs: stub_settings + archive_settings,
 )
 if standalone
   subdir('include')
@@ -121,3 +113,10 @@ foreach name, source : standalone and stub_arch != '' ? preload_sources : {}
     kwargs: stub_settings + preload_settings[name],
   )
 endforeach
+
+if standalone and stub_arch == 'x86_64'
+  link_platforms = find_program('entries/link-platforms')
+  run_command(link_platforms, meson.current_build_dir(), cc.cmd_array(), check: true)
+  meson.add_install_script('sh', '-c', 'folder=$DESTDIR$1 && shift && "$0" "$folder" "$@"',
+                           link_platforms.full_path(), get_option('prefix') / private_libdir, cc.cmd_array())
+endif

@@ -4,6 +4,6 @@ server: server.o
 	$(CC) $(LDFLAGS) -o $@ server.o $(HUGEALIGN_ARGS)
 
 check: server
-	hugealign-check --form stub server
+	hugealign-check --form stub --options file server
 
 .PHONY: check

@@ -1,6 +1,10 @@
 project('server', 'c')
 
-hugealign = dependency('hugealign', fallback: 'hugealign', default_options: ['options=file,heap'])
-exe = executable('server', 'server.c', dependencies: hugealign, install: true)
-check = find_program('hugealign-check')
-test('layout', check, args: ['--form=stub', exe.full_path()], depends: [exe, check])
+options = 'file,heap'
+hugealign = dependency('hugealign', fallback: 'hugealign', required: false)
+exe = executable('server', 'server.c', dependencies: hugealign, install: true,
+                 link_args: hugealign.found() ? '-DHUGEALIGN_OPTIONS=' + options : [])
+check = find_program('hugealign-check', required: host_machine.system() == 'linux')
+if check.found()
+  test('layout', check, args: ['--form=stub', '--options=' + options, exe.full_path()], depends: exe)
+endif

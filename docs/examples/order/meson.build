@@ -5,5 +5,5 @@ hugealign = dependency('hugealign', fallback: 'hugealign',
                        default_options: ['options=file,hot', 'order=hot.txt'])
 exe = executable('server', 'server.c', dependencies: hugealign)
 check = find_program('hugealign-check')
-test('layout', check, args: ['--form=stub', '--order', files('hot.txt'), exe.full_path()],
-     depends: [exe, check])
+test('layout', check, args: ['--form=stub', '--options=file,hot', '--order', files('hot.txt'), exe.full_path()],
+     depends: exe)

@@ -13,6 +13,7 @@
 # properties, and define _hugealign_find_gate(RESULT TARGET):
 #
 #   HUGEALIGN_RECIPE, _PAGE_SIZE, _SCRIPT_DIR, _INCLUDE_DIR, _HAS_STUB
+#   HUGEALIGN_UNSUPPORTED, which is why hugealign cannot work on this target, if it cannot
 #   HUGEALIGN_ARCHIVE and _SETTINGS; or, for the drop-in, HUGEALIGN_SOURCE_DIR
 #   HUGEALIGN_ and each name of link_rules.h
 
@@ -24,6 +25,34 @@ macro(_hugealign_get)
     get_property(hugealign_${name} GLOBAL PROPERTY HUGEALIGN_${name})
   endforeach()
 endmacro()
+
+# Which of the MACROS the compiler defines, such as __x86_64__. CMAKE_SYSTEM_PROCESSOR cannot tell
+# the CPU: it is whatever a toolchain file calls it, or empty.
+function(_hugealign_first_defined result)
+  set(language C)
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    set(language CXX)
+  endif()
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_${language}_COMPILER_ARG1} ${CMAKE_${language}_FLAGS}")
+  if(CMAKE_${language}_COMPILER_TARGET AND CMAKE_${language}_COMPILE_OPTIONS_TARGET)
+    list(APPEND flags ${CMAKE_${language}_COMPILE_OPTIONS_TARGET}${CMAKE_${language}_COMPILER_TARGET})
+  endif()
+  string(REPLACE CXX C++ input ${language})
+  string(TOLOWER ${input} input)
+  execute_process(COMMAND "${CMAKE_${language}_COMPILER}" ${flags} -dM -E -w -x ${input} /dev/null
+                  OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
+  string(JOIN "|" names ${ARGN})
+  string(REGEX MATCH "#define (${names}) " found "${macros}")
+  set(${result} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+# A program is marked for CET or BTI only if every part of it is.
+function(_hugealign_mark target)
+  set(__x86_64__ -fcf-protection=full)
+  set(__aarch64__ -mbranch-protection=standard)
+  _hugealign_first_defined(cpu __x86_64__ __aarch64__)
+  target_compile_options(${target} PRIVATE ${${cpu}})
+endfunction()
 
 # From 2M, 2 MiB, 2048kB, 2097152 or 0x200000 to 0x200000. CMake cannot call parse_size().
 function(_hugealign_page_size result typed)
@@ -115,12 +144,13 @@ function(_hugealign_base_address result command page)
   _hugealign_get(USUAL_BASE_CPUS USUAL_BASE_ALIGNMENT LOWEST_BASE)
   math(EXPR bytes ${page})
   execute_process(COMMAND ${command} "-###" -lc ERROR_VARIABLE plan OUTPUT_QUIET)
-  string(REPLACE " " ";" usual_cpus "${hugealign_USUAL_BASE_CPUS}")
+  string(REPLACE " " "__;__" usual_cpus "__${hugealign_USUAL_BASE_CPUS}__")
+  _hugealign_first_defined(usual_cpu ${usual_cpus})
   if(plan MATCHES "[ \"]-(pie|shared)[ \"]")
     set(${result} "" PARENT_SCOPE)
   elseif(bytes GREATER hugealign_USUAL_BASE_ALIGNMENT)
     set(${result} ${page} PARENT_SCOPE)
-  elseif(CMAKE_SYSTEM_PROCESSOR IN_LIST usual_cpus)
+  elseif(usual_cpu)
     set(${result} "" PARENT_SCOPE)
   else()
     set(${result} ${hugealign_LOWEST_BASE} PARENT_SCOPE)
@@ -130,7 +160,7 @@ endfunction()
 function(_hugealign_add_archive target form options page linker)
   _hugealign_get(ARCHIVE SETTINGS PAGE_SIZE)
   set(defines "")
-  if(options)
+  if(NOT options STREQUAL "")
     list(APPEND defines -DHUGEALIGN_OPTIONS=${options})
   endif()
   if(NOT page STREQUAL hugealign_PAGE_SIZE)
@@ -152,7 +182,8 @@ function(_hugealign_add_sources target form options page linker)
   if(NOT form STREQUAL "layout")
     target_sources(${objects} PRIVATE "${hugealign_SOURCE_DIR}/hugealign.c")
   endif()
-  target_compile_options(${objects} PRIVATE -fno-lto -fno-sanitize=all)
+  target_compile_options(${objects} PRIVATE -w -fno-lto -fno-sanitize=all)
+  _hugealign_mark(${objects})
   target_compile_definitions(${objects} PRIVATE HUGEALIGN_LINKER_${linker} HUGEALIGN_PAGE_SIZE=${page}
                              HUGEALIGN_OPTIONS="${options}" $<$<STREQUAL:${form},manual>:HUGEALIGN_MANUAL>)
   set_target_properties(${objects} PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
@@ -224,13 +255,33 @@ function(_hugealign_options result target words)
   set(${result} "${options}" PARENT_SCOPE)
 endfunction()
 
+# CTest finds a test only if every directory above it has called enable_testing(). A project that
+# has the switch BUILD_TESTING decides for itself.
+function(_hugealign_add_test target)
+  add_test(NAME ${target}-layout COMMAND_EXPAND_LISTS COMMAND ${ARGN})
+  set_tests_properties(${target}-layout PROPERTIES SKIP_RETURN_CODE 77)
+  set(directory "${CMAKE_CURRENT_SOURCE_DIR}")
+  while(directory AND NOT DEFINED BUILD_TESTING)
+    cmake_language(DEFER DIRECTORY "${directory}" CALL enable_testing)
+    get_property(directory DIRECTORY "${directory}" PROPERTY PARENT_DIRECTORY)
+  endwhile()
+endfunction()
+
 function(hugealign_target target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LAYOUT;MANUAL;NO_TEST" "LINKER;ORDER;PAGE_SIZE" "OPTIONS;CHECK_ARGS")
-  _hugealign_get(PAGE_SIZE INCLUDE_DIR HAS_STUB)
+  _hugealign_get(PAGE_SIZE INCLUDE_DIR HAS_STUB UNSUPPORTED)
   get_target_property(type ${target} TYPE)
-  if(arg_UNPARSED_ARGUMENTS OR (arg_LAYOUT AND (arg_MANUAL OR DEFINED arg_OPTIONS)))
+  if(arg_UNPARSED_ARGUMENTS OR "${arg_KEYWORDS_MISSING_VALUES}" MATCHES "OPTIONS|ORDER" OR
+     (arg_LAYOUT AND (arg_MANUAL OR DEFINED arg_OPTIONS)))
     message(FATAL_ERROR "usage: hugealign_target(NAME [LAYOUT | [MANUAL] [OPTIONS WORD...]] "
                         "[ORDER FILE] [PAGE_SIZE SIZE] [LINKER NAME] [NO_TEST | CHECK_ARGS ARG...])")
+  elseif(hugealign_UNSUPPORTED)
+    message(STATUS "hugealign_target(${target}): no effect, since ${hugealign_UNSUPPORTED}")
+    if(NOT arg_NO_TEST)
+      _hugealign_add_test(${target} "${CMAKE_COMMAND}" -E echo "skipped: ${hugealign_UNSUPPORTED}")
+      set_tests_properties(${target}-layout PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+    endif()
+    return()
   elseif(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
     message(STATUS "hugealign_target(${target}): no effect, since a static library has no layout")
     return()
@@ -265,16 +316,15 @@ function(hugealign_target target)
     "cmake_language(DEFER CALL _hugealign_link [[${target}]] ${form} [[${options}]] ${page} [[${arg_LINKER}]])")
 
   if(NOT arg_NO_TEST)
-    if(NOT CMAKE_TESTING_ENABLED AND NOT DEFINED BUILD_TESTING)
-      message(WARNING "hugealign_target(${target}): without enable_testing(), nothing checks it")
-    endif()
     _hugealign_find_gate(gate ${target})
     set(list "$<TARGET_PROPERTY:${target},HUGEALIGN_ORDER>")
     # Joined to the argument before it, since newer CMakes pass an empty one on.
     set(order "$<$<BOOL:${list}>:$<SEMICOLON>--order=${list}>")
-    add_test(NAME ${target}-layout COMMAND_EXPAND_LISTS
-             COMMAND "${gate}" --form ${form} --page-size "${page}${order}"
-                     ${arg_CHECK_ARGS} "$<TARGET_FILE:${target}>")
+    if(NOT options STREQUAL "")
+      list(PREPEND arg_CHECK_ARGS --options=${options})
+    endif()
+    _hugealign_add_test(${target} "${gate}" --form ${form} --page-size "${page}${order}"
+                        ${arg_CHECK_ARGS} "$<TARGET_FILE:${target}>")
   endif()
 endfunction()
 
@@ -290,5 +340,9 @@ function(_hugealign_add_small_gate name source)
   add_custom_target(${name} DEPENDS "${gate}")
   set_property(GLOBAL PROPERTY HUGEALIGN_GATE "${gate}")
 endfunction()
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set_property(GLOBAL PROPERTY HUGEALIGN_UNSUPPORTED "the target is not 64-bit Linux")
+endif()
 
 cmake_policy(POP)

@@ -2,18 +2,18 @@
 #
 # Builds what hugealign_target() needs from the source tree: the archive and the gate.
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-  function(hugealign_target target)
-    message(STATUS "hugealign_target(${target}): no effect, since the target is not 64-bit Linux")
-  endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/HugealignTarget.cmake")
+_hugealign_get(UNSUPPORTED)
+if(hugealign_UNSUPPORTED)
   return()
 endif()
 
-include("${CMAKE_CURRENT_LIST_DIR}/HugealignTarget.cmake")
-
 set(tools "${PROJECT_SOURCE_DIR}/tools")
 set(scripts "${PROJECT_SOURCE_DIR}/linker-scripts")
-set(arch "${tools}/runtime/arch/${CMAKE_SYSTEM_PROCESSOR}")
+file(GLOB cpus RELATIVE "${tools}/runtime/arch" "${tools}/runtime/arch/*")
+list(TRANSFORM cpus REPLACE "^.+$" "__\\0__")
+_hugealign_first_defined(cpu ${cpus})
+string(REGEX REPLACE "^__|__$" "" cpu "${cpu}")
 set(page 0x200000)
 file(STRINGS "${scripts}/recipe.txt" recipe REGEX "^[^#;]+[|].*[|]")
 
@@ -23,13 +23,14 @@ set_target_properties(hugealign_runtime PROPERTIES C_STANDARD 11 POSITION_INDEPE
 target_compile_definitions(hugealign_runtime PRIVATE HUGEALIGN_PAGE_SIZE=${page})
 file(STRINGS "${tools}/runtime/compile_flags.list" stub_flags REGEX "^-")
 target_compile_options(hugealign_runtime PRIVATE ${stub_flags} -w)
-if(EXISTS "${arch}/arch.h")
+_hugealign_mark(hugealign_runtime)
+if(cpu)
   foreach(member constructor hugealign_linked default_note hugealign_heap)
     target_sources(hugealign_runtime PRIVATE "${tools}/runtime/entries/${member}.c")
   endforeach()
   set_source_files_properties("${tools}/runtime/entries/hugealign_heap.c" PROPERTIES
                               COMPILE_OPTIONS "-O2;-fasynchronous-unwind-tables")
-  target_include_directories(hugealign_runtime PRIVATE "${arch}")
+  target_include_directories(hugealign_runtime PRIVATE "${tools}/runtime/arch/${cpu}")
   set_property(GLOBAL PROPERTY HUGEALIGN_HAS_STUB ON)
 endif()
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: 0BSD
 //
-//   hugealign-gate [--form stub|layout|manual] [--page-size SIZE] [--skip-static] FILE...
-//
 // The gate for a build that has no hugealign-check, or not the libraries for it. It asks the same
-// planner, and fails a file that cannot start, has the wrong form, or has code that cannot be huge
-// from the file. It takes only 64-bit files of this machine's byte order, and gives no fixes.
+// planner, and fails a file that cannot start, has the wrong form or options, or has code that
+// cannot be huge from the file. It takes only 64-bit files of this machine's byte order, and gives
+// no fixes.
 
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -17,6 +16,7 @@
 #include "../../runtime/plan/windows.c"
 #include "../../runtime/plan/words.c"
 // NOLINTEND(bugprone-suspicious-include)
+#include "../../runtime/plan/asked_options.h"
 #include "../../runtime/plan/heap_obstacle.h"
 #include "../../runtime/plan/startable.h"
 #include <errno.h>
@@ -34,9 +34,9 @@
 #endif
 
 struct request {
-  const char *form;
+  const char *form, *options;
   uint64_t page_size;
-  bool skips_static;
+  bool skips_static, fatal_warnings, wants_order;
 };
 
 struct file {
@@ -125,12 +125,44 @@ static const char *fault_of_form(const struct file *file, const char *form) {
   return "wrong-form: its stub is not of the form that was asked for";
 }
 
-// The options must have passed fault_of_form(). A file with an interpreter is taken for a program.
-static enum heap_obstacle heap_obstacle_of(const struct file *file) {
+// Only PT_DYNAMIC tells a static PIE from a library.
+static bool is_program(const struct file *file) {
+  for (const Elf64_Phdr *p = file->image.phdrs; p < file->image.phdrs + file->image.phdr_count;
+       p++) {
+    const Elf64_Dyn *entries = (const Elf64_Dyn *)(file->bytes + p->p_offset);
+    bool is_table = p->p_type == PT_DYNAMIC && p->p_offset % 8 == 0;
+    for (size_t i = 0; is_table && i < p->p_filesz / sizeof *entries; i++)
+      if (entries[i].d_tag == DT_FLAGS_1 && entries[i].d_un.d_val & DF_1_PIE)
+        return true;
+  }
+  return file->ehdr->e_type == ET_EXEC;
+}
+
+// The options must have passed fault_of_form(). Sets WARNING, if there is one.
+static const char *fault_of_stub(const struct file *file, const struct request *request,
+                                 const char **warning) {
   struct stub_facts stub = stub_of(file);
-  struct options options = options_from(stub.options);
-  return needs_heap_code(&options) ? heap_obstacle_in(&file->image, true, stub.has_heap_note)
-                                   : HEAP_WORKS;
+  struct options has = options_from(stub.options), asked = options_from(request->options);
+  enum heap_obstacle obstacle = heap_obstacle_in(&file->image, true, stub.has_heap_note);
+  bool is_idle = needs_heap_code(&has) && obstacle == HEAP_NO_DYNAMIC_PROGRAM;
+  if (request->options && stub.present &&
+      (!stub.options || !has_asked_options(has, request->options)))
+    return "missing-option: it was not built with the options that were asked for";
+  if (is_idle && needs_heap_code(&asked) && is_program(file))
+    return "missing-option: " IDLE_HEAP_TEXT;
+  if (needs_heap_code(&has) && obstacle == HEAP_NOT_LINKED)
+    return "lost-heap: " LOST_HEAP_TEXT;
+  if (request->wants_order && !stub.hot_note)
+    return "order: it was not linked with an order";
+
+  uint64_t code_bytes = 0;
+  for (size_t i = 0; i < file->section_count; i++)
+    code_bytes += file->sections[i].sh_flags & SHF_EXECINSTR ? file->sections[i].sh_size : 0;
+  if (is_idle)
+    *warning = "idle-heap: " IDLE_HEAP_TEXT;
+  else if (code_bytes && code_bytes < request->page_size / 2 && !stub.has_heap_note)
+    *warning = "small-text: it has too little code for a huge page";
+  return request->fatal_warnings ? *warning : NULL;
 }
 
 static bool passes(const char *path, const struct request *request) {
@@ -146,45 +178,60 @@ static bool passes(const char *path, const struct request *request) {
   }
   if (file.bytes == MAP_FAILED || !read_headers(&file, status.st_size, request->page_size))
     give_up(path, "is not a 64-bit program or shared library");
-  const char *fault = fault_of_layout(&file);
+  const char *warning = NULL, *fault = fault_of_layout(&file);
   fault = fault ? fault : fault_of_form(&file, request->form);
-  enum heap_obstacle obstacle = fault ? HEAP_WORKS : heap_obstacle_of(&file);
+  fault = fault ? fault : fault_of_stub(&file, request, &warning);
   if (fault)
     printf("%s: FAILED: %s\n", path, fault);
-  else if (obstacle)
-    printf("%s: %s: %s\n", path,
-           obstacle == HEAP_NOT_LINKED ? "FAILED: lost-heap" : "ok: idle-heap",
-           heap_obstacle_text(obstacle));
   else
-    printf("%s: ok\n", path);
-  return !fault && obstacle != HEAP_NOT_LINKED;
+    printf("%s: ok%s%s\n", path, warning ? ": " : "", warning ? warning : "");
+  return !fault;
+}
+
+static bool take_option(struct request *request, int option) {
+  request->skips_static |= option == 's';
+  request->fatal_warnings |= option == 'w';
+  request->wants_order |= option == 'o';
+  if ((option == 'r' || option == 'O') && !request->form)
+    request->form = "any stub";
+  switch (option) {
+  case 'f':
+    request->form = optarg;
+    return is_word(optarg, "stub") || is_word(optarg, "layout") || is_word(optarg, "manual");
+  case 'O':
+    if (request->options)
+      give_up("--options", "the small gate takes it once");
+    request->options = optarg;
+    if (!optarg[strspn(optarg, ", \t\r\n\"'")] || !parse_options(&DEFAULT_OPTIONS, optarg, NULL))
+      give_up(optarg, "--options takes a list of " OPTION_WORDS);
+    return true;
+  case 'p':
+    return parse_size(optarg, &request->page_size) && is_page_size(request->page_size);
+  default:
+    return option != '?';
+  }
 }
 
 int main(int argc, char **argv) {
   static const struct option options[] = {
       {"form", required_argument, NULL, 'f'},      {"require-stub", no_argument, NULL, 'r'},
       {"page-size", required_argument, NULL, 'p'}, {"order", required_argument, NULL, 'o'},
+      {"options", required_argument, NULL, 'O'},   {"fatal-warnings", no_argument, NULL, 'w'},
       {"skip-static", no_argument, NULL, 's'},     {0}};
   struct request request = {.page_size = HUGEALIGN_PAGE_SIZE};
-  for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-    if (option == 'f' &&
-        (is_word(optarg, "stub") || is_word(optarg, "layout") || is_word(optarg, "manual")))
-      request.form = optarg;
-    else if (option == 'r')
-      request.form = request.form ? request.form : "any stub";
-    else if (option == 'o')
-      puts("hugealign-gate: only hugealign-check can check the order of functions");
-    else if (option == 's')
-      request.skips_static = true;
-    else if (option != 'p' || !parse_size(optarg, &request.page_size) ||
-             !is_page_size(request.page_size))
+  for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;)
+    if (!take_option(&request, option))
       give_up(argv[optind - 1], "the small gate does not take this. hugealign-check has more "
                                 "options, and needs libelf and Jansson");
-  }
-  if (optind == argc)
-    give_up("usage", "[--form stub|layout|manual] [--page-size SIZE] [--skip-static] FILE...");
+  if (optind == argc || (request.options && is_word(request.form, "layout")))
+    give_up("usage", "[--form layout | [--form stub|manual] [--options LIST]] [--page-size SIZE] "
+                     "[--order FILE] [--fatal-warnings] [--skip-static] FILE...");
   bool all_pass = true;
   for (int i = optind; i < argc; i++)
     all_pass &= passes(argv[i], &request);
+  if (all_pass && request.wants_order) {
+    puts("hugealign-gate: skipped: only hugealign-check can check the order of functions");
+    return 77;
+  }
   return !all_pass;
 }

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: MIT
 
-libcap_ng = dependency('libcap-ng', required: false)
-assert(libcap_ng.found(), 'the launcher needs libcap-ng. Install libcap-ng-dev, or libcap-ng-devel')
 launch_sources = files('identity.c', 'libraries.c', 'make_plan.c', 'plan.c', 'plan_code.c',
                        'plan_data.c', 'request.c', 'users.c')
 launch_dependencies = [tool_settings['dependencies'], libcap_ng.partial_dependency(compile_args: true)]

@@ -41,11 +41,14 @@ static enum form wanted_form(const struct verdict *v) {
     return v->policy->form;
   if (v->stub.is_manual)
     return FORM_MANUAL;
-  return v->policy->require_stub || v->stub.present ? FORM_STUB : FORM_LAYOUT;
+  return v->policy->require_stub || v->policy->options || v->stub.present ? FORM_STUB : FORM_LAYOUT;
 }
 
-// The file's own words, so that following our advice does not lose one, such as heap.
-static const char *options_to_keep(const struct stub *stub, bool may_say_heap) {
+// The options that were asked for, or else the file's own, so that our advice loses none.
+static const char *options_to_keep(const struct verdict *v, bool may_say_heap) {
+  if (v->policy->options && may_say_heap)
+    return v->policy->options;
+  const struct stub *stub = &v->stub;
   const char *kept = "";
   char *rest = stub->options ? copy_text(plain_options(stub->options)) : NULL;
   for (const char *word; (word = strsep(&rest, ","));) {
@@ -59,14 +62,14 @@ static const char *options_to_keep(const struct stub *stub, bool may_say_heap) {
 
 // The patcher cannot add the code behind the word heap.
 static const char *patch_options(const struct verdict *v) {
-  return patch_command(v, format(" --options %s", options_to_keep(&v->stub, v->stub.has_heap)));
+  return patch_command(v, format(" --options %s", options_to_keep(v, v->stub.has_heap)));
 }
 
 // The whole recipe, in place of any that the link has now.
 static const char *use_hugealign(const struct verdict *v, const char *linker) {
   enum form form = wanted_form(v);
   const char *size = page_size_words(v->policy->page_size);
-  const char *options = options_to_keep(&v->stub, true);
+  const char *options = options_to_keep(v, true);
   const char *meson = "", *cmake = forms[form].cmake_words, *flags = forms[form].flags_words;
   const char *compiler = is_fixed(v) ? " -no-pie" : "";
   if (form != FORM_LAYOUT) {
@@ -103,6 +106,13 @@ static const char *relink(const struct verdict *v, const char *linker) {
 }
 
 static const char *fix_layout(const struct verdict *v, const char *linker, bool can_relink) {
+  const struct coverage *worst = &v->prediction.worst;
+  if (find_section(v->file, ".note.bolt_info") && linked_page_size(v->file) &&
+      v->prediction.address_is_certain)
+    return format(
+        "BOLT has added code that no link can pad. Its --hugify pads the hot part of that. "
+        "Gate this file by its coverage, with: --min-coverage %d",
+        (int)(100 * eligible_share(worst)));
   if (!can_relink)
     return format("gate with --min-coverage, after: %s", patch_command(v, ""));
   if (v->stub.is_embedded)
@@ -166,6 +176,10 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_BAD_OPTIONS:
     return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
                   patch_options(v));
+  case RULE_MISSING_OPTION:
+    return format("link dynamically, and see that nothing else, such as another subproject, sets "
+                  "the options; %s",
+                  use_hugealign(v, linker));
   case RULE_LOST_HEAP:
     return "link with this release's libhugealign.a, and with: -Wl,-u,hugealign_heap_start";
   case RULE_IDLE_HEAP:

@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// As meson, automake and our CMake function report a skipped test.
+#define EXIT_SKIPPED 77
+
 static const struct program program = {
     .name = "hugealign-check",
     .help = "Usage: hugealign-check [OPTION]... PATH...\n"
@@ -20,6 +23,7 @@ static const struct program program = {
             "      --min-coverage PCT  require this coverage instead of an exact layout\n"
             "      --widen             count windows that also hold read-only data\n"
             "      --form FORM         require the form stub, layout or manual\n"
+            "      --options LIST      require these built-in options, such as file,heap\n"
             "      --require-stub      fail a file that has no hugealign stub\n"
             "      --order FILE        fail unless the functions in this list lie together\n"
             "      --fatal-warnings    make warnings errors\n"
@@ -35,9 +39,10 @@ static const struct program program = {
             "\n"
             "Errors: load-align, text-start, text-tail, min-coverage, congruence, relro,\n"
             "address-zero, entry, textrel, no-stub, stale-stub, wrong-form, bad-options,\n"
-            "lost-heap, order.\n"
+            "missing-option, lost-heap, order.\n"
             "Warnings: stale-order, idle-heap, mixed-align, small-text.\n"
-            "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input.\n",
+            "Exit status: 0 if all pass, 1 if one fails, 2 on misuse or unreadable input,\n"
+            "77 if the named files are for a platform without hugealign.\n",
 };
 
 enum {
@@ -45,6 +50,7 @@ enum {
   MIN_COVERAGE,
   WIDEN,
   FORM,
+  OPTIONS,
   REQUIRE_STUB,
   ORDER,
   FATAL_WARNINGS,
@@ -61,6 +67,7 @@ static const struct option options[] = {
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
     {"widen", no_argument, NULL, WIDEN},
     {"form", required_argument, NULL, FORM},
+    {"options", required_argument, NULL, OPTIONS},
     {"require-stub", no_argument, NULL, REQUIRE_STUB},
     {"order", required_argument, NULL, ORDER},
     {"fatal-warnings", no_argument, NULL, FATAL_WARNINGS},
@@ -120,6 +127,11 @@ static void read_options(int argc, char **argv, struct scan *scan) {
     case FORM:
       scan->policy.form = form_named(optarg);
       break;
+    case OPTIONS:
+      scan->policy.options = plain_options(stub_options_argument(scan->policy.options, optarg));
+      if (!scan->policy.options[strspn(scan->policy.options, ",")])
+        die_of_misuse("--options: name at least one, such as file");
+      break;
     case ORDER:
       scan->policy.order = read_order_list(optarg);
       break;
@@ -148,6 +160,8 @@ static void read_options(int argc, char **argv, struct scan *scan) {
       scan->presentation.quiet = true;
     }
   }
+  if (scan->policy.options && scan->policy.form == FORM_LAYOUT)
+    die_of_misuse("--options is for the stub, so it excludes --form layout");
   if (optind == argc)
     die_of_misuse("name a file or directory to check");
 }
@@ -166,6 +180,8 @@ int main(int argc, char **argv) {
 
   const struct totals *totals = &scan.totals;
   bool judged_nothing = !scan.found_a_subject;
+  if (judged_nothing && !totals->unreadable && scan.named_a_foreign_file)
+    return finish_program(EXIT_SKIPPED);
   if (judged_nothing && !totals->unreadable)
     complain("found no file to judge. Name one, or see --min-text and --exclude");
   if (judged_nothing || totals->unreadable)

@@ -62,8 +62,9 @@ static void add_unreadable(const char *path, const char *message) {
 
 static void print_all(const struct totals *totals, const struct presentation *presentation) {
   (void)presentation;
-  static const char *const keys[SKIP_COUNT] = {"not_elf", "object",   "debug_only",
-                                               "small",   "excluded", "symlink"};
+  static const char *const keys[SKIP_COUNT] = {"not_elf", "object",        "debug_only",
+                                               "small",   "excluded",      "symlink",
+                                               "archive", "other_platform"};
   json_t *skipped = json_object();
   for (int i = 0; i < SKIP_COUNT; i++)
     json_object_set_new(skipped, keys[i], json_count(totals->skipped[i]));

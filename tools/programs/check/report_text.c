@@ -44,8 +44,14 @@ const char *summary_text(const struct verdict *verdict) {
 }
 
 const char *totals_text(const struct totals *totals) {
-  static const char *const reasons[SKIP_COUNT] = {"not ELF", "objects",  "debug-only",
-                                                  "small",   "excluded", "symbolic links"};
+  static const char *const reasons[SKIP_COUNT] = {"not ELF",
+                                                  "objects",
+                                                  "debug-only",
+                                                  "small",
+                                                  "excluded",
+                                                  "symbolic links",
+                                                  "archives, not examined",
+                                                  "not for 64-bit Linux"};
   const char *details = NULL;
   uint64_t skipped = 0;
   for (int i = 0; i < SKIP_COUNT; i++) {

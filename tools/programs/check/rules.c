@@ -6,6 +6,7 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
+#include "runtime/plan/asked_options.h"
 #include "runtime/plan/heap_obstacle.h"
 #include "runtime/plan/startable.h"
 
@@ -183,7 +184,8 @@ static const char *form_mismatch(enum form form, const struct stub *stub) {
 
 static void check_stub(struct verdict *v) {
   enum form form = v->policy->form;
-  bool form_has_stub = (form == FORM_STUB || form == FORM_MANUAL) && stub_exists_for(v->file);
+  bool form_has_stub =
+      (form == FORM_STUB || form == FORM_MANUAL || v->policy->options) && stub_exists_for(v->file);
   if (v->stub.shift)
     add(v, RULE_STALE_STUB,
         format("another tool has moved the stub by " HEX
@@ -198,6 +200,19 @@ static void check_stub(struct verdict *v) {
     add(v, RULE_BAD_OPTIONS,
         format("its built-in options, \"%s\", have a word that the stub does not know",
                printable(v->stub.options)));
+}
+
+static void check_asked_options(struct verdict *v) {
+  const char *asked = v->policy->options;
+  struct options options = options_from(asked);
+  if (!asked || !v->stub.present)
+    return;
+  if (!v->stub.options || !has_asked_options(options_of(&v->stub, false, NULL), asked))
+    add(v, RULE_MISSING_OPTION,
+        format("it was built with the options \"%s\", but \"%s\" was asked for",
+               v->stub.options ? printable(v->stub.options) : "", asked));
+  else if (needs_heap_code(&options) && is_program(v->file) && !interpreter_of(v->file))
+    add(v, RULE_MISSING_OPTION, heap_obstacle_text(HEAP_NO_DYNAMIC_PROGRAM));
 }
 
 static void check_heap(struct verdict *v) {
@@ -245,6 +260,7 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
     add(&v, RULE_TEXTREL,
         "the loader writes to the code (DT_TEXTREL), and a window with a written page stays small");
   check_stub(&v);
+  check_asked_options(&v);
   check_heap(&v);
   if (policy->order.count)
     check_order(&v);

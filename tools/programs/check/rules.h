@@ -26,6 +26,7 @@ enum rule_scope { LARGE_FILES, ANY_SIZE };
   X(RULE_STALE_STUB, "stale-stub", ERROR, ANY_SIZE)                                                \
   X(RULE_WRONG_FORM, "wrong-form", ERROR, LARGE_FILES)                                             \
   X(RULE_BAD_OPTIONS, "bad-options", ERROR, LARGE_FILES)                                           \
+  X(RULE_MISSING_OPTION, "missing-option", ERROR, LARGE_FILES)                                     \
   X(RULE_LOST_HEAP, "lost-heap", ERROR, ANY_SIZE)                                                  \
   X(RULE_ORDER, "order", ERROR, LARGE_FILES)                                                       \
   X(RULE_STALE_ORDER, "stale-order", WARNING, LARGE_FILES)                                         \
@@ -52,6 +53,7 @@ struct policy {
   uint64_t page_size;
   double min_coverage; // in percent; negative to apply the three layout rules instead
   enum form form;
+  const char *options;     // that the file must have; may be null
   struct order_list order; // empty unless it is to be checked
   bool widen, require_stub, fatal_warnings;
   bool ignored[RULE_COUNT];

@@ -92,11 +92,56 @@ static enum skip skip_for(enum file_kind kind) {
   return skips[kind];
 }
 
+struct magic {
+  size_t offset;
+  const char *bytes;
+  enum skip skip;
+};
+
+// Why a file is out of the checker's reach although it may hold a program, or SKIP_COUNT.
+static enum skip out_of_reach(const struct elf_file *file, struct problem problem) {
+  static const struct magic magics[] = {
+      {0, "\x1f\x8b", SKIP_ARCHIVE},
+      {0, "BZh", SKIP_ARCHIVE},
+      {0, "\3757zXZ", SKIP_ARCHIVE},
+      {0, "\x28\xb5\x2f\xfd", SKIP_ARCHIVE}, // zstd
+      {0, "PK\3\4", SKIP_ARCHIVE},
+      {257, "ustar", SKIP_ARCHIVE},
+      {0, "!<arch>\ndebian", SKIP_ARCHIVE},
+      {0, "\xed\xab\xee\xdb", SKIP_ARCHIVE}, // rpm
+      {0, "hsqs", SKIP_ARCHIVE},
+      {0, "MZ", SKIP_FOREIGN},
+      {0, "\xcf\xfa\xed\xfe", SKIP_FOREIGN}, // Mach-O
+  };
+  const unsigned char *ident = file->ehdr.e_ident;
+  if (!problem.message)
+    return ident[EI_CLASS] != ELFCLASS64 || ident[EI_OSABI] > ELFOSABI_GNU ? SKIP_FOREIGN
+                                                                           : SKIP_COUNT;
+  char head[512] = "";
+  if (pread(file->fd, head, sizeof head, 0) > 0)
+    for (const struct magic *m = magics; m < magics + COUNT_OF(magics); m++)
+      if (memcmp(head + m->offset, m->bytes, strlen(m->bytes)) == 0)
+        return m->skip;
+  return SKIP_COUNT;
+}
+
+static void skip_aloud(struct scan *scan, const char *path, enum skip skip) {
+  hide_progress(&scan->progress);
+  scan->totals.skipped[skip]++;
+  if (!scan->presentation.quiet)
+    complain("%s: %s", path,
+             skip == SKIP_ARCHIVE ? "not examined: it is an archive. Unpack it to check its files"
+                                  : "skipped: hugealign works only on 64-bit Linux");
+}
+
 static void scan_found_file(struct scan *scan, int directory_fd, const char *name,
                             const char *path) {
   struct elf_file file;
   struct problem problem = open_elf(directory_fd, name, &file);
-  if (problem.message && problem.kind != KIND_BROKEN)
+  enum skip skip = out_of_reach(&file, problem);
+  if (skip != SKIP_COUNT)
+    skip_aloud(scan, path, skip);
+  else if (problem.message && problem.kind != KIND_BROKEN)
     scan->totals.skipped[skip_for(problem.kind)]++;
   else if (!problem.message && unpadded_code_bytes(&file) < scan->min_text)
     glance_at_small_file(scan, path, &file);
@@ -119,6 +164,9 @@ static void scan_named_file(struct scan *scan, const char *path) {
     complain("%s: skipped: a static library has no layout, and hugealign no effect on it", path);
     scan->totals.skipped[skip_for(problem.kind)]++;
     scan->found_a_subject = true;
+  } else if (scan->policy.form != FORM_ANY && out_of_reach(&file, problem) == SKIP_FOREIGN) {
+    skip_aloud(scan, path, SKIP_FOREIGN);
+    scan->named_a_foreign_file = true;
   } else if (has_its_turn(scan, path, true, &file)) {
     if (problem.message)
       report_unreadable(scan, path, problem.message);

@@ -19,7 +19,8 @@ struct scan {
   size_t root_length; // of the named directory that is being scanned
   struct totals totals;
   bool found_a_subject; // as opposed to nothing but skipped files and small helpers
-  void *seen;           // a tsearch tree that tells which files and directories have had their turn
+  bool named_a_foreign_file;
+  void *seen; // a tsearch tree that tells which files and directories have had their turn
   struct progress progress;
 };
 

@@ -18,10 +18,13 @@ static inline enum heap_obstacle heap_obstacle_in(const struct image *image, boo
   return HEAP_NO_DYNAMIC_PROGRAM;
 }
 
+#define LOST_HEAP_TEXT                                                                             \
+  "the code for heap, shared and pack is not linked in. Use hugealign-run --heap"
+#define IDLE_HEAP_TEXT                                                                             \
+  "heap, shared and pack do nothing in a library or a static link. Use hugealign-run --heap"
+
 static inline const char *heap_obstacle_text(enum heap_obstacle obstacle) {
-  if (obstacle == HEAP_NOT_LINKED)
-    return "the code for heap, shared and pack is not linked in. Use hugealign-run --heap";
-  return "heap, shared and pack do nothing in a library or a static link. Use hugealign-run --heap";
+  return obstacle == HEAP_NOT_LINKED ? LOST_HEAP_TEXT : IDLE_HEAP_TEXT;
 }
 
 #endif
