@@ -10,32 +10,41 @@ hugealign-check - check that a program's code can be on huge pages
 
 # DESCRIPTION
 
-Judges ELF programs and shared libraries of any class, byte order and
-architecture by their headers, and prints the share of their code that can be on
-huge pages. No file is run. *hugealign*(7) defines _window_, _coverage_, _stub_
-and _form_. To gate a program that is linked with hugealign:
+Reads the headers of ELF programs and shared libraries, and prints their
+_coverage_: the share of their code that can be on huge pages. It fails a file
+that breaks one of the rules below. No file is run. A _window_ is an aligned
+range of addresses that one huge page could map. *hugealign*(7) describes the
+stub and its forms. To check a program that is linked with hugealign:
 
-	hugealign-check --form stub build/server
+	hugealign-check --form stub --options file,heap build/server
 
-Always name the form, or a program that has lost its stub passes. For a patched
-file, add the *--min-coverage* that *hugealign-patch*(1) prints.
+Always name the form and the options, or a program that has lost them passes. For
+a patched file, add the *--min-coverage* that *hugealign-patch*(1) prints.
 
 If a file may load at an unaligned address, its coverage is that of the worst
-one. So a gate never passes by luck.
+one. So a file never passes by luck.
 
-A file that is named is always judged. A libtool _.la_ file stands for its
-library. A name without a slash that is neither a file nor a directory here is
-looked for in *PATH*.
+A file that is named is checked whatever its size, class, byte order and
+architecture. Only under *--form* is it skipped if it is not for 64-bit Linux,
+since no form exists there. A libtool _.la_ file stands for its library. A name
+without a slash that is neither a file nor a directory here is looked for in
+*PATH*.
 
 A directory is searched recursively, in byte order. There, these are skipped and
 counted: symbolic links, files that are not ELF or not linked, debug-only files,
 and files with little code. A small file that has hugealign's padding or stub is
-still tried for *small-text*, for the word heap, and for whether it can start.
+still checked for *small-text*, *lost-heap* and *idle-heap*, and for whether it
+can start.
+
+Two more kinds are skipped in a directory, and named on stderr unless *--quiet*
+is given: programs for another platform, and archives. Those are tar, zip, wheel,
+jar, deb, rpm and squashfs files, and anything compressed by gzip, bzip2, xz or
+zstd. Unpack an archive to check its files.
 
 # OPTIONS
 
 *--page-size* _SIZE_
-	Judge for this huge page size. The default is the size that hugealign was
+	Check for this huge page size. The default is the size that hugealign was
 	built for, usually 2M.
 
 *--min-coverage* _PCT_
@@ -50,6 +59,12 @@ still tried for *small-text*, for the word heap, and for whether it can start.
 	Fail a file that does not have the form *stub*, *layout* or *manual*. On an
 	architecture that has no stub, the layout satisfies each.
 
+*--options* _LIST_
+	Fail a file that has no stub, or whose built-in options lack one of these.
+	Options are compared by their effect: a default counts, and an option that a
+	later one undoes does not. The file may have more options, except for *off*.
+	May be repeated. An empty list or an unknown option is misuse.
+
 *--require-stub*
 	Fail a file that has no stub, of whichever form.
 
@@ -61,7 +76,7 @@ still tried for *small-text*, for the word heap, and for whether it can start.
 	Make warnings errors.
 
 *--skip-static*
-	Pass over a static library that is named, with one line. It is for a library
+	Skip a static library that is named, and say so. It is for a library
 	that may be built either way.
 
 *--ignore* _RULE_
@@ -91,7 +106,7 @@ Each finding names a rule, and gives the offending numbers and a fix. The fix is
 for the linker that made the file, where the file tells. Plain arguments in it
 can be pasted into any build system. A command between backquotes is for a shell
 or a Makefile, and the fix then also says what to write in meson and in CMake.
-A fix that names option words keeps those that the file has.
+A fix that names options has those of *--options*, or else those of the file.
 
 These rules are errors:
 
@@ -127,26 +142,30 @@ These rules are errors:
 	The loader writes to the code, and such a window stays small.
 
 *no-stub*
-	There is no stub. Only under *--form* or *--require-stub*.
+	There is no stub. Only under *--form*, *--options* or *--require-stub*.
 
 *stale-stub*
 	Another rewriter, such as LIEF, has shifted the addresses of a patched file.
-	Patching it again mends it.
+	Patch it again.
 
 *wrong-form*
 	The stub is of another form than *--form* asks for.
 
 *bad-options*
-	The built-in options have a word that this file's stub does not know. It
+	The built-in options include one that this file's stub does not know. It
 	would complain at each start, and might fall back on its default.
 
+*missing-option*
+	The file lacks an option that *--options* asks for. Or that option is heap,
+	shared or pack, and the program is static, so that it does nothing.
+
 *lost-heap*
-	The built-in options say heap, but the code behind that word is not linked
-	in. A note tells, so the rule holds for a stripped file too.
+	The built-in options include heap, shared or pack, but the code for those is
+	not linked in. An ELF note shows that, so the rule holds for a stripped file.
 
 *order*
 	Under *--order*, the listed functions are not together, or there is no
-	symbol table to tell by. Those outside the hot range are passed over if they
+	symbol table to tell by. Those outside the hot range are ignored if they
 	have under 1% of the list's samples among them.
 
 These are warnings:
@@ -157,15 +176,15 @@ These are warnings:
 	*hugealign-order*(1).
 
 *idle-heap*
-	The built-in options of a shared library or a static program say heap, which
-	does nothing there.
+	The built-in options of a shared library or a static program include heap,
+	shared or pack, which do nothing there.
 
 *mixed-align*
 	The segments differ in p\_align.
 
 *small-text*
 	The file is aligned, but has less than half a page of code. The flags have
-	probably leaked onto it. A program that is linked with the word heap is exempt.
+	probably leaked onto it. A program that is linked with heap, shared or pack is exempt.
 
 # JSON
 
@@ -208,17 +227,21 @@ Each of the files has these keys:
 	Only for a file that could not be judged: the reason.
 
 The skipped files are counted by reason: *not\_elf*, *object* for ELF that is not
-linked, *debug\_only*, *small*, *excluded* and *symlink*.
+linked, *debug\_only*, *small*, *excluded*, *symlink*, *archive* and
+*other\_platform*.
 
 # THE SMALL GATE
 
 The drop-in, and a meson or CMake build that lacks libelf or Jansson, get a gate
-that needs only a C compiler. It takes *--form*, *--require-stub*, *--page-size*
-and *--skip-static*, and only 64-bit files.
+that needs only a C compiler. It takes only 64-bit files, and *--form*,
+*--options* (once), *--require-stub*, *--page-size*, *--order*, *--fatal-warnings*
+and *--skip-static*.
 
-It fails a file that cannot start, has the wrong form or bad options, has lost
-the heap's code, or has code that cannot be huge from the file. It mentions
-*idle-heap*, but has no other warning, no *textrel* and no fixes.
+It fails a file that cannot start, has the wrong form or options, has lost the
+heap's code, or has code that cannot be huge from the file. It warns of
+*idle-heap* and *small-text*. It has no rule *textrel*, and prints no fixes. Under
+*--order* it fails a file that was linked with no order, and otherwise exits with
+77, since it cannot check the list.
 
 # LIMITS
 
@@ -234,7 +257,8 @@ the programs.
 # EXIT STATUS
 
 0 if every file passes, 1 if one has an error, and 2 on misuse, if a file is
-unreadable, or if there was no file to judge.
+unreadable, or if there was no file to check. 77, which test runners report as
+skipped, if there was none because the named files are for another platform.
 
 # SEE ALSO
 

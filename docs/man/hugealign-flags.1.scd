@@ -24,9 +24,8 @@ add several megabytes to any file.
 
 *--options* _STRING_
 	Build these options into the stub, in place of any that hugealign was built
-	with. See *hugealign*(7). *file* never copies the code, and *heap* adds a
-	huge heap. If the compiler command has -shared or -static, one line says
-	that *heap* does nothing there.
+	with. See *hugealign*(7). If the compiler command has -shared or -static,
+	one line says that *heap*, *shared* and *pack* do nothing there.
 
 *--order* _FILE_
 	Put the functions in this list, from *hugealign-order*(1), together. With
@@ -53,7 +52,8 @@ add several megabytes to any file.
 
 # THE RECIPE
 
-Every build system gets the same arguments, from one table. They are tested with
+Every build system gets the same arguments, from one table. A _window_ is an
+aligned range of addresses that one huge page could map. They are tested with
 bfd 2.40 and 2.46, gold 1.16, lld 14, 19 and 22, and mold 1.10 and 2.40. A linker
 is known by the first line of its --version. Any other, such as wild, gets no
 recipe, and a message says so.
@@ -75,7 +75,7 @@ recipe, and a message says so.
 	do so.
 
 \-T hugealign-lld.ld
-	Places that section behind lld's PLTs.
+	Places that section after lld's PLTs.
 
 \-u hugealign\_constructor
 	Pulls the stub out of libhugealign.a.
@@ -88,13 +88,16 @@ recipe, and a message says so.
 settings.S -DHUGEALIGN\_OPTIONS=...
 	Only for options or a page size other than those of the archive. The compiler
 	assembles this file during the link, so that command must not have an
-	\-include of C code. The word heap, in lower case and among the first 16,
-	makes it pull in the heap's code.
+	\-include of C code. The options heap, shared and pack, in lower case,
+	make it pull in their code from the archive.
 
 Every part may arrive twice, as it does through static libraries. That is why
 bfd gets its padding from the archive and not from a script, at a cost of 2 MiB
-of file. Under bfd and gold, .fini follows the padding, in a stray window. gold
-cannot link a static PIE.
+of file. Under bfd and gold, .fini follows the padding, and those few bytes stay on
+a small page. gold cannot link a static PIE.
+
+_hugealign.pc_ cannot know the linker. It has bfd's arguments without
+common-page-size, which suit lld and mold as well. gold rejects them.
 
 # LOADERS
 
@@ -106,7 +109,7 @@ Whether a file is loaded at an aligned address depends on its kind:
 - a glibc library: from glibc 2.35
 - a musl library: never, unless the filesystem aligns large mappings
 
-The stub always plans from the real address. At an unaligned one, only a copy can
+The stub always works from the real address. At an unaligned one, only a copy can
 be huge. *hugealign-doctor* _FILE_ tells which case you have.
 
 # EXIT STATUS

@@ -33,7 +33,7 @@ _PATH_.
 	it. After any failure the file is as it was.
 
 *--compare* _LIST_
-	Hold this list against the recordings. The coverage is the share of the
+	Compare this list with the recordings. The coverage is the share of the
 	samples in the functions of _BINARY_ that fall in listed ones. Samples in the
 	PLT and in hugealign's stub do not count, since no list can have them.
 
@@ -68,11 +68,11 @@ For example:
 	```
 
 The list is UTF-8 text, and may have a byte order mark and any line ends. Blank
-lines are ignored, and so is what follows a # at the start of a line or behind a
+lines are ignored, and so is what follows a # at the start of a line or after a
 blank. A list with the markers of a merge conflict is refused, and so is one in
 which any line states a version above 2.
 
-A line has a stable name (see below), a share, a place, and any of the words at
+A line has a stable name (see below), a share, a place, and any of the flags at
 the end of this section.
 
 The share is the function's part of the samples. It is coarse, so that another
@@ -83,16 +83,15 @@ not add up to 100%, since the gate divides by their sum.
 
 The place gives the order in the link, lowest first. Functions keep the order
 that they had in _BINARY_. Sorting them by heat is slower than no list at all,
-probably because it parts callers from their callees.
+probably because it separates callers from their callees.
 
 So the order of the lines does not matter, and a list may be sorted, or merged
 with another. A name that is there twice gets the larger share, the lower place,
-and the words of both lines.
+and the flags of both lines.
 
 A line with no share is a bare name: the exact name of a symbol. Version 1 has
 only those, and no heading. They are linked in the order of their lines, or, in
-a list that also has places, behind all others. To turn such a list into
-version 2, record again and write it anew.
+a list that also has places, after all others.
 
 *cloned*
 	The function had one of gcc's suffixes, with a small number.
@@ -100,7 +99,7 @@ version 2, record again and write it anew.
 *suffixed*
 	The function had a suffix that cannot be foreseen, such as a hash. In a
 	program that has ThinLTO's hashes, each local function with a share of 0.1%
-	or more has this word too, since it may get one in the next build.
+	or more has this flag too, since it may get one in the next build.
 
 *split*
 	The function has a cold part, which is to stay out of the hot range. A cold

@@ -9,9 +9,14 @@ def pytest_addoption(parser):
     parser.addini("deadline", "seconds for each phase of a test", default="900")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "deadline(seconds): for a test that builds a large program")
+
+
 @pytest.hookimpl(hookwrapper=True)
 def phase_with_deadline(item):
-    seconds = float(item.config.getini("deadline"))
+    own = item.get_closest_marker("deadline")
+    seconds = float(own.args[0] if own else item.config.getini("deadline"))
     signal.signal(signal.SIGALRM, lambda *_: pytest.fail(f"still waiting after {seconds:g} s"))
     # The alarm repeats, since cleaning up may wait for the same process again.
     signal.setitimer(signal.ITIMER_REAL, seconds, seconds / 10)

@@ -48,6 +48,15 @@ class Postgres:
         ).stdout
 
     @contextmanager
+    def in_background(self, name: str, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+        command = [str(self.bin / name), *arguments]
+        with subprocess.Popen(command, env=self.env, user=self.user, cwd=self.home) as client:
+            try:
+                yield client
+            finally:
+                client.terminate()
+
+    @contextmanager
     def serving(
         self, program: str, env: dict[str, str], *settings: str, launcher: Sequence[str] = ()
     ) -> Iterator[int]:
