@@ -11,12 +11,9 @@ enum account { BREAK_ACCOUNT, MAPPING_ACCOUNT, ACCOUNT_COUNT };
 static struct credit {
   uint64_t bytes[ACCOUNT_COUNT];
   uint64_t saved_ns;   // by the last few huge pages
+  bool has_lost;       // by the last one
   uint64_t resumes_at; // in the process's CPU time
 } credit;
-
-static void reset_credit(void) {
-  credit = (struct credit){0};
-}
 
 static bool is_paused(void) {
   return credit.resumes_at && cpu_time(CLOCK_PROCESS_CPUTIME_ID) < credit.resumes_at;
@@ -31,12 +28,15 @@ static void collapse_and_judge(struct range window) {
   int error = sys_madvise(window, LINUX_MADV_COLLAPSE);
   uint64_t cost = cpu_time(CLOCK_THREAD_CPUTIME_ID) - started;
   uint64_t saved = credit.saved_ns + (error ? 0 : worth);
-  if (cost <= saved) {
-    credit.saved_ns = min_u64(saved - cost, SAVINGS_REMEMBERED * worth);
+  if (cost <= saved || !process.settings.budget_ms) {
+    credit.saved_ns = min_u64(saved - min_u64(saved, cost), SAVINGS_REMEMBERED * worth);
+    credit.has_lost = false;
     return;
   }
-  reset_credit();
-  credit.resumes_at = cpu_time(CLOCK_PROCESS_CPUTIME_ID) + (cost - saved) * CPU_TIME_DIVISOR;
+  // One slow page may be chance, and only a second in a row brings a pause.
+  uint64_t pause = credit.has_lost ? (cost - saved) * CPU_TIME_DIVISOR : 0;
+  credit =
+      (struct credit){.has_lost = true, .resumes_at = cpu_time(CLOCK_PROCESS_CPUTIME_ID) + pause};
 }
 
 static uint64_t most_credit(void) {

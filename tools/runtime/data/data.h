@@ -21,6 +21,7 @@
 #include "../system/text.c"
 #include "settings.c"
 
+#include "../plan/cgroup_walk.h"
 #include "../plan/data_use.h"
 #include "../plan/dense.h"
 #include "../plan/thp_setting.h"

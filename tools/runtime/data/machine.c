@@ -12,20 +12,16 @@ static struct {
   bool has_filter;        // of seccomp, from before the start
 } machine;
 
-// For next_maps_line().
-static struct reader maps_reader;
-
 struct free_memory {
   uint64_t bytes;       // by the machine and by each cgroup; 0 without /proc
   uint64_t uncommitted; // the machine's, less what all processes have mapped and not yet touched
   bool is_limited;      // by a cgroup
 };
 
-#define CGROUP_PATH_SIZE 512
 #define OWN_STATUS "/proc/self/status"
 
 static bool is_locked;
-static struct reader file_reader;
+static struct reader file_reader, maps_reader; // the second is for next_maps_line()
 
 static void unlock(void) {
   STORE(is_locked, false);
@@ -74,7 +70,7 @@ static uint64_t number_in_file(const char *path, const char *key, uint64_t absen
 }
 
 static const char *next_maps_line(void) {
-  static char line[CGROUP_PATH_SIZE];
+  static char line[512];
   return read_record(&maps_reader, '\n', line, sizeof line) ? line : NULL;
 }
 
@@ -102,44 +98,26 @@ static bool machine_allows(void) {
   return allows == YES;
 }
 
-static char cgroup_folder[CGROUP_PATH_SIZE];
-
-static uint64_t cgroup_number(const char *file, const char *key, uint64_t absent) {
-  static char path[CGROUP_PATH_SIZE + 32];
-  append(&TEXT_IN(path), "%s/memory.%s", cgroup_folder, file);
+static uint64_t cgroup_number(const char *folder, const char *file, const char *key,
+                              uint64_t absent) {
+  static char path[sizeof(struct cgroup) + 32];
+  append(&TEXT_IN(path), "%s/%s", folder, file);
   return number_in_file(path, key, absent);
 }
 
-// The page cache counts against a limit too, but gives way.
-static uint64_t left_in_cgroup(bool is_version_1) {
-  const uint64_t no_limit = UINT64_C(1) << 62; // version 1 writes a number just below 2^63
-  uint64_t limit = is_version_1 ? cgroup_number("limit_in_bytes", "", no_limit)
-                                : min_u64(cgroup_number("max", "", no_limit),
-                                          cgroup_number("high", "", no_limit));
-  if (limit >= no_limit)
-    return UINT64_MAX;
-  uint64_t kept = cgroup_number("stat", is_version_1 ? "total_rss " : "anon ", 0) +
-                  cgroup_number("stat", is_version_1 ? "total_shmem " : "shmem ", 0);
-  return limit - min_u64(limit, kept);
-}
-
-// LINE is "0::GROUP", or for version 1 "ID:memory:GROUP".
-static uint64_t left_up_to_the_root(const char *line) {
-  uint64_t id, left = UINT64_MAX;
-  const char *rest = parse_digits(line, 10, &id);
-  const char *old_style = rest ? after_prefix(rest, ":memory:") : NULL;
-  const char *group = old_style || !rest ? old_style : after_prefix(rest, "::");
-  struct text text = TEXT_IN(cgroup_folder);
-  append(&text, "/sys/fs/cgroup%s", old_style ? "/memory" : "");
-  const char *root_end = text.at;
-  if (group)
-    append(&text, "%s/", is_word(group, "/") ? "" : group);
-  for (char *end = text.at; end >= root_end; end--) {
-    if (*end == '/') {
-      *end = '\0';
-      left = min_u64(left, left_in_cgroup(old_style));
+static uint64_t left_in_cgroups(void) {
+  static struct cgroup group;
+  group.number = cgroup_number;
+  uint64_t left = UINT64_MAX;
+  open_reader(&maps_reader, "/proc/self/cgroup");
+  for (const char *line; (line = next_maps_line());) {
+    for (start_cgroup_walk(&group, line, "memory"); next_cgroup(&group);) {
+      uint64_t limit = cgroup_memory_limit(&group).bytes;
+      if (limit < NO_CGROUP_LIMIT)
+        left = min_u64(left, limit - min_u64(limit, cgroup_memory_kept(&group)));
     }
   }
+  close_reader(&maps_reader);
   return left;
 }
 
@@ -148,11 +126,7 @@ static uint64_t in_meminfo(const char *key) {
 }
 
 static struct free_memory find_free_memory(void) {
-  uint64_t left = UINT64_MAX, available = in_meminfo("memavailable:");
-  open_reader(&maps_reader, "/proc/self/cgroup");
-  for (const char *line; (line = next_maps_line());)
-    left = min_u64(left, left_up_to_the_root(line));
-  close_reader(&maps_reader);
+  uint64_t left = left_in_cgroups(), available = in_meminfo("memavailable:");
   uint64_t room = available + in_meminfo("anonpages:") + in_meminfo("shmem:");
   uint64_t uncommitted = room - min_u64(room, in_meminfo("committed_as:"));
   return (struct free_memory){min_u64(available, left), min_u64(available, uncommitted),

@@ -68,10 +68,10 @@ static void notice_leaving(struct range range) {
 
 // After mremap, which keeps a mapping's advice. WAS_ADVISED is from forget_advice().
 static void notice_resized(struct range old, struct range now, bool was_advised) {
-  uint64_t size = align_down(range_size(now), process.window);
-  uint64_t growth = size - min_u64(size, align_down(range_size(old), process.window));
   if (!was_advised)
     return;
+  uint64_t size = align_down(range_size(now), process.window);
+  uint64_t growth = size - min_u64(size, align_down(range_size(old), process.window));
   bool is_paid = !growth;
   if (growth && try_lock()) {
     is_paid = pay_for(growth, true);

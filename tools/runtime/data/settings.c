@@ -30,9 +30,12 @@ static void take_tmpfs(struct data_settings *settings, const char *value) {
 static void apply_data_word(struct data_settings *settings, const char *word) {
   const char *filters = after_prefix(word, "filters="), *spare = after_prefix(word, "spare=");
   const char *tmpfs = after_prefix(word, "tmpfs="), *path = after_prefix(word, "tmpfs-path=");
+  const char *budget = after_prefix(word, "budget=");
   uint64_t number;
   if (filters && parse_digits(filters, 10, &number))
     settings->filters = number;
+  else if (budget && parse_digits(budget, 10, &number))
+    settings->budget_ms = number;
   else if (spare && parse_size(spare, &number))
     settings->spare = number;
   else if (tmpfs)

@@ -20,13 +20,15 @@ struct data_settings {
 #define AS_MEMBER(word) bool word;
   FOR_EACH_DATA_SWITCH(AS_MEMBER)
 #undef AS_MEMBER
+  uint64_t budget_ms;              // only 0 matters: it lifts the limits on time
   uint64_t filters;                // of seccomp, that are known to allow our calls
   uint64_t spare;                  // UINT64_MAX if it was not given
   uint64_t tmpfs_fd, tmpfs_device; // 0 if there is none
   char tmpfs_path[256];
 };
 
-#define DEFAULT_DATA_SETTINGS ((struct data_settings){.filters = UINT64_MAX, .spare = UINT64_MAX})
+#define DEFAULT_DATA_SETTINGS                                                                      \
+  ((struct data_settings){.budget_ms = 1, .filters = UINT64_MAX, .spare = UINT64_MAX})
 
 // Applies the words of TEXT, which may be null, in order.
 INTERNAL void parse_data_settings(struct data_settings *settings, const char *text);

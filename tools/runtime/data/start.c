@@ -33,8 +33,8 @@ static void start_wrappers(const struct link_map *behind) {
 // Forty workers could each fill in the parent's advised table, or move to a smaller cgroup.
 static void start_forked_child(void) {
   withdraw_advice(ANYWHERE);
-  reset_credit();
-  reset_sweep();
+  credit = (struct credit){0};
+  sweep = (struct sweep){.looks_until_clock = FIRST_LOOKS_BEFORE_CLOCK}; // its CPU time starts at 0
   unlock();
 }
 

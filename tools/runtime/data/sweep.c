@@ -8,15 +8,8 @@ static struct sweep {
   uint64_t address; // where it goes on; 0 between two sweeps
   uint64_t next_step, ended, faults_at_start;
   uint64_t clock_read, looks_per_reading;
-} sweep;
-
-static int64_t looks_until_clock = FIRST_LOOKS_BEFORE_CLOCK;
-
-// A forked child's CPU time starts at 0.
-static void reset_sweep(void) {
-  sweep = (struct sweep){0};
-  looks_until_clock = FIRST_LOOKS_BEFORE_CLOCK;
-}
+  int64_t looks_until_clock;
+} sweep = {.looks_until_clock = FIRST_LOOKS_BEFORE_CLOCK};
 
 static bool is_heap(const struct mapping *m) {
   return m->access == (PF_R | PF_W) && !m->inode && !is_word(m->path, "[stack]");
@@ -73,7 +66,8 @@ static void sweep_at(uint64_t now) {
     sweep.ended = now;
   }
   uint64_t pause = (cpu_time(CLOCK_THREAD_CPUTIME_ID) - started) * CPU_TIME_DIVISOR;
-  sweep.next_step = now + max_u64(pause, sweep.address ? 0 : REST_AFTER_FAULTS);
+  sweep.next_step =
+      now + max_u64(process.settings.budget_ms ? pause : 0, sweep.address ? 0 : REST_AFTER_FAULTS);
 }
 
 static uint64_t read_clock(void) {
@@ -85,14 +79,14 @@ static uint64_t read_clock(void) {
 
 // Threads may lose each other's counts, which only delays a step.
 static void sweep_if_due(void) {
-  int64_t looks = LOAD(looks_until_clock) - 1;
-  STORE(looks_until_clock, looks);
+  int64_t looks = LOAD(sweep.looks_until_clock) - 1;
+  STORE(sweep.looks_until_clock, looks);
   if (looks > 0 || !try_lock())
     return;
   bool can_sweep = machine_allows() && machine.can_collapse;
   if (can_sweep)
     sweep_at(read_clock());
-  STORE(looks_until_clock,
+  STORE(sweep.looks_until_clock,
         can_sweep ? (int64_t)min_u64(sweep.looks_per_reading, 1 << 16) : 1 << 30);
   unlock();
 }

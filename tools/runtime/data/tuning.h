@@ -17,8 +17,8 @@
 // A sample counts as filled with this many pages in 8. Allocators leave some slack in each chunk.
 #define FILLED_PAGES_IN_8 7
 
-// What one filled window earns. So one in 16 stays small, as the next sample.
-#define WINDOWS_EARNED 15
+// What one filled window earns. So one in 32 stays small, as the next sample.
+#define WINDOWS_EARNED 31
 
 // Of a large sample, this many windows are read, at equal distances.
 #define WINDOWS_SAMPLED 8

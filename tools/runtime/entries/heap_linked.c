@@ -28,6 +28,7 @@ __attribute__((visibility("hidden"))) void hugealign_heap_start(const struct opt
 #define APPEND_IF_SET(word) append(&text, options->word ? #word "," : "");
   FOR_EACH_DATA_SWITCH(APPEND_IF_SET)
 #undef APPEND_IF_SET
+  append(&text, "budget=%u,", options->budget_ms);
   if (options->has_spare)
     append(&text, "spare=%u", options->spare);
   handover *preloaded = (handover *)find_definition(first_object(), HANDOVER_NAME).address;
