@@ -2,7 +2,7 @@ hugealign-bench(1)
 
 # NAME
 
-hugealign-bench - measure whether huge pages pay, and with which command
+hugealign-bench - measure whether huge pages make a program faster, and how to run it
 
 # SYNOPSIS
 
@@ -15,18 +15,19 @@ hugealign-bench - measure whether huge pages pay, and with which command
 Huge pages can gain 20%, gain nothing, or lose, depending on the program and the
 machine. *hugealign-bench* times a command that exits, or a load on a server, on
 small pages and with its code, heap and shared memory on huge pages. Within
-three minutes it ends with one sentence: the gain and the *hugealign-run*(1)
-command that gives it, or that it does not pay, or how much it can say so far.
+three minutes it prints one of three answers: the gain, with the
+*hugealign-run*(1) command that gives it; that there is no gain; or the bounds
+that are known so far.
 
-Run it on the kind of machine that the program will run on, and keep that quiet.
+Run it on the kind of machine that the program will run on, with no other load.
 A run of 0.5 to 2 seconds is best. The command, or the server, is started again
 and again, so it must be safe to repeat, and must exit with 0. No shell reads
 _COMMAND_; each _CMD_ is one argument, which */bin/sh* reads.
 
 Output is discarded, but its last 2,000 bytes are shown if a run fails. Whatever
 a run leaves running gets SIGTERM, and SIGKILL 30 seconds later, or after 2 if it
-ignores SIGTERM. A server is stopped that way too. Once that has taken SIGKILL,
-later runs get it at once.
+ignores SIGTERM. A server is stopped in the same manner. Once SIGKILL has been
+necessary, later runs get it at once.
 
 Ctrl-C ends the current run, prints what is known, and leaves no process behind.
 
@@ -81,7 +82,7 @@ Patterns for other load tools:
 	or else the one in the match; or else the next one on that line. It must be
 	above 0.
 
-	A figure may have thousands separators or a decimal comma. A unit right behind
+	A figure may have thousands separators or a decimal comma. A unit right after
 	it is applied, so that 980us is less than 1.02ms: ns, us, µs, ms, k, K, M, G,
 	KB, MB or GB.
 
@@ -131,7 +132,7 @@ Patterns for other load tools:
 	Stage _FILE_ even if the first run is not seen to map it.
 
 *--arm* _NAME_=_WORDS_
-	Also time the command on small pages behind these shell words, such as
+	Also time the command on small pages, prefixed with _WORDS_, such as
 	*env LD\_PRELOAD=...*. The launcher's stub is preloaded and switched off, so
 	*HUGEALIGN=copy* is an arm too. Such an arm is shown, and never recommended.
 
@@ -140,7 +141,8 @@ Patterns for other load tools:
 
 # ARMS
 
-An _arm_ is one way to run the program. A _round_ runs each arm once.
+An _arm_ is one configuration in which the program is run. A _round_ runs each
+arm once.
 
 *small*
 	The baseline: small pages, with any stub of the program's own switched off.
@@ -194,8 +196,9 @@ A speed is a ratio to the baseline, so 1.05 is 5% faster.
 	that is known, such as "at most 3% either way", and the *--time* or *--rounds*
 	to try.
 
-The simplest line wins. An arm with *code* or *widen* is recommended only if its
-whole interval is 0.5% ahead of the same arm without, and its cost is then named.
+The simplest command line is preferred. An arm with *code* or *widen* is
+recommended only if its whole interval is 0.5% above the same arm without that
+part. The verdict then says what that part costs.
 The verdict also names a rise in memory of over 10%.
 
 # WORK THAT CANNOT BE JUDGED
@@ -213,14 +216,14 @@ The verdict also names a rise in memory of over 10%.
 . It watches a first run through _/proc_, and so finds the large files, those of
   children and of later *dlopen* calls too. A process that lives for less than a
   few percent of the run may be missed: name its file with *--with*.
-. It asks *hugealign-run --dry-run* what can be done for those files, the heap
-  and shared memory. It then watches one run of each arm, and leaves the arm out
-  unless smaps shows its huge pages. For the heap and for shared memory, the huge
-  share must be 10 points above the baseline's.
+. It makes the plan of *hugealign-run*(1), to learn what can be done for those
+  files, the heap and shared memory. It then watches one run of each arm, and
+  leaves the arm out unless smaps shows its huge pages. For the heap and for
+  shared memory, the huge share must be 10 points above the baseline's.
 . Every arm runs from staged copies of the large files, on a tmpfs with or
   without huge pages. So the baseline is small whatever the page cache holds. The
   copies are made before the clock starts, and the launcher finds them in place.
-  Where staging would eat the gain of a single run, the verdict says so.
+  Where staging would cancel the gain of a single run, the verdict says so.
 . Some virtual machines give free huge pages back to their host within seconds,
   and the next use of one is then slow. Runs that follow one another mostly
   escape that, so before each run of a command it touches and frees as many as
@@ -232,12 +235,12 @@ The verdict also names a rise in memory of over 10%.
   interval of Wilcoxon's signed-rank test. That takes 6 rounds; with fewer, no
   interval is shown.
 . _Screening_ picks a finalist, in a third of the time and 40 rounds at most. An
-  arm drops out once its whole interval is behind the leader.
+  arm drops out once its whole interval is below the leader.
 . The best of several arms owes some of its lead to luck. So the verdict comes
   from fresh rounds, which _confirm_ the finalist and the same arm without
   widening and without code, beside the baseline and the control.
 . It may stop early after 12, 18, 27 or more fresh rounds, each time half as many
-  again, and ten times at most. Each of these looks uses a 99.9% interval, and the
+  again, and ten times at most. Each of these checks uses a 99.9% interval, and the
   last one a 96% interval. So the interval that is printed holds in 95% of all
   measurements, wherever they stop.
 
@@ -267,7 +270,8 @@ The verdict also names a rise in memory of over 10%.
 	could be tried. Each entry has the keys that follow.
 
 *name*, *rounds*, *confirmed*
-	The arm, the rounds behind its figures, and whether those were fresh ones.
+	The arm, the number of rounds that its figures come from, and whether those
+	were fresh ones.
 
 *speed*, *low*, *high*, *has\_interval*
 	Its speed and the interval. Without an interval, *low* is 0 and *high* is 1e9.

@@ -2,7 +2,7 @@ hugealign-doctor(1)
 
 # NAME
 
-hugealign-doctor - say which ways to huge pages work here, and why others do not
+hugealign-doctor - find out how this machine can give huge pages, and what prevents it
 
 # SYNOPSIS
 
@@ -15,9 +15,10 @@ Tries each method of the stub, and *--tmpfs*, *--heap* and *--shared* of
 the remedy is a command that can be run here, it prints that command. Run the
 doctor where the program will run: in its container, as its user.
 
-_FILE_ is a library or a program, which may be in *PATH*. The real stub tries
-each method on one window of it, in a child process. The file is neither run nor
-changed, though its cached pages may change, as at any start of the program.
+_FILE_ is a library or a program, which may be in *PATH*. In a child process, the
+stub itself tries each method on one window of it. The file is neither run nor
+changed, but its pages in the page cache may become huge, as they would at any
+start of the program.
 Without _FILE_, a scratch file in *$TMPDIR* or _/var/tmp_ is used. No setting is
 changed.
 
@@ -32,22 +33,23 @@ changed.
 
 # CAUSES
 
-Those of the launcher are in *hugealign-run*(1), and some of them also stop a
-method. These are for the methods alone:
+*hugealign-run*(1) lists the launcher's causes, some of which also stop a method.
+The following apply only to the methods:
 
 *kernel-too-old*, *no-read-only-thp*
-	This kernel cannot do it. Use *--tmpfs*, or another kernel.
+	The kernel lacks MADV\_COLLAPSE, mremap of hugetlb pages, or
+	CONFIG\_READ\_ONLY\_THP\_FOR\_FS. Use *--tmpfs*, or another kernel.
 
 *no-huge-folios*
 	The filesystem does not cache the file on huge pages. Use *--tmpfs*, or run
 	the program from XFS.
 
 *dirty-pages*, *reflinked*, *pages-in-use*
-	The file's cached pages cannot be replaced. Flush the file, or make a real
-	copy of it.
+	The file's cached pages cannot be replaced. Flush the file, or replace it
+	with a copy that is not a reflink.
 
 *pool-too-small*, *no-such-size*
-	Reserve hugetlb pages, of a size that is on offer.
+	Reserve hugetlb pages, of a size that the kernel offers.
 
 *cgroup-limit*
 	Raise the cgroup's limit on memory or on hugetlb pages.
@@ -79,10 +81,11 @@ method. These are for the methods alone:
 	A start may stall while the kernel compacts memory.
 
 *copy-near-limit*
-	A copy would take over a tenth of the cgroup's memory.
+	The method *file* does not work, and *copy* would take over a tenth of
+	the cgroup's memory.
 
-Two more come from a timing of under a second. They mean that you should measure
-with *hugealign-bench*(1) before you deploy.
+Two more warnings come from a measurement that takes under a second. If you see
+one, measure with *hugealign-bench*(1) before you deploy.
 
 *host-small-pages*
 	Loads from one huge page are little faster than from small pages. So the
@@ -119,7 +122,8 @@ with *hugealign-bench*(1) before you deploy.
 	How many hugetlb pages of that size _FILE_ needs, and what a copy takes.
 
 *speeds*
-	Against small pages, or 0 if not measured: *huge\_data* for loads from a
+	Speeds relative to small pages, or 0 if not measured:
+	*huge\_data* for loads from a
 	huge page, *packed\_data* for loads that miss no TLB entry, and
 	*huge\_code\_after\_call* for code between system calls.
 

@@ -15,21 +15,23 @@ huge pages, without a relink. No address of code or data changes, and the output
 needs nothing from hugealign to run. A file that has a stub keeps it, and only
 its options change.
 
-	hugealign-patch --options file,widen /usr/bin/git -o git
+	hugealign-patch --widen /usr/bin/git -o git
 
-A _FILE_ without a slash that is not here is looked for in *PATH*. *--in-place*
-does not do that, so that a slip cannot rewrite the system's program.
+If _FILE_ has no slash and is not in the current directory, it is looked for in
+*PATH*. *--in-place* does not search, so that a typing mistake cannot rewrite a
+program of the system.
 
-The report gives the coverage before and after, by a copy and by the method
-*file*. "Before" is only what the layout allowed, since a file without a stub
-asks for no huge pages. The report also says what *--widen* would add and expose,
-what new options take away, and which command gates the result. *hugealign*(7)
-defines these terms.
+The report gives the coverage before and after, both for any method and for the
+default method, *file*. The figure for "before" is only what the layout allowed,
+since a file without a stub asks for no huge pages. The report also says how much
+coverage *--widen* would add and how much data it would make executable, which
+earlier options the new ones drop, and which *hugealign-check* command guards the
+result. *hugealign*(7) defines these terms.
 
 The output is read back and compared with the input before it is renamed into
-place. So a running program and a failed run both keep the old file. It gets the
-input's owner, mode and extended attributes. It is the same on every run, and
-survives strip, llvm-strip, eu-strip, objcopy and patchelf.
+place. So a running program keeps the old file, and a failure leaves that intact.
+The output gets the input's owner, mode and extended attributes. It is
+reproducible, and survives strip, llvm-strip, eu-strip, objcopy and patchelf.
 
 # OPTIONS
 
@@ -76,17 +78,17 @@ survives strip, llvm-strip, eu-strip, objcopy and patchelf.
 - If code moves, the file gets a new build id. Under the old one, perf would read
   its cached original and name the wrong functions. The report then has a
   command that gives a separate debug file the new id.
-- The last window of code is padded if the addresses behind it are free.
+- The last window of code is padded if the addresses after it are free.
 - The stub goes into a new segment above the .bss. It becomes the entry point of
-  a program, or the DT\_INIT of a library, and goes on to the old one. A hole of
+  a program, or the DT\_INIT of a library, and then jumps to the old one. A hole of
   about 4 MiB lies in front of it, which keeps libunwind 1.8 working and takes no
   disk space.
-- The program header table grows in place. The sections right behind it move to
+- The program header table grows in place. The sections right after it move to
   the new segment: .interp, standard notes, or a table of the dynamic linker. No
   other address changes.
-- Where the table cannot grow, a spare header is reused. Failing that, the table
-  itself moves to the new segment, and the report says so. Strip such a file
-  before you patch it, never after.
+- Where the table cannot grow, an entry that is not needed is reused. Failing
+  that, the table itself moves to the new segment, and the report says so. Strip
+  such a file before you patch it, never after.
 
 # WHAT IS REFUSED
 
@@ -97,21 +99,22 @@ A file with data appended
 	The program may look for that data by its offset. Patch before appending.
 
 A file without section headers
-	Nothing tells what may move. *--no-stub* and changing options still work.
+	The patcher cannot tell what may move. *--no-stub* and changing options still
+	work.
 
 A file with an IMA signature or fs-verity
-	It would go stale. Sign afterwards, or use *--force*.
+	The signature would no longer match. Sign afterwards, or use *--force*.
 
-A library with neither DT\_INIT nor a spare dynamic entry
-	There is no way in. Realign it with *--no-stub*, and give the program the
-	option *libs*.
+A library with neither DT\_INIT nor an unused dynamic entry
+	Nothing could start the stub. Realign it with *--no-stub*, and give the program
+	the option *libs*.
 
 A musl library on aarch64
 	musl does not call DT\_INIT there. Give the program the option *libs*.
 
-The option heap
-	Only a link can add its code. It is accepted for a file that has that code.
-	For any other, use *hugealign-run --heap*.
+The options heap, shared and pack
+	Only a link can add their code, so they are accepted only for a file that has
+	it. For any other file, use *hugealign-run*(1).
 
 An option that the file's stub does not know
 	A stub from an earlier release stays as it is, and would complain at each
@@ -131,7 +134,7 @@ The dynamic loader is refused too, and so are headers that contradict each other
 	From 0 to 1, by any method.
 
 *file\_coverage\_before*, *file\_coverage\_after*
-	The same with no copy.
+	The same, by the method *file* alone.
 
 *widen\_coverage*, *widen\_exposed\_bytes*
 	The coverage with widen, and the read-only data that it makes executable.
@@ -165,7 +168,7 @@ may grow by 32 huge pages.
 - A program that writes a copy of itself with a larger last segment, as
   bun build --compile does, overwrites the stub's segment in that copy. Use
   *hugealign-run --tmpfs* for it, or patch with *--no-stub*.
-- An embedded stub's *libs* passes over another library whose program headers
+- An embedded stub's *libs* skips another library whose program headers
   have moved, and *log* says so. Patch that library too.
 - In a static program the build id may move out of the first page, and so out of
   core dumps.

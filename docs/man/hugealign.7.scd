@@ -10,8 +10,9 @@ The _stub_ is a small piece of code that asks the kernel for huge pages. It is
 linked into a program or library, embedded by *hugealign-patch*(1), or loaded by
 *hugealign-run*(1). It runs once, before main or when its library is loaded.
 
-With default options the stub never prints or exits, and it leaves errno,
-descriptors and signals as they were. Whatever fails, the program runs on.
+With default options the stub never prints or exits, and it leaves errno, file
+descriptors and signals as they were. If anything fails, the program runs on
+small pages.
 
 An _object_ is a program or shared library that is loaded in a process. A _gate_
 is a check that fails when huge pages are lost, such as *hugealign-check*(1).
@@ -22,10 +23,10 @@ Every hugealign program takes *--help* and *--version*. Sizes may be typed as
 
 # WINDOWS
 
-A _window_ is an aligned address range that holds code, and has the size of a
-huge page. One huge page has one protection, so what else is in the window
-decides whether it can be huge. A window that can is _eligible_. These are the
-kinds:
+A _window_ is an aligned address range of the size of a huge page, usually 2 MiB,
+that holds code. A huge page has a single protection, so whether a window can be
+huge depends on what else is in it. A window that can be huge is _eligible_.
+There are five kinds of window:
 
 *code*
 	It holds nothing but code, and is always eligible.
@@ -52,8 +53,8 @@ those of a process.
 
 # OPTIONS
 
-Options are one string of words with commas between, such as file,heap,log.
-Three such strings apply, in this order:
+The options are a string of _option words_ separated by commas, such as
+file,heap,log. Up to three such strings apply, in this order:
 
 . the _built-in options_, which the link or the patcher has put in the file;
 . the argument of *hugealign\_apply*();
@@ -62,44 +63,50 @@ Three such strings apply, in this order:
 *no-*_WORD_ clears a word. Case, quotes and blanks do not matter. An unknown word
 gets one line on stderr, and is skipped.
 
-The first three words are _methods_. The stub tries them on each window in the
-order given. The default is file,copy, and a string that names a method replaces
-the earlier list. *hugealign-doctor*(1) says which methods work on a machine.
+The first three words below are the _methods_ for code. The stub tries them on
+each window in the order given. A string that names a method replaces the earlier
+list. The default is *file*, except that it is file,copy under the launcher's
+*--code=preload*. *hugealign-doctor*(1) says which methods work on a machine.
 
 *file*
-	Make the file's own pages in the page cache huge. All processes share them,
-	and debuggers and profilers see no change.
+	Make the file's own pages in the page cache huge, by MADV\_COLLAPSE, or by
+	MADV\_HUGEPAGE and a fresh page fault. All processes share those pages, and
+	debuggers and profilers see no change. Not every kernel and filesystem can do
+	this.
 
 *copy*
-	Copy the code into a memfd, or else into anonymous memory, and swap that in.
-	Only forked children share the copy, and some tools cannot read it.
+	Copy the code to huge pages of a memfd, or else of anonymous memory, and move
+	that over the original with mremap. This takes time and memory at each start.
+	Only forked children share the copy, and crash handlers and profilers may not
+	find its symbols.
 
 *hugetlb*[=_SIZE_]
-	The same, from the pool that the administrator has reserved. It works
-	without transparent huge pages.
+	As *copy*, but on pages from the hugetlb pool, which the administrator must
+	have reserved. It works without transparent huge pages (THP).
 
 *heap*
-	Put the heap on huge pages too. See *THE WORD HEAP*.
+	Put the heap on huge pages too. See *LINKING THE HEAP*.
 
 *shared*
 	Put large shared memory on huge pages as it comes into use, also in forked
-	children. It needs the same code as *heap*.
+	children. It links the same code as *heap*.
 
 *pack*
 	Ignore the address hints of private mappings that are smaller than a huge
-	page, so that V8's heap lies together and can become huge. It needs the same
+	page, so that V8's heap is contiguous and can become huge. It links the same
 	code as *heap*, and weakens address randomisation: see *hugealign-heap*(7).
 
 *spare*=_SIZE_
-	The free memory of which *heap* lends a share to large blocks. With 0 it
-	lends nothing. See *hugealign-heap*(7).
+	*heap* gives MADV\_HUGEPAGE to large blocks before it knows that they will be
+	filled, up to a share of the free memory. This sets the amount that is taken
+	to be free, and 0 turns that off. See *hugealign-heap*(7).
 
 *off*
 	Do nothing.
 
 *require*
-	Say so and exit with status 125 if the main program has no eligible window,
-	if one stays small, or if *heap* is asked for and cannot work in this
+	Print the cause and exit with status 125 if the main program has no eligible
+	window, if one stays small, or if *heap* is asked for and cannot work in this
 	program.
 
 *force*
@@ -109,59 +116,59 @@ the earlier list. *hugealign-doctor*(1) says which methods work on a machine.
 	Include mixed windows. Their read-only data becomes executable.
 
 *libs*
-	Also treat the shared libraries that are loaded so far, and have at least
-	half a huge page of code.
+	Also include the shared libraries that are loaded so far, if they have at
+	least half a huge page of code.
 
 *hot*
-	Treat only the windows of the functions that the link has put in order: see
-	*hugealign-order*(1). *require*, *log* and coverage then speak of those.
-	Without an order, that is all code.
+	Include only the windows of the functions that the link has put in order: see
+	*hugealign-order*(1). *require*, *log* and coverage then refer to those
+	windows. In a file without an order, it has no effect.
 
 *budget*=_MS_
-	The stub works on 8 windows at a time. After this long on one object it
-	starts no more, since the kernel can stall while it compacts memory. The
-	default is 1000. 0 is unlimited, and *require* implies it.
+	Limit the time for one object, since the kernel can stall while it compacts
+	memory. The stub checks the time after every 8 windows. The default is 1000.
+	0 means no limit, and *require* implies that.
 
 *log*
 	Write one line for each object to stderr. See *THE LOG*.
 
-A stub keeps the words of the release that made it. *hot* came with 0.2, and
-*heap* after that. The patcher refuses a word that a file's stub does not know.
+A stub keeps the option words and the default of the release that made it. Up to
+0.3 that default was file,copy. The patcher refuses a word that a file's stub does
+not know.
 
-# THE WORD HEAP
+# LINKING THE HEAP
 
-Among the built-in options of a link, *heap* adds the code that
-*hugealign-heap*(7) describes. The program's heap is then huge as under
-*hugealign-run --heap*, with no launcher, variable or further file. A link
-without the word gets none of that code. HUGEALIGN=no-heap turns it off for one
-run, and so does *off*.
+If the built-in options of a link have *heap*, *shared* or *pack*, the link adds
+the code that *hugealign-heap*(7) describes. The program then gets what
+*hugealign-run --heap* or *--shared* would give it, with no launcher, variable or
+extra file. Other links get none of that code. HUGEALIGN=no-heap, no-shared or
+off turns it off for one run.
 
-The code defines no function of the C library, so the program links with
-whatever allocator or sanitizer it had. At the start, it redirects the calls
-that the loaded objects make through the dynamic loader's tables. That sets its
-limits:
+The code defines no function of the C library, so the program keeps whatever
+allocator or sanitizer it had. At the start, the code redirects the calls that
+the loaded objects make through their global offset tables. These limits follow:
 
 - It does nothing in a shared library or a static link. The drop-in and the
-  patcher cannot add it. Use *hugealign-run --heap* for those.
-- A library that is opened later keeps its own calls, so memory that only it
-  maps stays small. Child programs are not treated either. The launcher reaches
-  both.
-- A sanitizer's own heap stays small.
+  patcher cannot add it. Use *hugealign-run --heap* or *hugealign-collapse*(1)
+  for those.
+- The calls of a library that is opened later are not redirected, and programs
+  that are started with exec get nothing. The launcher covers both.
+- A sanitizer's own heap stays on small pages.
 - Once it has started, a later *hugealign\_apply*() cannot turn it off.
 
-Where the word can do nothing, the gate says so, and so does the log. If it
-comes from *HUGEALIGN*, the program says so in one line even without *log*.
+Where these words can do nothing, the gate and the log say so. If they come from
+*HUGEALIGN*, the program says so in one line even without *log*.
 
 # ENVIRONMENT
 
-*HUGEALIGN* holds options. It is ignored in a setuid process, and by the manual
-form.
+*HUGEALIGN* holds options. A setuid process ignores it, and so does a stub of the
+manual form.
 
 A server may open a library long after it has cleared its environment, dropped
 root, or written a process title over its variables. So the stub looks in the
-current environment, and then in the one that the process started with. If that
-is no longer whole either, the user may have said *off* or *file*, and the stub
-makes no copy.
+current environment, and then in the one that the process started with. If the
+program has overwritten that too, the stub cannot read *HUGEALIGN*. It then makes
+no copy, in case that was forbidden.
 
 # THE LOG
 
@@ -170,9 +177,10 @@ hugealign: ./server: 100.0% of 6144 KiB on huge pages [copy] in 4.1 ms; file: no
 ```
 
 The share and the methods in brackets come from /proc/self/smaps. Without /proc
-the line says "unverified share", and *require* goes by the kernel's answers.
-Then follow the first failure of each method, and how much code is in blocked
-and in mixed windows. A failure has one of these causes:
+the line says "unverified share", and *require* relies on the results of the
+system calls. The line goes on with the first failure of each method, and with
+the amount of code in blocked and in mixed windows. A failure has one of these
+causes:
 
 *not on this filesystem*
 	Neither a collapse nor a fresh fault gave a huge page of the file. Ask
@@ -189,7 +197,7 @@ and in mixed windows. A failure has one of these causes:
 	Something else is mapped in the window, or its protection was changed.
 
 *no huge page*
-	Memory is short or fragmented, or the pool is. For *hugetlb*, the line goes
+	Memory is short or fragmented, or the pool is empty. For *hugetlb*, the line goes
 	on to say how many pages are needed.
 
 *no eligible window*
@@ -242,13 +250,13 @@ int hugealign_apply(const char *options, struct hugealign_result *result);
 int hugealign_query(struct hugealign_result *result);
 ```
 
-*hugealign\_apply*() treats the program or library that links it. Either argument
-may be null. It returns 0, or -1 where *require* is not met, and never exits. A
-second call leaves huge windows as they are.
+*hugealign\_apply*() runs the stub on the program or library that links it. Either
+argument may be null. It returns 0, or -1 where *require* is not met, and never
+exits. A second call leaves huge windows as they are.
 
-*hugealign\_query*() reports what the start or the last call has achieved, as the
-page tables show it now. It returns -1 if neither has run. Do not call it while
-another thread applies.
+*hugealign\_query*() reports what the stub achieved at the start or in the last
+call, as the page tables show it now. It returns -1 if neither has run. Do not
+call it while another thread is in *hugealign\_apply*().
 
 The header describes the result, whose size never changes. Its member _message_
 is the line of the log.
@@ -256,7 +264,7 @@ is the line of the log.
 # LIMITS
 
 - After MADV\_DONTNEED on code, an anonymous or hugetlb copy reads as zeros, and
-  the program crashes there. File and memfd pages come back. Use *file* for a
+  the program crashes there. File and memfd pages come back. Keep to *file* for a
   program that drops its code pages.
 - A replaced window is not locked by an earlier mlockall(MCL\_CURRENT).
 - A copy, and a padded or mixed window, need /proc and three free descriptors.
@@ -267,7 +275,7 @@ is the line of the log.
   which it makes none. Under musl, a library still reads *HUGEALIGN* from /proc.
 - *libs* and the launcher read the process's mappings once for all objects.
   Libraries with a stub each read them for themselves.
-- An embedded stub's *libs* must not run beside a dlclose.
+- An embedded stub's *libs* must not run while another thread calls dlclose.
 - The stub takes about 6 KiB of stack, so dlopen works in a thread with glibc's
   minimum of 16 KiB.
 - It is at most 32 KiB, as gcc and clang build it for either architecture. The

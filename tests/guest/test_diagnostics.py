@@ -30,11 +30,11 @@ def run_with(guest, script, name="linked", **options):
     [
         ("", "xfs", "", "", "file"),
         ("", "tmpfs", "", "", "file"),
-        ("", "ext4", "", "", "copy"),
-        ("", "overlay", "", "launch no-collapse --", "copy"),
+        ("file,copy", "ext4", "", "", "copy"),
+        ("file,copy", "overlay", "", "launch no-collapse --", "copy"),
         ("hugetlb", "ext4", POOL, "", "hugetlb"),
         ("hugetlb,copy", "ext4", POOL.replace("3", "1"), "", "copy+hugetlb"),
-        ("", "ext4", "echo never >$THP/enabled", "", None),
+        ("file,copy", "ext4", "echo never >$THP/enabled", "", None),
     ],
 )
 def test_status_agrees_with_smaps(guest, options, on, before, through, method):

@@ -106,7 +106,7 @@ def test_upgrade_and_kill(guest, user):
     ],
     ids=["denied", "deny", "never"],
 )
-def test_hindrance_is_explained_and_the_command_runs(guest, before, after, cause, words):
+def test_cause_is_explained_and_the_command_runs(guest, before, after, cause, words):
     run = f"{USERS['ordinary']} hugealign-run --tmpfs"
     done = staged(
         guest,
@@ -120,7 +120,7 @@ def test_hindrance_is_explained_and_the_command_runs(guest, before, after, cause
 
 @on_one
 def test_tunable_that_does_nothing_under_always_is_said(guest):
-    malloc = "hugealign-run --code=none --heap=malloc"
+    malloc = "hugealign-run --heap=malloc"
     done = staged(guest, f"for s in madvise always; do echo $s >$THP/enabled; {malloc} $p; done")
     assert done.stderr.count("use --heap without =malloc") == 1
 
@@ -182,19 +182,16 @@ def shared_huge_bytes(guest, prefix, mebibytes):
 
 @on_every_x86
 def test_shared_memory_of_an_ordinary_user(guest):
-    assert shared_huge_bytes(guest, USERS["ordinary"], 512) == 10 * MIB
+    assert shared_huge_bytes(guest, USERS["ordinary"], 32) == 10 * MIB
 
 
 @on_one
-def test_shared_memory_stays_anonymous_under_strict_accounting(guest):
-    prefix = """sh -c 'echo 2 >/proc/sys/vm/overcommit_memory; exec "$@"' sh"""
-    assert shared_huge_bytes(guest, prefix, 16) > 10 * MIB  # all is committed, touched or not
-
-
-@on_one
-@pytest.mark.parametrize("mebibytes, huge", [(16, True), (80, False)])
-def test_shared_memory_in_a_container_respects_its_limit(guest, mebibytes, huge):
-    group = "/sys/fs/cgroup/test"
-    enter = f"sh -c 'mkdir {group}; echo 100M >{group}/memory.max; echo $$ >{group}/cgroup.procs"
-    prefix = f"""{enter}; exec "$@"' sh launch no-unshare --"""
-    assert (shared_huge_bytes(guest, prefix, mebibytes) > 0) == huge
+@pytest.mark.parametrize("accounting, has_tmpfs", [(0, True), (2, False)])
+def test_no_tmpfs_for_shared_memory_under_strict_accounting(guest, accounting, has_tmpfs):
+    done = guest.run(
+        "mkdir -p /tools/runtime; cp /files/libhugealign-data.so /tools/runtime\n"
+        f"echo {accounting} >/proc/sys/vm/overcommit_memory; hugealign-run --shared env",
+        *guest.tools("run"),
+        BUILD / "tools/runtime/libhugealign-data.so",
+    )
+    assert "DATA=shared" in done.stdout and ("tmpfs=" in done.stdout) == has_tmpfs

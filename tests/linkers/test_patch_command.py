@@ -286,7 +286,8 @@ def test_bare_name_is_found_on_the_path(tmp_path, plain):
     assert judged() == []
 
 
-def test_heap_needs_a_link(plain):
-    (line,) = refused(plain, "--options=file,heap").splitlines()
+@pytest.mark.parametrize("word", ["heap", "shared", "pack"])
+def test_heap_needs_a_link(plain, word):
+    (line,) = refused(plain, f"--options=file,{word}").splitlines()
     assert "hugealign-run --heap" in line
     assert tool_json("patch", "-n", "--options=heap,no-heap", plain)["stub"] == "embedded"

@@ -190,10 +190,11 @@ def test_require_and_log_cover_data(public, launch, flag):
     assert "disabled transparent huge pages" in said
 
 
-def test_static_program_keeps_the_tunable(public):
+@pytest.mark.parametrize("flags, tunable", [([], False), (["--heap=malloc"], True)])
+def test_tunable_is_set_only_on_request(public, flags, tunable):
+    """Its MADV_HUGEPAGE stays for good, so khugepaged refills memory that was given back."""
     static = link(public / "static", "-static", aligned=False)
-    done = run(RUN, "--code=none", "--heap", static, "system=printenv GLIBC_TUNABLES")
-    assert "hugetlb=1" in done.stdout and "falls back to --heap=malloc" in done.stderr
+    assert ("hugetlb=1" in run(RUN, *flags, static, "system=env").stdout) == tunable
 
 
 @pytest.mark.parametrize("way", ["preload", "tmpfs"])

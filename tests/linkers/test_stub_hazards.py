@@ -277,7 +277,7 @@ def test_execute_only_program(launch):
     need_method("copy")
     program = link_unpadded(CACHE / "execute-only")
     program.chmod(0o111)
-    report = probe(program, "log", through=launch("nobody"))
+    report = probe(program, "file,copy,log", through=launch("nobody"))
     assert report.code.coverage == 1 and "[copy]" in report.stderr
     report.assert_log_is_true()
 

@@ -36,8 +36,8 @@ def small(linked, tmp_path):
     [
         (None, {"file"}),
         ("copy,file", {"memfd"}),
-        ("no-file", {"memfd"}),
-        ("no-file,no-copy", set()),
+        ("file,copy,no-file", {"memfd"}),
+        ("no-file", set()),
         ("off", set()),
         ("off,require,log,lgo", set()),
         ("off,no-off,copy", {"memfd"}),

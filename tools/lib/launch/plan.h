@@ -44,7 +44,6 @@ struct plan {
   const char *words;                       // for HUGEALIGN; null to leave that as it is
   const char *data_words;                  // for the data library
   bool needs_shared_tmpfs;
-  bool sets_tunable; // glibc's for malloc
   bool library_enforces_require;
 
   const char **remarks; // what the user should know, though no part fails for it

@@ -26,6 +26,8 @@ static struct cause cause_against_tunable(void) {
 static struct cause cause_against_heap(const struct plan *plan, struct cause library) {
   struct cause musl =
       cause_with(plan->facts.uses_musl ? CAUSE_MUSL : CAUSE_NONE, .file = plan->program);
+  if (library.kind == CAUSE_STATIC)
+    library.remedy = "run hugealign-collapse on the running process";
   if (plan->request.heap == HEAP_ALL || library.kind == CAUSE_SETUID)
     return first_cause(library, musl);
   return first_cause(musl, cause_against_tunable());
@@ -54,8 +56,6 @@ void plan_data(struct plan *plan) {
     library = first_cause(library, find_library(DATA_LIBRARY, &plan->data_library));
   plan->data_words = words_for_library(&plan->options, preloads_heap, preloads_shared);
   plan->needs_shared_tmpfs = preloads_shared && plan->data_library;
-  // Where no library gets in, the tunable may still reach a part of the heap.
-  plan->sets_tunable = plan->request.heap == HEAP_MALLOC || (preloads_heap && library.kind);
 
   if (heap->is_asked)
     heap->cause = first_cause(heap->cause, cause_against_heap(plan, library));

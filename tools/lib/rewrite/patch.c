@@ -18,9 +18,10 @@ static const char *choose_options(const struct patch_request *request, const str
 }
 
 const char *refusal_of_options(const char *options, const struct stub *stub) {
-  if (options_from(options).heap && !stub->has_heap)
-    return "the option heap needs code that only a link can add. For a huge heap, leave that word "
-           "out and start the program with hugealign-run --heap";
+  struct options wanted = options_from(options);
+  if (needs_heap_code(&wanted) && !stub->has_heap)
+    return "the options heap, shared and pack need code that only a link can add. Leave them out, "
+           "and start the program with hugealign-run --heap or --shared";
   const char *word = word_unknown_to(stub, options);
   return word ? format("its stub is of an earlier release, and does not know the option %s. Leave "
                        "that word out, or link or patch the original again",

@@ -27,7 +27,7 @@ static const struct program program = {
             "      --turns            run the arms at once, in turns of 20 ms, for far less noise\n"
             "      --timeout SECONDS  give up on a run after this long (default 600)\n"
             "      --with FILE        stage FILE even if the first run is not seen to map it\n"
-            "      --arm NAME=WORDS   also time the command behind these shell words\n"
+            "      --arm NAME=WORDS   also time the command with this shell prefix\n"
             "      --format FORMAT    text or json\n"
             "  -h, --help             print this help\n"
             "  -V, --version          print the version\n"

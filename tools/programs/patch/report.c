@@ -107,7 +107,7 @@ static void print_text(const struct command *command, const struct patch *patch,
     printf("  --widen would give %s, and make %s of read-only data executable\n",
            eligible_text(&s->widened.worst), size_text(s->widened.exposed_bytes));
   if (s->after.from_file_bytes < s->after.aligned.eligible_bytes)
-    printf("  %s can be huge only as a copy\n",
+    printf("  %s can be huge only as a copy, which takes the option copy\n",
            size_text(s->after.aligned.eligible_bytes - s->after.from_file_bytes));
   if (has_text_relocations(draft->input))
     puts("  windows with text relocations will stay small, which this coverage does not show");

@@ -74,7 +74,7 @@ static void set_data_variable(const char *words) {
 void prepare_environment(const struct plan *plan) {
   if (plan->words)
     set_variable("HUGEALIGN", plan->words);
-  if (plan->sets_tunable)
+  if (plan->request.heap == HEAP_MALLOC)
     add_to_list("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", "glibc.malloc.hugetlb=");
   if (plan->library_enforces_require)
     set_variable(CODE_VARIABLE, REQUIRE_WORD);

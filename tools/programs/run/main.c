@@ -76,8 +76,9 @@ static void remark_on_staging(struct plan *plan, bool is_dry_run) {
                      "hugealign-run(1)");
   if (is_dry_run ? is_to_mount(plan)
                  : plan->options.log && count_with_fate(&plan->files, FATE_STAGED))
-    add_remark(plan, "to the command, a staged file is read-only, and has another inode, size and "
-                     "bytes than its original. ccache, cp, ln and flock notice that");
+    add_remark(plan,
+               "the command sees a staged file as read-only, with a different inode, size and "
+               "contents than the original. ccache, cp, ln and flock notice that");
 }
 
 int main(int argc, char **argv) {

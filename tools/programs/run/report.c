@@ -44,14 +44,10 @@ static void report_code(const struct plan *plan) {
 static void report_data(const struct plan *plan, enum part_kind kind) {
   const struct part *part = &plan->parts[kind];
   if (part->cause.kind)
-    complain("--%s %s: %s", part_name(kind),
-             kind == HEAP_PART && plan->request.heap == HEAP_ALL && plan->sets_tunable
-                 ? "falls back to --heap=malloc"
-                 : "has no effect",
-             cause_text(part->cause));
+    complain("--%s has no effect on this command: %s", part_name(kind), cause_text(part->cause));
   else if (part->is_asked && plan->options.log)
     complain("--%s: %s", part_name(kind),
-             kind == HEAP_PART && plan->sets_tunable
+             kind == HEAP_PART && plan->request.heap == HEAP_MALLOC
                  ? "GLIBC_TUNABLES is set"
                  : "LD_PRELOAD is set. Only a process that inherits it gets huge pages");
 }
