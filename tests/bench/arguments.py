@@ -15,7 +15,11 @@ WORKLOADS = (
     " chain syscalls pgbench pgwarm clang cc1plus startup order rocksdb costs"
 ).split()
 HEAP_ARMS = "control heap limit glibc mimalloc jemalloc".split()
-ARMS = [*HEAP_ARMS, "code+heap"]
+POSTGRES_ARMS = (
+    "control file file+heap shared file+shared ordered ordered+shared ordered+file+shared"
+    " ordered+file+heap+shared"
+).split()
+ARMS = list(dict.fromkeys([*HEAP_ARMS, "code+heap", *POSTGRES_ARMS]))
 
 
 def names_among(known: list[str]) -> Callable[[str], list[str]]:
@@ -102,7 +106,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--crowd-mib", type=positive, metavar="N", help="the most that crowded takes (default: all)"
     )
-    parser.add_argument("--mib", type=positive, metavar="N", help="another size of the heap or table")
+    parser.add_argument("--mib", type=positive, metavar="N", help="another size of heap or table")
     parser.add_argument("--rounds", type=positive, default=6, help="default: %(default)s")
     parser.add_argument(
         "--cpu-time",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from support.commands import HUGE
 from workload import compiled, progress
@@ -54,4 +55,5 @@ def in_condition(name: str, crowd_mib: int | None) -> Iterator[Condition]:
     with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as crowd:
         condition = Condition(name, crowd)
         progress(f"the crowd took {condition.fragment()} MiB, and gave back an eighth")
+        progress(f"free blocks of 1, 2, 4... pages:\n{Path('/proc/buddyinfo').read_text()}")
         yield condition

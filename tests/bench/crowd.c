@@ -6,18 +6,20 @@
 //
 // It ends when its input does, when it has long had none, or as soon as memory runs short.
 
+#include <err.h>
 #include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define PAGE 4096
 #define STEP_MIB 16
 #define PAGE_CACHE_MIB 2048 // is left, so that no measured program waits for its files
-#define ALL_TAKEN_MIB 400   // the kernel keeps nearly this much free, whoever asks
+#define ALL_TAKEN_MIB 400   // safely above what the kernel keeps free, whoever asks
 #define SHORT_MIB 200
 #define LONGEST_WAIT_SECONDS 600
 
@@ -25,7 +27,7 @@ static long meminfo_mib(const char *key) {
   char text[256] = "";
   FILE *file = fopen("/proc/meminfo", "r");
   if (!file || !fread(text, 1, sizeof text - 1, file))
-    exit(1);
+    err(1, "/proc/meminfo");
   fclose(file);
   return strtol(strstr(text, key) + strlen(key), NULL, 10) >> 10;
 }
@@ -60,19 +62,26 @@ static bool await_line(void) {
   return read(STDIN_FILENO, &newline, 1) == 1;
 }
 
-int main(int argc, char **argv) {
-  FILE *score = fopen("/proc/self/oom_score_adj", "w");
-  size_t size = (argc > 1 ? strtol(argv[1], NULL, 10) : meminfo_mib("MemTotal:")) << 20;
+static char *reserve(size_t size, int advice) {
   char *memory =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (!score || fputs("1000", score) < 0 || fclose(score) || memory == MAP_FAILED ||
-      madvise(memory, size, MADV_NOHUGEPAGE)) {
-    perror("crowd");
-    return 1;
-  }
+  if (memory == MAP_FAILED || madvise(memory, size, advice))
+    err(1, "cannot reserve memory");
+  return memory;
+}
+
+int main(int argc, char **argv) {
+  FILE *score = fopen("/proc/self/oom_score_adj", "w");
+  if (!score || fputs("1000", score) < 0 || fclose(score))
+    err(1, "oom_score_adj");
+  size_t size = (argc > 1 ? strtol(argv[1], NULL, 10) : meminfo_mib("MemTotal:")) << 20;
+  char *small = reserve(size, MADV_NOHUGEPAGE), *huge = reserve(size, MADV_HUGEPAGE);
   while (await_line()) {
-    size_t taken = take(memory, size);
-    give_back_one_in_eight(memory, taken);
+    madvise(huge, size, MADV_DONTNEED);
+    size_t taken = take(small, size);
+    give_back_one_in_eight(small, taken);
+    // The kernel hands out fragments first, so what was left free is whole huge pages.
+    madvise(huge, MIN(taken / 16, (size_t)ALL_TAKEN_MIB << 20), MADV_POPULATE_WRITE);
     printf("%zu\n", taken >> 20);
     fflush(stdout);
   }

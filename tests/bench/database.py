@@ -12,15 +12,17 @@ MOST_ARMS = 12
 LARGE_FILE = 50 << 20
 
 
-def make_servers(bench: Bench, scale: int) -> Postgres:
+def make_servers(
+    bench: Bench, scale: int, package: Path = INPUTS / "postgresql", arms: int = MOST_ARMS
+) -> Postgres:
     """Arm N has the directory N. The tables are only read, so they share the large files."""
-    server = Postgres(INPUTS / "postgresql")
+    server = Postgres(package)
     bench.cleanup.callback(server.remove)
     with server.serving("postgres", {}):
         server.client("pgbench", "-qi", f"--scale={scale}")
     large = [p for p in (server.home / "data/base").rglob("*") if p.stat().st_size > LARGE_FILE]
     output_of(*as_owner(server), server.bin / "pg_resetwal", server.home / "data")
-    for arm in range(MOST_ARMS):
+    for arm in range(arms):
         output_of("cp", "-al", server.home / "data", server.home / str(arm))
         for path in set((server.home / "data").rglob("*")) - set(large):
             if path.is_file():

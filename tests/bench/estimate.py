@@ -4,7 +4,7 @@ import ctypes
 from functools import cache
 
 from support.commands import TOP
-from workload import cached, output_of
+from workload import Command, cached, output_of
 
 SOURCE = TOP / "tools/programs/bench/estimate.c"
 
@@ -20,7 +20,7 @@ class Estimate(ctypes.Structure):
 def library() -> ctypes.CDLL:
     flags = "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{TOP}/tools"
     base = (TOP / f"tools/lib/base/{name}.c" for name in ("memory", "trouble"))
-    command = "cc", *flags, SOURCE, *base, "-o"
+    command: Command = ["cc", *flags, SOURCE, *base, "-o"]
     place = cached("estimate", lambda place: output_of(*command, place / "estimate.so"), SOURCE)
     return ctypes.CDLL(str(place / "estimate.so"))
 

@@ -37,7 +37,8 @@ class Fill:
 
 def run_once(arm: Arm) -> Fill:
     with scratch_directory() as place:
-        perf = "perf", "record", "-qgBN", "--no-bpf-event", "-ecpu-clock", "-F1000", f"-o{place}/data"
+        sampling = "-g", "-ecpu-clock", f"-F{SAMPLES_PER_SECOND}"
+        perf = "perf", "record", "-qBN", "--no-bpf-event", *sampling, f"-o{place}/data"
         seconds, stall, peak = map(float, output_of(*perf, *arm.launcher, *arm.command).split())
         script = output_of("perf", "script", f"-i{place}/data", "-Fip,sym,dso", "--no-inline")
     stacks = script.strip().split("\n\n")
@@ -98,7 +99,7 @@ def growth(arguments: Namespace, condition: Condition) -> list[Row]:
         fills = run_rounds(mib, arguments, condition)
         small = fills.pop(BASELINE)
         for arm, runs in fills.items():
-            speed = estimate_speed([each.seconds for each in small], [each.seconds for each in runs])
+            speed = estimate_speed([one.seconds for one in small], [one.seconds for one in runs])
             ours = median(each.in_our_library for each in runs) / SAMPLES_PER_SECOND
             added = median(a.peak_kib - b.peak_kib for a, b in zip(runs, small)) / 1024
             cells = speed_text(*speed), f"{ours * 1000 / mib * 1024:.0f} ms", f"{added:+.1f} MiB"

@@ -21,6 +21,7 @@ from conditions import in_condition
 from costs import print_costs
 from database import pgbench, pgwarm
 from fill import fill, growth
+from linked_postgres import postgres
 from order import order, rocksdb
 from real_programs import PATH
 from results import BASELINE, Row, print_by_arm, speed_cell
@@ -29,7 +30,9 @@ from suite import large, suite
 from support.commands import MIB, tool
 from workload import Bench, output_of, progress, scratch_directory
 
-MEASURE = {each.__name__: each for each in (suite, large, fill, growth, lookups, latency, watch)}
+MEASURE = {
+    each.__name__: each for each in (suite, large, fill, growth, lookups, latency, watch, postgres)
+}
 # These are measured by hugealign-bench.
 PREPARE = {
     prepare.__name__: prepare

@@ -28,14 +28,15 @@ def print_table(title: str, heads: Sequence[str], lines: Iterable[Sequence[str]]
 
 def print_by_arm(title: str, rows: list[Row], cell: Callable[[Row, Row], str]) -> None:
     """A line for each workload and a column for each arm. CELL gets a row and its baseline."""
-    found = {(row.workload, row.arm): row for row in rows}
+    baselines = {row.workload: row for row in rows if row.arm == BASELINE}
+    cells = {(row.workload, row.arm): cell(row, baselines[row.workload]) for row in rows}
     arms = list(dict.fromkeys(row.arm for row in rows))
     lines = [
         [
             "**geometric mean**" if name == MEAN else f"`{name}`",
-            *(cell(found[name, a], found[name, BASELINE]) if (name, a) in found else "" for a in arms),
+            *(cells.get((name, arm), "") for arm in arms),
         ]
-        for name in dict.fromkeys(row.workload for row in rows)
+        for name in baselines
     ]
     print_table(title, ["Program", *arms], lines)
 

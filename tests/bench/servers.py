@@ -93,7 +93,7 @@ def compare(name: str, commands: dict[str, Command], rounds: int) -> list[Row]:
         for arm in (arm for arm in servers if "collapse" in arm):
             progress(output_of(tool("collapse"), str(servers[arm].process.pid)).rstrip())
         times = [time_round(servers) for _ in range(rounds)]
-        return [
+        rows = [
             Row(
                 name,
                 arm,
@@ -106,6 +106,7 @@ def compare(name: str, commands: dict[str, Command], rounds: int) -> list[Row]:
             )
             for arm, server in servers.items()
         ]
+    return rows
 
 
 def lookups(arguments: Namespace, _: Condition) -> list[Row]:

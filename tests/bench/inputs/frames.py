@@ -2,7 +2,7 @@
 
 import sys
 
-import numpy
+import numpy  # type: ignore[import]
 
 rows = int(sys.argv[2])
 rng = numpy.random.default_rng(1)
@@ -11,7 +11,7 @@ customers = {"customer": rng.permutation(rows // 4), "town": rng.integers(50_000
 
 
 def with_pandas() -> object:
-    import pandas
+    import pandas  # type: ignore[import]
 
     joined = pandas.DataFrame(orders).merge(pandas.DataFrame(customers), on="customer")
     totals = joined.groupby(["town", "customer"])["amount"].sum()
@@ -19,7 +19,7 @@ def with_pandas() -> object:
 
 
 def with_polars() -> object:
-    import polars
+    import polars  # type: ignore[import]
 
     joined = polars.DataFrame(orders).join(polars.DataFrame(customers), on="customer")
     totals = joined.group_by("town", "customer").agg(polars.col("amount").sum())
@@ -27,7 +27,7 @@ def with_polars() -> object:
 
 
 def with_duckdb() -> object:
-    import duckdb
+    import duckdb  # type: ignore[import]
 
     return duckdb.execute(
         """set threads = 1;

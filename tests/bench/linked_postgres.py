@@ -1,0 +1,163 @@
+"""PostgreSQL 17 from its source, with hugealign in the link and no launcher, under pgbench -S."""
+
+import os
+import shlex
+import signal
+import subprocess
+import time
+from argparse import Namespace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from arguments import POSTGRES_ARMS
+from comparison import Comparison, family_of, rows_of
+from conditions import Condition
+from database import make_servers
+from results import BASELINE, Row, print_table, speed_cell
+from support import postgres_build
+from support.commands import MIB, tool
+from support.postgres import Postgres
+from support.programs import copy_on_small_pages
+from support.witness import parse_smaps, smaps_of
+from turns import Arm, on_one_cpu
+from workload import Bench, Command, cached, output_of, progress, scratch_directory
+
+SCALE = 10  # a table and an index of 150 MiB
+TRANSACTIONS = 30_000
+LONGEST_WARMING_SECONDS = 90
+READ_ALL = """set enable_seqscan = off; set enable_bitmapscan = off;
+set max_parallel_workers_per_gather = 0; select sum(abalance) from pgbench_accounts where aid > 0"""
+
+
+def link(command: list[str], output: Path, *flags: str | Path) -> None:
+    """With the server's own link COMMAND, which is much faster than having meson configure."""
+    ours = output_of("env", "-C", output.parent, tool("flags"), *flags, "--", "cc") if flags else ""
+    linked = output.with_name("linked")
+    output_of("env", "-C", postgres_build.BUILD, *command, *shlex.split(ours), "-o", linked)
+    copy_on_small_pages(linked, output)
+
+
+def write_link_command_and_order(place: Path) -> None:
+    with postgres_build.configured(None) as build:
+        output_of("ninja", "-C", build, "src/backend/postgres")
+        line = output_of("ninja", "-C", build, "-t", "commands", "-s", "src/backend/postgres")
+    (place / "link").write_text(line)
+    server, data = Postgres(postgres_build.package()), place / "perf.data"
+    try:
+        link(shlex.split(line), server.bin / "plain")
+        with server.serving("plain", {}) as pid:
+            server.client("pgbench", "-qi")
+            perf = "perf", "record", "-qN", "-ecpu-clock:u", "-F10000", f"-p{pid}", f"-o{data}"
+            load = f"{server.bin}/pgbench -h {server.home} -U postgres -n -t"
+            script = f"{load} 20000 -S && {load} 20000 -S -M prepared && {load} 3000"
+            output_of(*perf, "sh", "-c", script)
+        progress(output_of(tool("order"), server.bin / "plain", data, "-o", place / "hot"))
+    finally:
+        server.remove()
+
+
+def flags_of(arm: str, order: Path) -> Command:
+    if arm in (BASELINE, "control"):
+        return []
+    words = arm.split("+")
+    options = ",".join(["no-file", *(word for word in words if word != "ordered")])
+    return [f"--options={options}", *[f"--order={order}"] * ("ordered" in words)]
+
+
+@dataclass
+class Backend:
+    """What smaps shows of a backend, in MiB."""
+
+    huge_code: float = 0
+    buffers: float = 0
+    huge_buffers: float = 0
+
+
+class Instance:
+    def __init__(self, server: Postgres, number: int, cleanup: ExitStack) -> None:
+        home = server.home / str(number)
+        self.bin, self.address = server.bin, ["-h", str(home), "-U", "postgres"]
+        settings = "autovacuum=off", "huge_pages=off", "shared_buffers=256MB", "listen_addresses="
+        command: Command = [server.bin / f"postgres-{number}", "-D", home, "-k", home, "-F"]
+        command += [f"-c{setting}" for setting in (*settings, "log_min_messages=fatal")]
+        process = subprocess.Popen(command, env=server.env, user=server.user, cwd=home)
+        self.process = cleanup.enter_context(process)
+        cleanup.callback(process.send_signal, signal.SIGINT)
+        while subprocess.run([server.bin / "pg_isready", "-q", *self.address]).returncode:
+            if process.poll() is not None:
+                raise RuntimeError("postgres has ended")
+            time.sleep(0.05)
+        output_of(server.bin / "psql", "-X", *self.address, "-c", READ_ALL)
+
+    def load(self, length: str) -> Command:
+        script = 'exec "$@" >/dev/null'  # its figures differ from run to run
+        options = *self.address, "-nS", "-Mprepared", length
+        return ["sh", "-c", script, "sh", self.bin / "pgbench", *options]
+
+    def busiest_backend(self) -> Backend:
+        found = [Backend()]
+        with suppress(FileNotFoundError, ProcessLookupError):
+            for pid in family_of(self.process.pid):
+                mappings = parse_smaps(smaps_of(pid))
+                buffers = [m for m in mappings if m.path.startswith("/dev/zero")]
+                code = sum(m.huge for m in mappings if "x" in m.access)
+                sizes = code, sum(m.sizes["Rss"] for m in buffers), sum(m.huge for m in buffers)
+                found.append(Backend(*(size / MIB for size in sizes)))
+        return max(found, key=lambda backend: backend.buffers)
+
+
+def warm_up(instances: dict[str, Instance]) -> dict[str, Backend]:
+    """Loads each server until a backend has mapped most buffers, on huge pages if it is to."""
+    seen = {}
+    deadline = time.monotonic() + LONGEST_WARMING_SECONDS
+    with ExitStack() as cleanup:
+        loads = {}
+        for arm, instance in instances.items():
+            loads[arm] = cleanup.enter_context(subprocess.Popen(instance.load("-T600")))
+            cleanup.callback(loads[arm].terminate)
+        while loads:
+            time.sleep(0.5)
+            for arm in list(loads):
+                seen[arm] = backend = instances[arm].busiest_backend()
+                is_huge = backend.huge_buffers >= 0.9 * backend.buffers or "shared" not in arm
+                if backend.buffers > 14 * SCALE and is_huge or time.monotonic() > deadline:
+                    progress(f"{arm}: {backend}")
+                    loads.pop(arm).terminate()
+    return seen
+
+
+def postgres(arguments: Namespace, condition: Condition) -> list[Row]:
+    arms = [BASELINE, *(arm for arm in POSTGRES_ARMS if arm in (arguments.arm or POSTGRES_ARMS))]
+    package = postgres_build.package()
+    made = cached("postgres", write_link_command_and_order, postgres_build.HOME / "request")
+    command = shlex.split((made / "link").read_text())
+    with scratch_directory() as place, ExitStack() as cleanup:
+        server = make_servers(Bench(place, cleanup), SCALE, package, len(arms))
+        for number, arm in enumerate(arms):
+            progress(f"linking {arm}")
+            link(command, server.bin / f"postgres-{number}", *flags_of(arm, made / "hot"))
+        os.sync()
+        instances = {arm: Instance(server, number, cleanup) for number, arm in enumerate(arms)}
+        backends = warm_up(instances)
+        loads = [Arm(arm, [], each.load(f"-t{TRANSACTIONS}")) for arm, each in instances.items()]
+        comparison = Comparison("postgres", loads, place, 2 * MIB)
+        with on_one_cpu():
+            for instance in instances.values():
+                os.sched_setaffinity(instance.process.pid, os.sched_getaffinity(0))
+            for done in range(arguments.rounds):
+                progress(f"round {done + 1} of {arguments.rounds}")
+                comparison.add_round(condition, by_cpu_time=False)
+    rows = rows_of("postgres", [comparison])
+    lines = [
+        [
+            f"`{row.arm}`",
+            speed_cell(row, rows[0]),
+            f"{backend.huge_code:.0f} MiB",
+            f"{backend.huge_buffers:.0f} of {backend.buffers:.0f} MiB",
+        ]
+        for row, backend in zip(rows, (backends[arm] for arm in arms))
+    ]
+    heads = "Arm", "Speed", "Huge code", "Huge buffers"
+    print_table(f"PostgreSQL 17, pgbench -S, {arguments.rounds} rounds", heads, lines)
+    return []  # the rows' memory is that of pgbench
