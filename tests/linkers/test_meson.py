@@ -2,10 +2,12 @@
 
 import re
 import shutil
+import time
+from pathlib import Path
 
 import pytest
 
-from support.commands import FIXTURES, HUGE, MIB, check, need, run
+from support.commands import FIXTURES, HUGE, MIB, check, need, run, running
 from support.consumers import (
     TOOLS_ON_PATH,
     add_subproject,
@@ -278,3 +280,26 @@ def test_gate_stays_when_automatic_features_are_disabled(tmp_path, current, inst
 def test_patching_example(tmp_path):
     build = meson_build(consumer(tmp_path, "meson-patch"))
     assert re.search(r"Ok: +1", run("meson", "test", "-C", build).stdout)
+
+
+def test_manual_form_leaves_shared_memory_to_the_servers_setting(tmp_path):
+    need_method("copy")
+    build = meson_build(consumer(tmp_path, "manual"), NO_TOOLS, "--buildtype=plain")
+    assert re.search(r"Ok: +1", run("meson", "test", "-C", build).stdout)
+
+    def huge_bytes(server):
+        server.stdin.write("x")
+        server.stdin.flush()
+        time.sleep(0.1)
+        return int(re.search(r"ShmemPmdMapped: +(\d+)", rollup_of(server))[1]) << 10
+
+    def rollup_of(server):
+        return Path(f"/proc/{server.pid}/smaps_rollup").read_text()
+
+    with running(build / "server", "off", env={"HUGEALIGN": "shared"}) as off:
+        without = huge_bytes(off)
+        if without >= 30 * MIB:
+            pytest.skip("all shared memory is huge here")
+        with running(build / "server", "on", env={"HUGEALIGN": "off"}) as on:
+            while huge_bytes(on) < 30 * MIB:
+                assert huge_bytes(off) == without
