@@ -45,7 +45,7 @@ The figures are read from _/proc/PID/smaps_ after the pass.
 	Keep going. New processes and new memory are collapsed, and so is a heap
 	that was split by a fork, once the child has gone. Only changes are
 	printed. It ends when every _PID_ has ended; with *--cgroup* it runs until
-	it is stopped.
+	it is stopped, and waits for a cgroup that does not exist.
 
 *-n*, *--dry-run*
 	Change nothing, and report what would be tried. This needs no capability
@@ -83,7 +83,7 @@ These are left alone:
   *no-shared* in *HUGEALIGN*.
 - Any process with one of the causes below.
 
-If THP is set to *never*, the program ends with an error.
+If THP is set to *never*, the program does not start, and a watcher pauses.
 
 # CAUSES
 
@@ -102,7 +102,7 @@ If THP is set to *never*, the program ends with an error.
 *cgroup-hidden*
 	Its cgroup is outside this cgroup namespace, so its limit is unknown.
 
-*no-huge-page*
+*no-free-huge-page*
 	The kernel could not make a huge page free. The pass ends, and *--watch*
 	waits for a minute.
 

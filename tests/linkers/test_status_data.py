@@ -1,13 +1,11 @@
 """What hugealign-status says of heap and shared memory, and its gates for them."""
 
 import sys
-from pathlib import Path
 
 import pytest
 
+from support.collapsing import holder, need_small_pages
 from support.commands import MIB, run, running, tool, tool_json
-from support.machine import need_method
-from support.programs import helper
 from support.witness import parse_smaps, smaps_of
 
 pytestmark = pytest.mark.tools
@@ -17,13 +15,7 @@ SHARED = tool("run"), "--shared"
 
 @pytest.fixture(autouse=True)
 def huge_pages_only_on_advice():
-    need_method("copy")
-    if "[always]" in Path("/sys/kernel/mm/transparent_hugepage/enabled").read_text():
-        pytest.skip("transparent huge pages are set to always; a guest tests that")
-
-
-def holder(*flags):
-    return helper("holder", "gcc", "-pthread", *flags)
+    need_small_pages()
 
 
 def small_by_cause(pid, kind):
@@ -35,29 +27,51 @@ def small_by_cause(pid, kind):
 
 
 @pytest.mark.parametrize(
-    "through, steps, kind, cause, words",
+    "through, steps, kind, cause",
     [
-        ([], "plain", "heap", "not-advised", "Try hugealign-run --code=none --heap"),
-        (SHARED, "plain", "heap", "not-advised", "Try hugealign-run --code=none --heap"),
-        (HEAP, "plain", "heap", "out-of-reach", "out of our reach"),
-        ([], "refused", "heap", "turned-off", "the program has turned"),
-        (HEAP, "disable malloc", "heap", "turned-off", "the program has turned"),
-        (HEAP, "pieces", "heap", "small-pieces", "pieces too small"),
-        (HEAP, "stack", "heap", "stacks", "stacks of threads"),
-        ([], "advised split", "heap", "not-granted", "split since"),
-        ([], "shared", "shared_memory", "not-advised", "Try hugealign-run --code=none --shared"),
-        ([], "disable shared", "shared_memory", "turned-off", "the program has turned"),
-        (SHARED, "file", "shared_memory", "in-a-file", "in a file"),
+        ([], "plain", "heap", "not-advised"),
+        ([], "gap", "heap", "not-advised"),
+        (SHARED, "plain", "heap", "not-advised"),
+        (HEAP, "plain", "heap", "out-of-reach"),
+        (HEAP, "title plain", "heap", "out-of-reach"),
+        ([], "refused", "heap", "turned-off"),
+        (HEAP, "disable malloc", "heap", "turned-off"),
+        (HEAP, "pieces", "heap", "small-pieces"),
+        (HEAP, "stack", "heap", "stacks"),
+        ([], "advised split", "heap", "not-granted"),
+        ([], "plain purged", "heap", "sparse"),
+        ([], "plain lazily-freed", "heap", "sparse"),
+        ([], "plain workers", "heap", "copy-on-write"),
+        ([], "shared", "shared_memory", "not-advised"),
+        ([], "disable shared", "shared_memory", "turned-off"),
+        (SHARED, "file", "shared_memory", "in-a-file"),
     ],
 )
-def test_cause(through, steps, kind, cause, words):
+def test_cause(through, steps, kind, cause):
     with running(*through, holder(), *steps.split()) as process:
+        entry = tool_json("status", process.pid)["processes"][0][kind]
         small = small_by_cause(process.pid, kind)
         text = run(tool("status"), process.pid).stdout
         gate = "--min-heap=50" if kind == "heap" else "--min-shared=50"
         complaint = run(tool("status"), gate, process.pid, status=1).stderr
     assert small[cause] >= 56 * MIB, small
-    assert words in text and words in complaint and "below 50%" in complaint
+    (reason,) = [part["reason"] for part in entry["small"] if part["cause"] == cause]
+    assert reason in text and reason in complaint and "below 50%" in complaint
+    if kind == "heap":
+        is_dense = cause in ("not-advised", "out-of-reach", "not-granted")
+        assert (entry["dense_bytes"] >= 56 * MIB) == is_dense
+        assert (f"hugealign-collapse {process.pid}\n" in text) == is_dense
+    if cause == "turned-off":
+        assert ("our library" in reason) == (through == HEAP)
+
+
+def test_children_are_added_up():
+    with running("sh", "-c", '"$0" advised workers; :', holder()) as process:
+        report = tool_json("status", "--children", process.pid)
+        assert "9 descendants" in run(tool("status"), process.pid).stdout
+        assert "all: 10 processes" in run(tool("status"), "--children", process.pid).stdout
+    assert len(report["processes"]) == report["total"]["read_processes"] == 10
+    assert report["total"]["heap"]["huge_bytes"] == pytest.approx(64 * MIB, abs=3 * MIB)
 
 
 def test_static_program_is_out_of_reach():

@@ -134,6 +134,18 @@ def test_data_is_missing_only_where_it_was_expected(isolated):
     assert "db@.service" not in done.stdout
 
 
+def test_small_memory_on_the_tmpfs_of_a_service_is_missing(isolated):
+    done = isolated(
+        f"""
+        mount -t tmpfs none /run; place=/run/hugealign-for-db.service/shared; mkdir -p $place
+        start /db.service env TMPDIR=$place {holder()} file
+        enable db.service Shared=yes
+        {METRICS}
+        """
+    )
+    assert unit_series(done.stdout, "db.service")["missing_bytes shared"] >= 60 * MIB
+
+
 def test_stopped_service(isolated):
     done = isolated(f"enable db.service Heap=yes; {METRICS}; hugealign-status --all --by unit >&2")
     series = unit_series(done.stdout, "db.service")

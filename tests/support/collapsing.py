@@ -12,11 +12,15 @@ from .programs import helper
 from .witness import parse_smaps, smaps_of
 
 
-def need_collapse():
-    need_root()
+def need_small_pages():
     need_method("copy")
     if "[always]" in Path("/sys/kernel/mm/transparent_hugepage/enabled").read_text():
         pytest.skip("THP is set to always, so nothing stays small; a guest tests that")
+
+
+def need_collapse():
+    need_root()
+    need_small_pages()
 
 
 def holder(*flags):

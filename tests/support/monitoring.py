@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from .commands import INPUTS, run
+from .commands import INPUTS, TOP, run
 
 
 def promtool(*arguments, **options):
@@ -22,3 +22,10 @@ def unit_series(text, unit):
         f"{name} {label}".strip(): int(value)
         for name, label, value in re.findall(pattern, text, re.M)
     }
+
+
+def cause_names(*paths):
+    """The names of the causes that these files under tools/ use."""
+    names = dict(re.findall(r'X\((\w+), "(.*?)"', (TOP / "tools/lib/base/cause.h").read_text()))
+    sources = "".join((TOP / "tools" / path).read_text() for path in paths)
+    return {names[word] for word in re.findall(r"\bCAUSE_(\w+)", sources) if word in names}

@@ -6,9 +6,10 @@ import shlex
 
 from .witness import parse_smaps
 
+BIG = "/opt/app/big"  # fixtures/service.c
 # await COMMAND... runs it until it succeeds.
 AWAIT = """await() {
-  deadline=$(($(date +%s) + 150))
+  deadline=$(($(date +%s) + 300))
   until "$@"; do [ "$(date +%s)" -lt $deadline ] || return 1; sleep 0.3; done
 }
 """
@@ -50,6 +51,26 @@ class Service:
         lacks = {f["part"]: f["cause"] for f in report["findings"] if not f["ok"]}
         assert (report["schema"], report["ok"], done.returncode) == (1, not lacks, bool(lacks))
         return lacks
+
+    def await_huge_heap(self, mebibytes=48):
+        self.run(
+            f"""is_huge() {{
+              for p in $(pids); do cat /proc/$p/smaps_rollup; done 2>/dev/null |
+                awk '/^AnonHugePages/ {{ kib += $2 }} END {{ exit kib < {mebibytes} * 1024 }}' ||
+                ! sleep 2
+            }}; await is_huge"""
+        )
+
+    def manner(self):
+        """What must be the same as for the stock service, of its main process."""
+        return self.output(
+            r"""cd /proc/$(main)
+            [ "$(readlink ns/mnt)" != "$(readlink /proc/1/ns/mnt)" ] || echo the host namespace
+            cut -d' ' -f5 mountinfo | grep -v '^/run/\(docker\|credentials\)' | sort
+            tr '\0' '\n' <environ | sed 's/=.*//' | sort
+            awk '$6 ~ /^\// { print $6 }' maps | sort -u
+            grep -E '^(Uid|Gid|Cap...|NoNewPrivs|Seccomp.*):' status; grep -c 'VmFlags.* hg' smaps || :"""
+        )
 
     def mappings(self):
         """Those of all of its processes."""

@@ -3,11 +3,14 @@
 The guest has no network. So the images that they start from are made here, from Debian's files.
 """
 
+import json
 import re
+import shlex
 
 import pytest
 
 from support.commands import MIB, TOP, need_file, run
+from support.monitoring import unit_series
 from support.packages import package
 from support.programs import CACHE
 from support.services import AWAIT, part_of
@@ -20,20 +23,23 @@ POSTGRES_BIN = "/usr/lib/postgresql/15/bin"
 CONFINED = "--user 4321:4321 --read-only --cap-drop ALL --security-opt no-new-privileges"
 as_root_and_confined = pytest.mark.parametrize("flags", ["", CONFINED], ids=["root", "confined"])
 
-# Perl with the C library of Debian 11, and no shell.
-OLD_IMAGE = """
+# Perl with the C library of Debian 11, and no shell. Like many an entry script, this one preloads an
+# allocator only if LD_PRELOAD is unset.
+OLD_IMAGE = r"""
 cd /srv/debian-11
-tar -c --transform 's|usr/bin/perl$|usr/bin/server|' usr/bin/perl lib64 \
-  lib/x86_64-linux-gnu/ld-* lib/x86_64-linux-gnu/libc[-.]* lib/x86_64-linux-gnu/libm[-.]* \
-  lib/x86_64-linux-gnu/libdl* lib/x86_64-linux-gnu/libpthread* lib/x86_64-linux-gnu/libcrypt* |
-  docker import - my-server
+cp usr/bin/perl usr/bin/server
+echo '$ENV{LD_PRELOAD} //= $ENV{ALLOCATOR}; exec @ARGV, "/serve.pl"' >entry
+echo '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready\n"; sleep' >serve.pl
+lib=lib/x86_64-linux-gnu
+tar -c entry serve.pl usr/bin/perl usr/bin/server lib64 $lib/ld-* $lib/libc[-.]* $lib/libm[-.]* \
+  $lib/libdl* $lib/libpthread* $lib/libcrypt* $lib/libanl* |
+  docker import -c 'ENTRYPOINT ["/usr/bin/perl", "/entry"]' -c 'CMD ["/usr/bin/server"]' - my-server
 """
-PERL_SERVER = """-e '@a = map { "x" x 10000 } 1 .. 6400; $| = 1; print "ready\\n"; sleep'"""
 
 POSTGRES_IMAGE = f"""
 mkdir /srv/image && cd /srv/image && mkdir -p usr/bin usr/lib/postgresql/15/lib usr/lib64 tmp
 ln -s usr/bin usr/lib usr/lib64 .
-programs="{POSTGRES_BIN}/postgres /bin/sh /bin/cp /bin/mv /bin/mkdir /usr/bin/setpriv"
+programs="{POSTGRES_BIN}/postgres /bin/sh /bin/cp /bin/mv /bin/mkdir /bin/sleep /usr/bin/setpriv"
 cp -L --parents $programs $(ldd $programs | grep -o '/lib[^ :]*\\.so[^ ]*' | sort -u) .
 cp -R --parents /usr/share/postgresql/15/timezonesets /usr/share/zoneinfo/UTC .
 cat >usr/bin/docker-entrypoint.sh <<'EOF'
@@ -49,17 +55,20 @@ tar -c . | docker import - postgres:15
 
 @pytest.fixture(scope="module")
 def docker(machine):
+    """Its service is enabled, which must not keep containers from starting."""
     archive = CACHE / "folder.tar"
     run("tar", "-cf", archive, "-C", package("folder").parent, "hugealign")
     machine.run(
         """mkdir /srv/context && tar -xf /files/folder.tar -C /srv/context
+        hugealign-service enable docker
         systemctl start docker""",
         archive,
         EXAMPLES / "Dockerfile",
         EXAMPLES / "Dockerfile.code",
+        EXAMPLES / "Dockerfile.agent",
     )
     yield machine
-    machine.run("systemctl stop docker.socket docker containerd")
+    machine.run("systemctl stop docker.socket docker containerd; hugealign-service disable docker")
 
 
 def build(docker, dockerfile, tag):
@@ -99,13 +108,14 @@ def huge_mib(mappings, part):
 
 @as_root_and_confined
 def test_heap_on_debian_11(docker, simple_image, flags):
-    mappings = mappings_when_ready(docker, f"{flags} {simple_image} {PERL_SERVER}")
+    mappings = mappings_when_ready(docker, f"{flags} -e ALLOCATOR=libanl.so.1 {simple_image}")
+    assert any("/libanl" in m.path for m in mappings)
     assert any(m.path.endswith("/libc-2.31.so") for m in mappings)
     assert huge_mib(mappings, "heap") >= 40
 
 
 def test_that_heap_is_small_without_us(docker, simple_image):
-    mappings = mappings_when_ready(docker, f"my-server /usr/bin/server {PERL_SERVER}")
+    mappings = mappings_when_ready(docker, "my-server")
     assert huge_mib(mappings, "heap") == 0
 
 
@@ -134,3 +144,29 @@ def test_code_and_shared_memory(docker, postgres_image, flags):
         f"{POSTGRES_BIN}/postgres"
     ]
     assert huge_mib(mappings, "shared") >= 8
+
+
+def test_the_agent_of_the_daemonset_serves_an_unchanged_container(
+    docker, simple_image, postgres_image
+):
+    docker.run("docker tag postgres:15 debian:12-slim")
+    agent = build(docker, "Dockerfile.agent", "hugealign-agent")
+    manifest = (EXAMPLES / "daemonset.yaml").read_text()
+    collapse, export = map(json.loads, re.findall(r"command: (\[.*?\])\n", manifest, re.S))
+    as_in_the_manifest = (
+        "docker run -d --network none --privileged --pid host --cgroupns host --read-only"
+        f" -v /sys/fs/cgroup:/sys/fs/cgroup:ro -v /srv/metrics:/metrics {agent}"
+    )
+    done = docker.run(
+        f"""{AWAIT}
+        trap 'docker rm -f $(docker ps -aq) >&2' EXIT
+        {as_in_the_manifest} {shlex.join(collapse)} >&2
+        id=$(docker run -d --network none {CONFINED} --cgroup-parent kubepods.slice my-server)
+        pid=$(docker inspect -f '{{{{.State.Pid}}}}' $id)
+        is_huge() {{ awk '/^AnonHuge/ {{ exit $2 < 56 * 1024 }}' /proc/$pid/smaps_rollup || ! sleep 2; }}
+        await is_huge
+        {as_in_the_manifest} {shlex.join(export)} >&2
+        await test -e /srv/metrics/hugealign.prom
+        echo docker-$id.scope; cat /srv/metrics/hugealign.prom"""
+    )
+    assert unit_series(done.stdout, done.stdout.split()[0])["huge_bytes heap"] >= 56 * MIB

@@ -21,7 +21,7 @@ class Server:
     log: str  # a command that prints the log
     ready: str  # what the log says at each start
     huge_mib: dict  # the least that some process has of each kind of memory, after the work
-    words: str = ""  # for enable
+    words: str = "--tmpfs --heap --shared"  # for enable
     has_code: bool = True
     reloads: bool = True
     restarts_itself: bool = True
@@ -61,7 +61,8 @@ SERVERS = [
         "mariadb -Ne 'select 42'",
         JOURNAL,
         "ready for connections",
-        {"heap": 16},
+        {},  # it turns THP off for itself
+        words="--tmpfs",
         reloads=False,
     ),
     Server(
@@ -72,6 +73,7 @@ SERVERS = [
         "cat /var/log/redis/redis-server.log",
         "Ready to accept connections",
         {"heap": 64},
+        words="",
         has_code=False,
         reloads=False,
         setup="echo 'save \"\"' >>/etc/redis/redis.conf",  # which would only take time
@@ -84,9 +86,10 @@ SERVERS = [
         "cat /var/log/php8.2-fpm.log",
         "ready to handle connections",
         {"shared": 2},
-        words="--options widen",
+        words="--options widen --shared --force",
         restarts_itself=False,
-        setup="echo '<?php echo opcache_get_status() ? 42 : 0;' >/srv/a.php",
+        setup="""echo '<?php echo opcache_get_status()["jit"]["on"] ? 42 : 0;' >/srv/a.php
+        printf 'opcache.jit=function\\nopcache.jit_buffer_size=16M\\n' >/etc/php/8.2/fpm/conf.d/99-jit.ini""",
     ),
     Server(
         "dynamic.service",
@@ -122,7 +125,7 @@ class Trial(Service):
     def starts_in_log(self):
         return self.output(self.server.log).count(self.server.ready)
 
-    def manner(self):
+    def identity(self):
         return {
             "processes": self.output(IDENTITIES).splitlines(),
             "command": self.output('systemctl show -P ExecStart "$unit"').split("start_time")[0],
@@ -131,6 +134,8 @@ class Trial(Service):
 
     def assert_huge(self):
         self.work()
+        if "heap" in self.server.huge_mib:
+            self.await_huge_heap(self.server.huge_mib["heap"])
         mappings = self.mappings()
         for part, least in self.server.huge_mib.items():
             sizes = [m.huge for m in mappings if part_of(m) == part]
@@ -146,7 +151,7 @@ def trial(request, machine):
     trial = Trial(machine, request.param)
     trial.run(f'{trial.server.setup}\nsystemctl start "$unit"')
     trial.work()
-    trial.stock, trial.stock_parts = trial.manner(), trial.huge_parts()
+    trial.stock, trial.stock_parts = trial.identity(), trial.huge_parts()
     trial.stock_starts, trial.stock_pid = trial.starts_in_log(), trial.output("main")
     trial.enabling = trial.enable(trial.server.words)
     trial.pid_when_enabled, trial.lacks_when_enabled = trial.output("main"), trial.lacks()
@@ -157,14 +162,16 @@ def trial(request, machine):
 
 def test_enable_does_not_restart_but_says_how(trial):
     assert trial.pid_when_enabled == trial.stock_pid
-    assert re.search(f"systemctl restart '?{trial.name}", trial.enabling.stdout)
-    assert set(trial.lacks_when_enabled.values()) == {"not-restarted"}
+    enters = bool(trial.server.words)
+    assert bool(re.search(f"systemctl restart '?{trial.name}", trial.enabling.stdout)) == enters
+    causes = {cause for part, cause in trial.lacks_when_enabled.items() if part != "heap"}
+    assert causes == ({"not-restarted"} if enters else set())
 
 
 def test_the_service_is_as_it_was(trial):
     trial.work()
     assert trial.stock["processes"] and "Overall exposure" in trial.stock["security"][-1]
-    assert trial.manner() == trial.stock
+    assert trial.identity() == trial.stock
     assert trial.starts_in_log() == trial.stock_starts + 1
     assert "ld.so:" not in trial.output(trial.server.log) + trial.journal()
 
@@ -195,7 +202,7 @@ def test_its_code_is_as_huge_as_was_promised(trial):
 def test_monitoring(trial):
     folder = "/var/lib/prometheus/node-exporter"
     metrics = trial.run(
-        f"mkdir -p {folder}; systemctl start hugealign-status.service; cat {folder}/hugealign.prom"
+        f"rm -rf {folder}; systemctl start hugealign-status.service; cat {folder}/hugealign.prom"
     ).stdout
     series = unit_series(metrics, trial.name)
     assert (series["enabled"], series["processes unreadable"]) == (1, 0)

@@ -49,7 +49,7 @@ def test_two_dashes_are_short_for_the_launcher(tmp_path):
     shutil.copy(FRONT, tmp_path)
     (tmp_path / "hugealign-run").symlink_to(shutil.which("echo"))
     done = run(tmp_path / "hugealign", "--", "make", "--help")
-    assert done.stdout == "--code=none --heap -- make --help\n"
+    assert done.stdout == "-- make --help\n"
 
 
 def test_it_takes_the_program_beside_it_and_not_one_on_path(tmp_path):

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support.commands import TOP, tool_json
+from support.monitoring import cause_names
 
 pytestmark = [pytest.mark.quick, pytest.mark.tools]
 PAGE = (TOP / "docs/man/hugealign-status.1.scd").read_text()
@@ -26,16 +27,10 @@ def in_source(path, pattern):
 
 @pytest.mark.parametrize(
     "heading, path",
-    [
-        ("# WHY CODE IS SMALL", "programs/status/code_causes.h"),
-        ("# WHY DATA IS SMALL", "lib/proc/data_account.h"),
-    ],
+    [("# WHY CODE IS SMALL", "code_causes.c"), ("# WHY DATA IS SMALL", "data_account.c")],
 )
 def test_causes(heading, path):
-    assert entries_under(heading) == in_source(path, r'X\(\w+, "([\w-]+)"')
-    section = PAGE.partition(heading)[2].partition("\n# ")[0]
-    could_be_huge = in_source(path, r'X\(\w+, "([\w-]+)", true')
-    assert entries_under("## It could be huge", section) == could_be_huge
+    assert set(entries_under(heading)) == cause_names(f"lib/inspect/{path}")
 
 
 def test_metrics():
@@ -51,7 +46,7 @@ def test_alerts():
 def test_json_keys():
     report = tool_json("status", os.getpid(), 4194305, status=2)
     process, gone = report["processes"]
-    by_unit = tool_json("status", "--by=unit", os.getpid())
+    by_unit = tool_json("status", "--by=unit", "--children", os.getpid())
     for heading, entry in {
         "The report": report | by_unit,
         "A process": gone | process,

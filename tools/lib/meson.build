@@ -2,11 +2,12 @@ common_sources = plan_sources + files(
   'base/cause.c', 'base/memory.c', 'base/scope.c', 'base/text.c', 'base/trouble.c',
   'cli/arguments.c', 'cli/install.c', 'cli/json.c', 'cli/order_list.c', 'cli/program.c', 'cli/recipe.c',
   'elf/facts.c', 'elf/file.c', 'elf/functions.c', 'elf/identify.c', 'elf/predict.c', 'elf/stable_name.c',
-  'proc/cgroup.c', 'proc/child.c', 'proc/collapsible.c', 'proc/data_account.c', 'proc/enabled.c',
+  'proc/cgroup.c', 'proc/child.c', 'proc/collapsible.c', 'proc/enabled.c',
   'proc/mounts.c', 'proc/path.c', 'proc/pids.c', 'proc/process.c',
-  'proc/system.c',
+  'proc/system.c', 'proc/upgrades.c',
 )
 common = static_library('common', common_sources, kwargs: tool_settings)
+subdir('inspect')
 
 if stub_architectures.keys().length() > 0
   subdir('rewrite')

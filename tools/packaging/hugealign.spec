@@ -13,15 +13,17 @@ Packager: @PACKAGER@
 
 %description
 These tools put the code, heap and shared memory of a program on huge pages:
-when it is linked, when it is started, or as a systemd service. They also
+when it is linked, when it is started, or while it runs. They also
 show what is huge in a running process, and measure whether it pays.
 
 %install
 cp -a '@ROOT@/.' '%{buildroot}'
 
 %preun
-# The timer would go on starting a program that is gone.
-if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
+# Enabled services and the timer would go on starting programs that are gone.
+[ "$1" = 0 ] || exit 0
+hugealign-service disable --all || true
+if [ -d /run/systemd/system ]; then
   systemctl disable --now --quiet hugealign-status.timer || true
   systemctl stop hugealign-status.service || true
   systemctl reset-failed --quiet hugealign-status.service 2>/dev/null || true

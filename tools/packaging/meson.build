@@ -1,6 +1,6 @@
 # The files of the folder that a container image copies in. Only make-packages asks for them.
-folder_programs = ['hugealign', 'hugealign-bench', 'hugealign-check', 'hugealign-doctor',
-                   'hugealign-patch', 'hugealign-run', 'hugealign-status']
+folder_programs = ['hugealign', 'hugealign-bench', 'hugealign-check', 'hugealign-collapse',
+                   'hugealign-doctor', 'hugealign-patch', 'hugealign-run', 'hugealign-status']
 folder_files = []
 
 static_libraries = []

@@ -1,3 +1,3 @@
 FROM my-server
 COPY hugealign/ /opt/hugealign/
-ENTRYPOINT ["/opt/hugealign/hugealign-run", "--code=none", "--heap", "--", "/usr/bin/server"]
+CMD ["/opt/hugealign/hugealign", "--", "/usr/bin/server"]

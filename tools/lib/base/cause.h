@@ -106,7 +106,71 @@
   X(SLOW_AFTER_SYSCALL, "slow-after-syscall",                                                      \
     "between system calls, code on a huge page has {detail} of its speed on small pages here, so " \
     "a server may get slower", "measure your own program before you deploy")                       \
-  /* A running process or service */
+  /* The code of a running process */                                                              \
+  X(STRAY, "stray", "too little code to count", "")                                                \
+  X(TINY, "tiny", "smaller than a huge page", "")                                                  \
+  X(MIXED, "mixed", "shared with read-only data, and widen is off", "")                            \
+  X(BESIDE_DATA, "beside-data", "shared with writable data", "")                                   \
+  X(AT_EDGE, "at-edge", "shared with memory outside the file", "")                                 \
+  X(IN_THE_WAY, "in-the-way", "another mapping is in the way", "")                                 \
+  X(NO_LIBS, "no-libs", "the library has no stub, and the program's options do not say libs", "")  \
+  X(MOVED_HEADERS, "moved-headers",                                                                \
+    "libs skips it: an embedded stub cannot find program headers that were moved",                 \
+    "patch the library itself")                                                                    \
+  X(LOADED_LATE, "loaded-late",                                                                    \
+    "libs covers only what is loaded when the stub runs: this library came later, or no method "   \
+    "worked for it", "HUGEALIGN=log tells which")                                                  \
+  X(NOT_WORTH_IT, "not-worth-it", "too little code to be worth a huge page", "")                   \
+  X(OFF, "off", "the options say off", "")                                                         \
+  X(MANUAL, "manual", "the stub has the manual form, so the program decides when it runs", "")     \
+  X(MODIFIED, "modified", "a page is modified (breakpoint, uprobe or text relocation)", "")        \
+  X(UNTOLD, "untold", "some of these are huge, but this kernel does not tell which", "")           \
+  X(UNUSED, "unused", "not used yet: {detail}", "{advice}")                                        \
+  /* Its heap and shared memory */                                                                 \
+  X(STACKS, "stacks", "the stacks of threads, which are left alone", "")                           \
+  X(SMALL_PIECES, "small-pieces", "in pieces too small to hold a huge page", "")                   \
+  X(TOO_LITTLE, "too-little", "the process uses too little to be worth huge pages", "")            \
+  X(TURNED_OFF, "turned-off", "huge pages are turned off, by {detail}", "")                        \
+  X(IN_A_FILE, "in-a-file", "in a file, whose file system chooses the pages", "")                  \
+  X(SPARSE, "sparse", "in ranges that are partly unused or freed, and would grow if huge", "")     \
+  X(COPY_ON_WRITE, "copy-on-write", "shared with a forked process, or only ever read", "")         \
+  X(OUT_OF_REACH, "out-of-reach", "the program is static, or our library has not advised this", "")\
+  X(FORBIDDEN, "forbidden", "this machine's settings forbid transparent huge pages", "")           \
+  X(NOT_ADVISED, "not-advised", "nothing asked for huge pages", "hugealign-run --{detail}")        \
+  X(NOT_GRANTED, "not-granted",                                                                    \
+    "asked for, but used before that, split since, or the kernel had no free huge page", "")       \
+  /* Collapsing it from outside */                                                                 \
+  X(GONE, "gone", "there is no such process, or it is a kernel thread", "look up its id again")    \
+  X(PERMISSION_DENIED, "permission-denied", "permission denied",                                   \
+    "run as root, or with CAP_SYS_NICE, CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH")                   \
+  X(NO_CAPABILITY, "no-capability", "this needs CAP_SYS_NICE, even for your own processes",        \
+    "run as root, outside any user namespace")                                                     \
+  X(TOO_YOUNG, "too-young", "it has only just started, and may be short-lived",                    \
+    "try again later, or name it by its id")                                                       \
+  X(MEMORY_LIMIT, "memory-limit", "its cgroup or the machine has less than 5% of its memory left", \
+    "raise the limit, or free some memory")                                                        \
+  X(CGROUP_HIDDEN, "cgroup-hidden", "its memory limit cannot be read from this cgroup namespace",  \
+    "run in the host's cgroup namespace")                                                          \
+  /* A service */                                                                                  \
+  X(NOT_ENABLED, "not-enabled", "nothing is enabled for it", "hugealign-service enable {file}")    \
+  X(NOT_RUNNING, "not-running", "it is not running", "systemctl start {file}")                     \
+  X(NOT_RESTARTED, "not-restarted", "it has not been restarted since this was enabled",            \
+    "systemctl restart {file}")                                                                    \
+  X(NOT_PREPARED, "not-prepared", "this could not be prepared when it started",                    \
+    "the journal says why: journalctl -u {file}")                                                  \
+  X(NOT_WATCHED, "not-watched", "no hugealign-collapse runs beside it",                            \
+    "see journalctl -u {file}, and enable it again")                                               \
+  X(NOT_COLLAPSED, "not-collapsed", "hugealign-collapse has not got to it yet",                    \
+    "wait a few minutes, then see journalctl -u {file}")                                           \
+  X(COMPANION_STOPPED, "companion-stopped",                                                        \
+    "its companion unit was stopped or restarted, which deleted the copy that it runs",            \
+    "systemctl restart {file}")                                                                    \
+  X(OLD_CODE, "upgraded", "it runs the code from before an upgrade", "systemctl restart {file}")   \
+  X(NOT_LOADED, "not-loaded",                                                                      \
+    "it has not loaded our library: it is static, does not use glibc, or may not execute that",    \
+    "the loader's complaint, if any, is in: journalctl -u {file}")                                 \
+  X(SMALL_PAGES, "small-pages", "it is on small pages all the same",                               \
+    "hugealign-doctor and hugealign-status tell more")
 // clang-format on
 
 enum cause_kind {

@@ -2,10 +2,13 @@
 
 #include "collapsible.h"
 
+#include "cgroup.h"
+#include "lib/base/text.h"
 #include "pids.h"
 #include "runtime/plan/options.h"
 #include "system.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 const char *memory_name(enum memory memory) {
@@ -20,6 +23,29 @@ enum memory memory_of(const struct mapping *m) {
   if (uses.heap.resident || uses.shared.resident)
     return uses.heap.resident ? MEMORY_HEAP : MEMORY_SHARED;
   return m->inode && (m->access & (PF_X | PF_W)) == PF_X ? MEMORY_CODE : MEMORY_COUNT;
+}
+
+// MADV_COLLAPSE itself pays no heed to "never".
+struct cause cause_against_collapsing(void) {
+  struct thp_setting setting = thp_enabled();
+  if (says_never(&setting))
+    return cause_with(CAUSE_THP_NEVER, .advice = format("write madvise to %s", setting.path));
+  if (madvise(NULL, 0, LINUX_MADV_COLLAPSE) == 0)
+    return NO_CAUSE;
+  return *setting.word
+             ? cause_with(CAUSE_KERNEL_TOO_OLD, .detail = "has no MADV_COLLAPSE", .advice = "6.1")
+             : cause_with(CAUSE_THP_MISSING, .advice = "use one with CONFIG_TRANSPARENT_HUGEPAGE");
+}
+
+enum cause_kind limit_against_collapsing(int pid) {
+  struct scope scope = open_scope();
+  enum answer is_near = is_near_memory_limit(pid);
+  close_scope(scope);
+  return is_near == NO ? CAUSE_NONE : is_near == YES ? CAUSE_MEMORY_LIMIT : CAUSE_CGROUP_HIDDEN;
+}
+
+bool is_aligned_in_its_file(const struct mapping *m) {
+  return !m->inode || (m->range.start - m->offset) % thp_size() == 0;
 }
 
 bool has_opted_out(int pid, enum memory memory) {
@@ -42,8 +68,7 @@ struct window_search search_mapping(const struct process *process, size_t index)
       .is_private = !m->inode};
   uint64_t small = m->resident - min_u64(m->resident, m->huge);
   uint64_t least = memory_of(m) == MEMORY_CODE ? 1 : thp_size() / 2;
-  bool is_aligned = !m->inode || (m->range.start - m->offset) % thp_size() == 0;
-  if (small < least || !is_aligned || extras->refused || extras->lazily_freed)
+  if (small < least || !is_aligned_in_its_file(m) || extras->refused || extras->lazily_freed)
     return search;
   search.rest = (struct range){max_u64(m->range.start, extras->stacks_end), m->range.end};
   if (scan_for_huge(process, range_at(m->range.start, base_page_size())) == UNKNOWN)

@@ -5,6 +5,7 @@
 // What of another process MADV_COLLAPSE can make huge. hugealign-collapse acts on this, and
 // hugealign-status reports it.
 
+#include "lib/base/cause.h"
 #include "process.h"
 #include "runtime/plan/dense.h"
 
@@ -17,6 +18,15 @@ const char *memory_name(enum memory memory);
 
 // MEMORY_COUNT for any other mapping.
 enum memory memory_of(const struct mapping *m);
+
+// What keeps every process on this machine from being collapsed, if anything.
+struct cause cause_against_collapsing(void);
+
+// Whether PID is too close to a memory limit for it.
+enum cause_kind limit_against_collapsing(int pid);
+
+// Pages of a file can be huge only where the address and the offset are aligned alike.
+bool is_aligned_in_its_file(const struct mapping *m);
 
 // Whether the process has turned THP off with prctl, or was started with HUGEALIGN=off.
 bool has_opted_out(int pid, enum memory memory);
@@ -36,7 +46,7 @@ struct small_window {
 };
 
 // Searches one mapping. Finds nothing in a stack, under MADV_NOHUGEPAGE, among pages that MADV_FREE
-// has released, or where the address and the file offset are not aligned alike.
+// has released, or in a file that is not aligned.
 struct window_search search_mapping(const struct process *process, size_t index);
 bool next_small_window(struct window_search *search, struct small_window *window);
 

@@ -3,14 +3,39 @@
 #include "enabled.h"
 #include "lib/base/text.h"
 #include "system.h"
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // A new key needs no new version, since a reader passes over those that it does not know.
 #define RECORD_VERSION "1"
 
 const char *drop_in_path(const char *unit) {
   return format(UNITS_FOLDER "/%s.d/" DROP_IN_NAME, unit);
+}
+
+const char *companion_path(const char *unit) {
+  return format(UNITS_FOLDER "/" COMPANION_PREFIX "%s", unit);
+}
+
+const char *const *units_with_our_files(void) {
+  glob_t found = {0};
+  glob(drop_in_path("*"), 0, NULL, &found);
+  size_t drop_ins = found.gl_pathc, count = 0;
+  glob(companion_path("*.service"), GLOB_APPEND, NULL, &found);
+  const char **names = scoped(calloc(found.gl_pathc + 1, sizeof *names));
+  for (size_t i = 0; i < found.gl_pathc; i++) {
+    char *name =
+        copy_text(found.gl_pathv[i] + strlen(i < drop_ins ? UNITS_FOLDER "/" : companion_path("")));
+    if (i < drop_ins)
+      name[strlen(name) - strlen(".d/" DROP_IN_NAME)] = '\0';
+    if (i < drop_ins ? strstr(read_text(found.gl_pathv[i]), RECORD_HEADING) != NULL
+                     : access(drop_in_path(name), F_OK) != 0)
+      names[count++] = name;
+  }
+  globfree(&found);
+  return names;
 }
 
 const char *template_of(const char *unit) {
@@ -37,6 +62,8 @@ static void take_setting(struct enabled *enabled, const char *key, const char *v
     enabled->heap = is_yes(value);
   else if (strcmp(key, "Shared") == 0)
     enabled->shared = is_yes(value);
+  else if (strcmp(key, "Force") == 0)
+    enabled->is_forced = is_yes(value);
   else if (strcmp(key, "Options") == 0)
     enabled->options = value;
   else if (strcmp(key, "File") == 0)
@@ -71,6 +98,8 @@ const char *record_text(const struct enabled *enabled) {
   const char *text =
       format(RECORD_HEADING "\nVersion=" RECORD_VERSION "\nCode=%s\nHeap=%s\nShared=%s\n",
              enabled->code, enabled->heap ? "yes" : "no", enabled->shared ? "yes" : "no");
+  if (enabled->is_forced)
+    text = format("%sForce=yes\n", text);
   if (*enabled->options)
     text = format("%sOptions=%s\n", text, enabled->options);
   for (size_t i = 0; i < enabled->file_count; i++)

@@ -89,6 +89,10 @@ struct thp_setting thp_enabled(void) {
   return find_thp_setting(thp_size(), read_choice);
 }
 
+struct thp_setting shmem_enabled(void) {
+  return find_shmem_setting(thp_size(), read_choice);
+}
+
 // Each line is "Node 0, zone Normal", then a count for each order from 0 up.
 uint64_t free_blocks(const char *text, unsigned order) {
   uint64_t blocks = 0;

@@ -31,12 +31,17 @@ static inline const char *choice_in(const char *path) {
 
 bool is_same_inode(const char *path, const struct stat *other);
 
+static inline bool has_same_mtime(const struct stat *a, const struct stat *b) {
+  return a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 uint64_t monotonic_ns(void);
 uint64_t base_page_size(void);
 uint64_t thp_size(void);
 
 // The setting that decides about huge pages of that size, as the stub reads it.
 struct thp_setting thp_enabled(void);
+struct thp_setting shmem_enabled(void);
 
 // How many pages of 2^ORDER base pages are free without compaction, by /proc/buddyinfo's TEXT.
 uint64_t free_blocks(const char *text, unsigned order);

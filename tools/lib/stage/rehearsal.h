@@ -19,9 +19,4 @@ struct cause rehearse_staging(bool huge);
 // For the errno of a child process that could not be started.
 struct cause explain_no_child(int error);
 
-// Until hugealign-service uses the new names.
-#define hindrance cause
-#define hindrance_text cause_text
-#define HINDRANCE_TOO_SMALL CAUSE_TOO_SMALL
-
 #endif

@@ -66,7 +66,7 @@ struct visit {
   int pid;
   uint64_t start_ticks, faults, added;
   bool is_settled; // only a page fault can give it more to collapse
-  enum stop stop;
+  enum cause_kind stop;
 };
 
 struct round {
@@ -96,16 +96,6 @@ static void read_request(int argc, char **argv, struct request *request) {
   }
   if (!request->named.count && !request->cgroup_count)
     die_of_misuse("name a process by its id, or use --cgroup");
-}
-
-// MADV_COLLAPSE itself pays no heed to "never".
-static void require_thp(void) {
-  struct thp_setting setting = thp_enabled();
-  if (says_never(&setting))
-    die("THP is turned off on this machine. To allow it: echo madvise >%s", setting.path);
-  if (madvise(NULL, 0, LINUX_MADV_COLLAPSE) != 0)
-    die("this kernel has no MADV_COLLAPSE, which needs Linux 6.1 with THP. Start the program with "
-        "hugealign-run instead");
 }
 
 // To collapse, to be allowed at another user's process, and to open its pagemap.
@@ -142,8 +132,10 @@ static struct pids list_processes(const struct request *request, bool is_first) 
     add_descendants(&pids);
   for (size_t i = 0; i < request->cgroup_count; i++) {
     const char *error = add_pids_of_cgroup(&pids, request->cgroups[i]);
-    if (error && is_first)
+    if (error && !request->watches)
       die("%s", error);
+    if (error && is_first)
+      complain("waiting for the cgroup %s to appear", request->cgroups[i]);
   }
   return pids;
 }
@@ -159,7 +151,7 @@ static struct visit earlier_visit(const struct round *earlier, int pid, uint64_t
 static void note_pass(const struct request *request, const struct pass *pass, bool is_named,
                       struct visit *visit, struct round *round) {
   bool is_routine =
-      pass->stop == STOP_GONE ? !is_named : pass->stop == STOP_YOUNG && request->watches;
+      pass->stop == CAUSE_GONE ? !is_named : pass->stop == CAUSE_TOO_YOUNG && request->watches;
   bool is_news = pass->stop && pass->stop != visit->stop && !is_routine;
   if (collapsed_bytes(pass) || is_news || (is_named && !request->watches)) {
     report_pass(pass, pass->added - visit->added, round->processes);
@@ -169,11 +161,11 @@ static void note_pass(const struct request *request, const struct pass *pass, bo
   if ((is_named || status == EXIT_TROUBLE) && status > round->exit_status)
     round->exit_status = status;
   round->collapse_cpu_time += pass->collapse_cpu_time;
-  round->is_short_of_pages |= pass->stop == STOP_NO_HUGE_PAGE;
+  round->is_short_of_pages |= pass->stop == CAUSE_NO_FREE_HUGE_PAGE;
   visit->stop = pass->stop;
   visit->added = request->is_dry_run ? 0 : pass->added;
   visit->is_settled =
-      (!pass->stop || pass->stop == STOP_TURNED_OFF) && !pass->copy_on_write && !pass->refused;
+      (!pass->stop || pass->stop == CAUSE_TURNED_OFF) && !pass->copy_on_write && !pass->refused;
 }
 
 // The pidfd is opened first. If the process under that id then proves older than the list, it is
@@ -191,9 +183,9 @@ static struct visit visit_process(const struct request *request, struct pid pid,
       (!visit.is_settled || faults != visit.faults)) {
     pass.added = visit.added;
     if (pass.pidfd < 0 || started_at > round->listed_at)
-      pass.stop = STOP_GONE;
+      pass.stop = CAUSE_GONE;
     else if ((!pid.is_named || request->watches) && round->listed_at - started_at < LEAST_AGE)
-      pass.stop = STOP_YOUNG;
+      pass.stop = CAUSE_TOO_YOUNG;
     else
       make_pass(&pass);
     visit.faults = faults;
@@ -227,7 +219,7 @@ static struct round make_round(const struct request *request, const struct round
 // Whether there is, or may yet be, a process that we are allowed to collapse.
 static bool has_future(const struct request *request, const struct round *round) {
   for (size_t i = 0; i < round->count; i++) {
-    if (round->visits[i].stop == STOP_NO_CAPABILITY)
+    if (round->visits[i].stop == CAUSE_NO_CAPABILITY)
       return false;
     if (exit_status_of(round->visits[i].stop) != EXIT_TROUBLE && !request->cgroup_count)
       return true;
@@ -241,15 +233,19 @@ int main(int argc, char **argv) {
   start_program(&program);
   read_request(argc, argv, &request);
   keep_needed_capabilities();
-  require_thp();
+  struct cause cause = cause_against_collapsing();
+  if (cause.kind)
+    die("%s", cause_text(cause));
   hold_named_processes(&request);
   for (;;) {
     struct scope scope = open_scope();
     uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    round.collapse_cpu_time = 0;
     struct round earlier = round;
-    require_thp(); // an administrator may turn it off meanwhile
-    round = make_round(&request, &earlier);
-    free(earlier.visits);
+    if (!cause_against_collapsing().kind) { // an administrator may turn THP off for a while
+      round = make_round(&request, &earlier);
+      free(earlier.visits);
+    }
     close_scope(scope);
     int status = finish_program(round.exit_status);
     if (!request.watches || !has_future(&request, &round))

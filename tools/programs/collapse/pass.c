@@ -6,7 +6,6 @@
 #include "pass.h"
 
 #include "lib/base/text.h"
-#include "lib/proc/cgroup.h"
 #include "lib/proc/system.h"
 #include "pace.h"
 
@@ -35,28 +34,21 @@ static int collapse(int pidfd, struct range range) {
   return syscall(PROCESS_MADVISE, pidfd, &vector, 1, LINUX_MADV_COLLAPSE, 0) < 0 ? errno : 0;
 }
 
-static enum stop stop_for(int error) {
+static enum cause_kind stop_for(int error) {
   switch (error) {
   case ESRCH:
-    return STOP_GONE;
+    return CAUSE_GONE;
   case EACCES:
-    return STOP_UNREADABLE;
+    return CAUSE_PERMISSION_DENIED;
   case EPERM:
-    return STOP_NO_CAPABILITY;
+    return CAUSE_NO_CAPABILITY;
   case EBUSY: // the cgroup could not be charged
-    return STOP_NEAR_LIMIT;
+    return CAUSE_MEMORY_LIMIT;
   case ENOMEM:
-    return STOP_NO_HUGE_PAGE;
+    return CAUSE_NO_FREE_HUGE_PAGE;
   default:
-    return STOP_NONE;
+    return CAUSE_NONE;
   }
-}
-
-static enum stop check_memory_limit(int pid) {
-  struct scope scope = open_scope();
-  enum answer is_near = is_near_memory_limit(pid);
-  close_scope(scope);
-  return is_near == NO ? STOP_NONE : is_near == YES ? STOP_NEAR_LIMIT : STOP_LIMIT_HIDDEN;
 }
 
 static int collapse_and_rest(struct work *work, struct range range) {
@@ -98,7 +90,7 @@ static uint64_t collapse_mapping(struct work *work, size_t index, bool is_code) 
     if (!is_worth_it(work, &window, is_code))
       continue;
     if (work->tried / size % WINDOWS_PER_LIMIT_CHECK == 0 &&
-        (pass->stop = check_memory_limit(pass->pid)))
+        (pass->stop = limit_against_collapsing(pass->pid)))
       break;
     int error = pass->is_dry_run ? 0 : collapse_and_rest(work, window.range);
     // ENOMEM is also the answer for a range that has just been unmapped.
@@ -127,7 +119,7 @@ static struct data_use use_of(const struct process *process, enum memory memory)
 static void measure_outcomes(struct pass *pass) {
   struct process process;
   if (open_process(pass->pid, &process))
-    pass->stop = STOP_GONE;
+    pass->stop = CAUSE_GONE;
   for (int memory = 0; memory < MEMORY_COUNT; memory++) {
     struct outcome *outcome = &pass->outcomes[memory];
     struct data_use after = use_of(&process, memory);
@@ -141,11 +133,11 @@ void make_pass(struct pass *pass) {
   struct work work = {.pass = pass, .pace = start_pace(pass->pid)};
   work.progress_from = isatty(STDERR_FILENO) ? monotonic_ns() + PROGRESS_DELAY : UINT64_MAX;
   if (open_process(pass->pid, &work.process))
-    pass->stop = work.process.is_closed ? STOP_UNREADABLE : STOP_GONE;
+    pass->stop = work.process.is_closed ? CAUSE_PERMISSION_DENIED : CAUSE_GONE;
   else if (work.process.pagemap_fd < 0)
-    pass->stop = STOP_UNREADABLE;
+    pass->stop = CAUSE_PERMISSION_DENIED;
   else if (has_opted_out(pass->pid, MEMORY_COUNT))
-    pass->stop = STOP_TURNED_OFF;
+    pass->stop = CAUSE_TURNED_OFF;
   else if (!pass->is_dry_run) // an empty range tests the permission
     pass->stop = stop_for(collapse(pass->pidfd, range_at(0, 0)));
 

@@ -7,14 +7,6 @@
 #include "lib/cli/program.h"
 #include "lib/proc/pids.h"
 
-static const struct {
-  const char *name;
-  int exit_status;
-  const char *message;
-} stops[] = {
-#define AS_ROW(constant, ...) {__VA_ARGS__},
-    FOR_EACH_STOP(AS_ROW)};
-
 uint64_t collapsed_bytes(const struct pass *pass) {
   uint64_t bytes = 0;
   for (int memory = 0; memory < MEMORY_COUNT; memory++)
@@ -22,16 +14,23 @@ uint64_t collapsed_bytes(const struct pass *pass) {
   return bytes;
 }
 
-int exit_status_of(enum stop stop) {
-  return stops[stop].exit_status;
+int exit_status_of(enum cause_kind stop) {
+  if (stop == CAUSE_GONE || stop == CAUSE_PERMISSION_DENIED || stop == CAUSE_NO_CAPABILITY)
+    return EXIT_TROUBLE;
+  return stop ? EXIT_FINDING : EXIT_GOOD;
+}
+
+static struct cause explain(const struct pass *pass) {
+  return cause_with(pass->stop, .detail = "PR_SET_THP_DISABLE, or HUGEALIGN in its environment");
 }
 
 static json_t *pass_as_json(const struct pass *pass, uint64_t added) {
   json_t *entry =
       json_pack("{s:i, s:o, s:s?, s:s?, s:o, s:o, s:o}", "pid", pass->pid, "command",
-                json_text(command_of(pass->pid)), "cause", stops[pass->stop].name, "reason",
-                stops[pass->stop].message, "added_bytes", json_count(added), "copy_on_write_bytes",
-                json_count(pass->copy_on_write), "refused_bytes", json_count(pass->refused));
+                json_text(command_of(pass->pid)), "cause", explain(pass).name, "reason",
+                pass->stop ? cause_text(explain(pass)) : NULL, "added_bytes", json_count(added),
+                "copy_on_write_bytes", json_count(pass->copy_on_write), "refused_bytes",
+                json_count(pass->refused));
   for (int memory = 0; memory < MEMORY_COUNT; memory++) {
     const struct outcome *outcome = &pass->outcomes[memory];
     json_object_set_new(entry, memory_name(memory),
@@ -70,5 +69,5 @@ void report_pass(const struct pass *pass, uint64_t added, json_t *processes) {
   else if (!pass->stop || collapsed_bytes(pass))
     print_pass(pass, added);
   if (pass->stop)
-    complain("%d: %s", pass->pid, stops[pass->stop].message);
+    complain("%d: %s", pass->pid, cause_text(explain(pass)));
 }

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 uint64_t collapsed_bytes(const struct pass *pass);
-int exit_status_of(enum stop stop);
+int exit_status_of(enum cause_kind stop);
 
 // ADDED is the memory that this pass took. With a list of PROCESSES, the pass is appended to that
 // and not printed.

@@ -108,7 +108,7 @@ int main(int argc, char **argv) {
   char *const none[] = {NULL};
   start_program(&program);
   if (argc > 1 && strcmp(argv[1], "--") == 0)
-    become("run", (char *[]){"--code=none", "--heap", NULL}, argv + 1);
+    become("run", none, argv + 1);
   next_option(argc, argv, "+:hV", options);
   if (argc > 1 && strcmp(argv[1], "help") != 0)
     become(argv[1], none, argv + 2);

@@ -1,214 +1,154 @@
 // SPDX-License-Identifier: MIT
 //
-// enable and disable: writing and removing a service's two files. Neither touches the running
-// service.
+// enable: writes a service's two files and starts its companion. The service itself runs on.
 
 #include "files.h"
-#include "layout.h"
+#include "hazards.h"
 #include "lib/base/text.h"
-#include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "lib/proc/system.h"
-#include "lib/stage/rehearsal.h"
-#include "record.h"
-#include "runtime/plan/options.h"
+#include "lib/inspect/inspection.h"
 #include "service.h"
 #include "unit_files.h"
 #include "write.h"
-#include <errno.h>
-#include <glob.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
-static void refuse_unfit_unit(const struct unit *unit) {
-  const char *state = unit_property(unit, "LoadState");
-  refuse_unknown_unit(unit);
-  if (strcmp(state, "loaded") != 0)
-    die("%s cannot start: systemd shows it as %s", unit->name, state);
-  if (strcmp(unit_property(unit, "Transient"), "yes") == 0)
-    die("%s is transient. Put hugealign-run in front of the command that systemd-run starts",
-        unit->name);
-  if (*unit_property(unit, "RootDirectory") || *unit_property(unit, "RootImage"))
-    die("%s has a root of its own, with other files than the machine's. Treat it as a container",
-        unit->name);
-  if (strncmp(unit->name, COMPANION_PREFIX, strlen(COMPANION_PREFIX)) == 0)
-    die("%s is the companion of a service. Name that service", unit->name);
-  if (strlen(COMPANION_PREFIX) + strlen(unit->name) > NAME_MAX)
-    die("%s: that name is too long to name a companion after it", unit->name);
+// Less shared memory or code than this is not worth a restart and a mount namespace.
+#define NOTABLE_BYTES (4 << 20)
+
+#define HINT                                                                                       \
+  "It has %s of %s on small pages. To get that too, with a restart:\n  hugealign-service enable "  \
+  "--heap %s %s\n"
+
+// Debian's postgresql.service runs nothing. The servers are units that are part of it.
+static void refuse_wrapper(const struct service *service) {
+  const char *parts = "";
+  char *rest = copy_text(property(service, "ConsistsOf"));
+  for (const char *part; (part = strsep(&rest, " "));)
+    if (!after_prefix(part, COMPANION_PREFIX))
+      parts = joined(parts, " ", part);
+  if (*parts && property_is(service, "Type", "oneshot") && !processes_of(service).count)
+    die("%s runs no server of its own. Enable its parts: %s", service->name, parts);
 }
 
-static void refuse_foreign_drop_in(const struct unit *unit) {
-  const char *path = drop_in_path(unit->name);
-  if (access(path, F_OK) == 0 && !strstr(read_text(path), RECORD_HEADING))
-    die("%s was not written by hugealign-service. Remove or rename it, and run systemctl "
-        "daemon-reload",
-        path);
+static void refuse_unfit_unit(const struct service *service, const struct enabled *wanted) {
+  refuse_unknown_service(service);
+  if (!property_is(service, "LoadState", "loaded"))
+    die("%s cannot start: systemd shows it as %s", service->name, property(service, "LoadState"));
+  if (property_is(service, "Transient", "yes"))
+    die("%s is transient. Use hugealign-collapse --watch --cgroup %s", service->name,
+        shell_word(property(service, "ControlGroup")));
+  if (enters_service(wanted) &&
+      (*property(service, "RootDirectory") || *property(service, "RootImage") ||
+       *property(service, "RootMStack")))
+    die("%s has a root of its own, with other files than the machine's. Enable only its heap",
+        service->name);
+  if (after_prefix(service->name, COMPANION_PREFIX))
+    die("%s is the companion of a service. Name that service", service->name);
+  if (strlen(COMPANION_PREFIX) + strlen(service->name) > NAME_MAX)
+    die("%s: that name is too long to name a companion after it", service->name);
+  refuse_wrapper(service);
 }
 
-static void need_root(const char *action) {
-  if (geteuid() != 0)
-    die("only root can %s a service. Anyone may use --print", action);
+static void refuse_hazards(const struct service *service, const struct enabled *wanted) {
+  const char *hazard = hazard_of_companion(service);
+  if (hazard)
+    die("%s is not enabled: %s. Put hugealign-run in front of its command, or use --force",
+        service->name, hazard);
+  if (!enters_service(wanted))
+    return;
+  struct plan plan;
+  plan_inside(&plan, wanted);
+  free_plan(&plan);
+  hazard = preloads(&plan) ? hazard_of_library(service) : NULL;
+  const struct service *instance = instances_of(service);
+  for (instance = instance->name ? instance : (struct service[]){*service, {0}};
+       !hazard && instance->name; instance++)
+    hazard = hazard_of_namespace(instance);
+  if (hazard)
+    die("%s is not enabled: %s. Without options, enable leaves a service as it is. --force "
+        "overrides",
+        service->name, hazard);
 }
 
-// systemd does not start a service that has binds if it cannot mount, as in some containers.
-static void refuse_unfit_machine(const struct enabled *enabled) {
-  struct hindrance hindrance = rehearse_staging(false);
-  if (hindrance.kind)
-    die("the service could not start with binds here: %s", hindrance.message);
-  hindrance = setting_against_staging(options_from(enabled->options).force);
-  if (hindrance.kind)
-    complain("it will have no effect for now: %s", hindrance_text(hindrance));
+static void refuse_unfit_machine(const struct enabled *wanted) {
+  // systemd does not start a service that has binds if it cannot mount, as in some containers.
+  struct cause cause = enters_service(wanted) ? rehearse_staging(false) : NO_CAUSE;
+  if (cause.kind)
+    die("the service could not start with bind mounts here: %s", cause.message);
+  cause = enters_service(wanted) ? setting_against_staging(options_from(wanted->options).force)
+                                 : cause_against_collapsing();
+  if (cause.kind == CAUSE_KERNEL_TOO_OLD)
+    die("%s, or put hugealign-run in front of the service's command", cause_text(cause));
+  if (cause.kind)
+    complain("it will have no effect for now: %s", cause_text(cause));
 }
 
-static void reload_systemd(void) {
-  if (!SYSTEMCTL("daemon-reload"))
-    die("the files are changed, but systemd does not know. Run systemctl daemon-reload");
+// Restarting a companion would delete the copies that its service runs from.
+static void start_companions(const struct service *service, bool has_entered) {
+  for (const struct service *instance = instances_of(service); instance->name; instance++)
+    if (processes_of(instance).count && !SYSTEMCTL(has_entered ? "start" : "restart", "--",
+                                                   format(COMPANION_PREFIX "%s", instance->name)))
+      complain("its companion has failed. See journalctl -u %s", shell_word(instance->name));
 }
 
-static const char *restart_line(const struct unit *unit) {
-  const char *names = "";
-  for (const struct unit *instance = instances_of(unit); instance->name; instance++)
-    if (*processes_of(instance))
-      names = joined(names, " ", shell_word(instance->name));
-  return *names ? format("systemctl restart %s", names) : NULL;
-}
-
-// A file has no text if it is removed.
-static void report(const struct command_line *line, const struct unit *unit,
-                   const struct unit_file files[UNIT_FILE_COUNT]) {
-  const char *restart = restart_line(unit);
-  json_t *list = json_array();
-  for (const struct unit_file *file = files; file < files + UNIT_FILE_COUNT; file++) {
-    if (line->json)
-      json_array_append_new(
-          list, json_pack("{soso}", "path", json_text(file->path), "text", json_text(file->text)));
-    else if (line->only_prints && file->text)
-      printf("%s# %s\n%s", file == files ? "" : "\n", file->path, file->text);
-    else
-      printf("%s %s\n",
-             line->only_prints ? "Would remove"
-             : file->text      ? "Wrote"
-                               : "Removed",
-             file->path);
+static void tell_what_more_there_is(const struct service *service) {
+  uint64_t shared = 0, code = 0;
+  struct pids pids = processes_of(service);
+  for (size_t i = 0; i < pids.count; i++) {
+    struct process process;
+    open_process(pids.list[i].number, &process);
+    for (size_t j = 0; j < process.mapping_count; j++) {
+      const struct mapping *m = &process.mappings[j];
+      uint64_t small = m->huge ? 0 : range_size(m->range);
+      shared = max_u64(shared, is_anonymous_shared(m) && m->access & PF_W ? small : 0);
+      code = max_u64(code, memory_of(m) == MEMORY_CODE ? small : 0);
+    }
+    close_process(&process);
   }
-  if (line->json)
-    print_json(json_pack("{sosOso}", "unit", json_text(unit->name), "files", list, "restart",
-                         json_text(restart)));
-  else if (!line->only_prints && restart)
-    printf("The service runs on as it is, until you run: %s\n", restart);
-  else if (!line->only_prints)
-    puts("That takes effect when the service starts.");
-  json_decref(list);
-}
-
-static struct enabled plan_service(const struct command_line *line, const struct unit *unit) {
-  struct enabled enabled = line->wanted;
-  if (strcmp(enabled.code, "none") == 0)
-    return enabled;
-  choose_files(unit, &line->with, &enabled);
-  if (!enabled.file_count && stages_code(&enabled)) {
-    complain("no file of %s can be staged, so its code stays on small pages", unit->name);
-    enabled.code = "none";
-  }
-  return enabled;
+  if (hazard_of_namespace(service) || *property(service, "RootDirectory"))
+    return;
+  if (shared >= NOTABLE_BYTES && !hazard_of_library(service))
+    printf(HINT, size_text(shared), "shared memory", "--shared", shell_word(service->name));
+  if (code >= NOTABLE_BYTES)
+    printf(HINT, size_text(code), "code", "--tmpfs", shell_word(service->name));
 }
 
 int enable_service(const struct command_line *line) {
-  struct unit unit = find_unit(line->unit);
-  refuse_unfit_unit(&unit);
+  struct service service = find_service(line->unit);
+  struct enabled earlier, enabled = line->wanted;
+  refuse_unfit_unit(&service, &enabled);
+  if (!enabled.is_forced)
+    refuse_hazards(&service, &enabled);
   if (!line->only_prints) {
     need_root("enable");
-    refuse_foreign_drop_in(&unit);
-    refuse_unfit_machine(&line->wanted);
+    refuse_foreign_drop_in(service.name);
+    refuse_unfit_machine(&enabled);
   }
-  struct enabled enabled = plan_service(line, &unit);
-  if (!stages_code(&enabled) && !preloads_anything(&enabled)) {
+  if (strcmp(enabled.code, "none") != 0)
+    choose_files(&service, &line->with, &enabled);
+  if (!enabled.heap && !enters_service(&enabled)) {
     complain("nothing is left to enable");
     return EXIT_FINDING;
   }
-  struct unit_file files[] = {companion_for(&unit, &enabled), drop_in_for(&unit, &enabled)};
-  for (size_t i = 0; i < COUNT_OF(files) && !line->only_prints; i++) {
-    make_folders_for(files[i].path);
-    write_file(files[i].path, files[i].text);
-  }
-  if (!line->only_prints)
+  bool has_entered = read_enabled(service.name, &earlier) && enters_service(&earlier);
+  struct unit_file files[] = {
+      companion_for(&service, &enabled), drop_in_for(&service, &enabled), {0}};
+  if (!line->only_prints) {
+    for (const struct unit_file *file = files; file->path; file++) {
+      make_folders_for(file->path);
+      write_file(file->path, file->text);
+    }
     reload_systemd();
-  report(line, &unit, files);
-  return EXIT_GOOD;
-}
-
-static bool has_own_drop_in(const char *unit) {
-  return access(drop_in_path(unit), F_OK) == 0;
-}
-
-// While their file is still there to say how they clean up.
-static void stop_companions(const struct unit *unit) {
-  if (access(companion_path(unit->name), F_OK) != 0)
-    return;
-  for (const struct unit *instance = instances_of(unit); instance->name; instance++) {
-    if (unit->is_template && has_own_drop_in(instance->name))
-      continue;
-    struct unit companion = find_unit(format(COMPANION_PREFIX "%s", instance->name));
-    bool has_failed = strcmp(unit_property(&companion, "ActiveState"), "failed") == 0;
-    if (!SYSTEMCTL(has_failed ? "reset-failed" : "stop", "--", companion.name))
-      die("cannot stop %s", companion.name);
+    if (enabled.heap || earlier.heap)
+      start_companions(&service, has_entered);
   }
-}
-
-// The empty file is the place that the companions have made for their lists.
-static void remove_unused_place(void) {
-  glob_t companions;
-  struct stat status;
-  if (glob(companion_path("*"), 0, NULL, &companions) == GLOB_NOMATCH &&
-      lstat(SYSTEM_PRELOAD_LIST, &status) == 0 && status.st_size == 0)
-    unlink(SYSTEM_PRELOAD_LIST);
-  globfree(&companions);
-}
-
-// systemd 252 leaves this file of a unit with LogExtraFields= until the next boot.
-static void remove_stale_log_fields(void) {
-  static const char prefix[] = "/run/systemd/units/log-extra-fields:" COMPANION_PREFIX;
-  glob_t files;
-  glob(format("%s*", prefix), 0, NULL, &files);
-  for (size_t i = 0; i < files.gl_pathc; i++) {
-    struct enabled enabled;
-    if (read_enabled(files.gl_pathv[i] + strlen(prefix), &enabled) == RECORD_ABSENT)
-      unlink(files.gl_pathv[i]);
-  }
-  globfree(&files);
-}
-
-static void remove_files(const struct unit *unit, const struct unit_file files[UNIT_FILE_COUNT]) {
-  need_root("disable");
-  stop_companions(unit);
-  for (size_t i = 0; i < UNIT_FILE_COUNT; i++)
-    if (unlink(files[i].path) != 0 && errno != ENOENT)
-      die("%s", failure_text("remove", files[i].path));
-  rmdir(dirname(copy_text(drop_in_path(unit->name)))); // unless it holds other drop-ins
-  reload_systemd();
-  remove_unused_place();
-  remove_stale_log_fields();
-}
-
-int disable_service(const struct command_line *line) {
-  struct unit unit = find_unit(line->unit);
-  refuse_foreign_drop_in(&unit);
-  if (!has_own_drop_in(unit.name) && access(companion_path(unit.name), F_OK) != 0) {
-    const char *template = template_of(unit.name);
-    if (template && has_own_drop_in(template))
-      die("%s is enabled through its template. Disable %s", unit.name, template);
-    refuse_unknown_unit(&unit);
-    if (line->json)
-      print_json(json_pack("{sos[]sn}", "unit", json_text(unit.name), "files", "restart"));
-    else
-      printf("Nothing is enabled for %s.\n", unit.name);
+  const char *restart = has_entered || enters_service(&enabled) ? running_instances(&service) : "";
+  report_files(line, service.name, files, restart);
+  if (line->only_prints || line->json || *restart)
     return EXIT_GOOD;
-  }
-  struct unit_file files[] = {{drop_in_path(unit.name), NULL}, {companion_path(unit.name), NULL}};
-  if (!line->only_prints)
-    remove_files(&unit, files);
-  report(line, &unit, files);
+  puts(*running_instances(&service) ? "Its heap is now collapsed from outside. It needs no restart."
+                                    : "That takes effect when the service starts.");
+  tell_what_more_there_is(&service);
   return EXIT_GOOD;
 }

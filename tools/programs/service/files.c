@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: MIT
 
 #include "files.h"
-#include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "lib/inspect/inspection.h"
 #include "lib/launch/plan.h"
-#include "lib/proc/child.h"
 #include "lib/proc/mounts.h"
-#include "lib/proc/process.h"
 #include "lib/proc/system.h"
-#include "lib/stage/candidate.h"
-#include "record.h"
 #include "trust.h"
 #include "unit_files.h"
+#include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,125 +22,116 @@ static bool sees_our_file(int pid, const char *path) {
          (is_same_inode(path, &theirs) || has_staging_mount(pid, mapping_device(theirs.st_dev)));
 }
 
-static void add_mapped_file(struct file_list *files, const struct unit *unit, int pid,
+static void add_mapped_file(struct file_list *files, const struct service *service, int pid,
                             const struct mapping *m) {
   char *path = copy_text(m->path), *mark = strstr(path, DELETED);
   if (mark && !mark[strlen(DELETED)])
     *mark = '\0';
   if (strcmp(path, "/") == 0) // an upgrade has taken a copy's mount away, and with it its name
-    die("%s runs code from before an upgrade. Restart it first", unit->name);
+    die("%s runs code from before an upgrade. Restart it first", service->name);
   if (*path == '/' && !has_file(files, path) && sees_our_file(pid, path))
     add_file(files, path);
 }
 
 // Returns whether any process could be read.
-static bool add_running_files(struct file_list *files, const struct unit *unit) {
+static bool add_running_files(struct file_list *files, const struct service *service) {
   bool has_read = false;
-  for (const int *pid = processes_of(unit); *pid; pid++) {
+  struct pids pids = processes_of(service);
+  for (size_t p = 0; p < pids.count; p++) {
     struct process process;
-    has_read |= !open_process(*pid, &process);
+    has_read |= !open_process(pids.list[p].number, &process);
     for (size_t i = 0; i < process.mapping_count; i++)
       if (process.mappings[i].access & PF_X)
-        add_mapped_file(files, unit, *pid, &process.mappings[i]);
+        add_mapped_file(files, service, process.pid, &process.mappings[i]);
     close_process(&process);
   }
   return has_read;
 }
 
-struct search {
-  const char *user, *command; // COMMAND may be null
-  const struct file_list *with;
-};
-
-// A file names its own interpreter and loader, and the loader is run. So root does none of this.
-static int print_needed_files(const void *argument) {
-  const struct search *search = argument;
-  struct identity user = find_user(search->user);
-  if (geteuid() == 0 && become(&user))
-    return 1;
-  struct file_list files = {0};
-  if (search->command && find_in_path(search->command))
-    add_file(&files, program_behind(find_in_path(search->command)));
-  for (size_t i = 0; i < search->with->count; i++)
-    add_file(&files, search->with->paths[i]);
-  for (size_t i = 0, roots = files.count; i < roots; i++)
-    if (add_libraries_of(&files, files.paths[i], &(struct identity){0}).kind)
-      complain("the loader cannot list the libraries of %s. Name them with --with", files.paths[i]);
-  for (size_t i = 0; i < files.count; i++)
-    puts(files.paths[i]);
-  return 0;
+// A file names its own loader, and that is run. So root does not run it.
+static void add_needed_files(struct file_list *files, const struct service *service,
+                             const char *path) {
+  const struct passwd *entry = getpwnam(property(service, "User"));
+  struct identity user = {0};
+  if (geteuid() == 0)
+    user = find_user(entry && entry->pw_uid != 0 ? property(service, "User") : "nobody");
+  add_file(files, path);
+  if (!reason_to_distrust(path) && add_libraries_of(files, path, &user).kind)
+    complain("the loader cannot list the libraries of %s. Name them with --with", path);
 }
 
-static const char *unprivileged_user_for(const struct unit *unit) {
-  const struct passwd *entry = getpwnam(unit_property(unit, "User"));
-  return entry && entry->pw_uid != 0 ? unit_property(unit, "User") : "nobody";
+// The resolved file that COMMAND runs, or null. A script is read only if root can trust it.
+static const char *file_run_by(const char *command) {
+  char path[PATH_MAX];
+  command = command ? find_in_path(command) : NULL;
+  if (!command || !realpath(command, path))
+    return NULL;
+  return reason_to_distrust(path) || realpath(program_behind(copy_text(path)), path)
+             ? copy_text(path)
+             : NULL;
 }
 
-static void add_needed_files(struct file_list *files, const struct search *search) {
-  const char *listing = output_of_child(print_needed_files, search);
-  if (!listing)
-    die("cannot look for libraries as the user %s", search->user);
-  char *rest = copy_text(listing);
-  for (const char *path; (path = strsep(&rest, "\n"));)
-    add_file(files, path);
-}
-
-static struct file_list find_files(const struct unit *unit, const struct file_list *with) {
+static struct file_list find_files(const struct service *service, const struct file_list *with) {
   struct file_list files = {0};
   for (size_t i = 0; i < with->count; i++)
-    add_file(&files, with->paths[i]);
+    add_needed_files(&files, service, with->paths[i]);
   bool has_read = false;
-  for (const struct unit *instance = instances_of(unit); instance->name; instance++)
+  for (const struct service *instance = instances_of(service); instance->name; instance++)
     has_read |= add_running_files(&files, instance);
   if (!has_read && !with->count)
     complain("%s %s, so only its command is known. If that starts a larger program, name it with "
              "--with",
-             unit->name, geteuid() == 0 ? "is not running" : "cannot be read or is not running");
-  struct search search = {unprivileged_user_for(unit), has_read ? NULL : unit_command(unit), with};
-  if (search.command || with->count)
-    add_needed_files(&files, &search);
+             service->name, geteuid() == 0 ? "is not running" : "cannot be read or is not running");
+  const char *program = has_read ? NULL : file_run_by(program_started_by(service));
+  if (program)
+    add_needed_files(&files, service, program);
   return files;
 }
 
-static bool gains(const char *path, bool is_named, const struct enabled *enabled) {
-  struct candidate c;
-  if (stages_code(enabled))
-    judge_for_staging(&c, path, enabled->options);
-  else
-    judge_for_preloading(&c, path, enabled->options);
-  bool is_chosen = c.planned_bytes != 0;
-  if (is_chosen)
-    complain("%s: %s of %s of code will be on huge pages", path,
-             percent_text(c.planned_bytes, c.code_bytes), size_text(c.code_bytes));
-  else if (c.hindrance.kind && (is_named || c.hindrance.kind != HINDRANCE_TOO_SMALL))
-    complain("%s is left out: %s", path, hindrance_text(c.hindrance));
-  free_candidate(&c);
-  return is_chosen;
-}
-
-static bool is_fit(const char *path, bool is_named, const struct enabled *enabled) {
+static bool may_be_used(const char *path, bool is_named) {
   const char *doubt =
       can_be_named(path) ? reason_to_distrust(path) : "a unit file cannot name that path";
-  if (!doubt)
-    return gains(path, is_named, enabled);
   struct stat status;
-  if (is_named || (stat(path, &status) == 0 && (uint64_t)status.st_size >= thp_size()))
+  if (doubt && (is_named || (stat(path, &status) == 0 && (uint64_t)status.st_size >= thp_size())))
     complain("%s is left out: %s", path, doubt);
-  return false;
+  return !doubt;
+}
+
+static void keep_files_that_gain(struct enabled *enabled, const struct file_list *with) {
+  struct plan plan;
+  plan_inside(&plan, enabled);
+  enabled->file_count = 0;
+  for (const struct candidate *c = plan.files.candidates;
+       c < plan.files.candidates + plan.files.count; c++) {
+    if (c->planned_bytes) {
+      enabled->files[enabled->file_count++] = c->path;
+      complain("%s: %s of %s of code will be on huge pages", c->path,
+               percent_text(c->planned_bytes, c->code_bytes), size_text(c->code_bytes));
+    } else if (c->cause.kind && (has_file(with, c->path) || c->cause.kind != CAUSE_TOO_SMALL)) {
+      complain("%s is left out: %s", c->path, cause_text(c->cause));
+    }
+  }
+  if (!enabled->file_count && plan.request.code == CODE_TMPFS) {
+    complain("no file can be staged, so the code stays on small pages");
+    enabled->code = "none";
+  }
+  free_plan(&plan);
 }
 
 static int compare_paths(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void choose_files(const struct unit *unit, const struct file_list *with, struct enabled *enabled) {
-  struct file_list files = find_files(unit, with);
+void choose_files(const struct service *service, const struct file_list *with,
+                  struct enabled *enabled) {
+  struct file_list files = find_files(service, with);
   enabled->files = scoped(calloc(files.count + 1, sizeof *enabled->files));
   // In an order that does not depend on addresses, so that the same service gives the same text.
   if (files.count)
     qsort(files.paths, files.count, sizeof *files.paths, compare_paths);
   for (size_t i = 0; i < files.count; i++)
-    if (is_fit(files.paths[i], has_file(with, files.paths[i]), enabled))
+    if (may_be_used(files.paths[i], has_file(with, files.paths[i])))
       enabled->files[enabled->file_count++] = files.paths[i];
   free(files.paths);
+  keep_files_that_gain(enabled, with);
 }

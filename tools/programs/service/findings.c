@@ -2,187 +2,172 @@
 
 #include "findings.h"
 #include "layout.h"
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/data_account.h"
+#include "lib/inspect/units.h"
 #include "lib/proc/system.h"
-#include "record.h"
+#include "prepare.h"
 #include "runtime/data/settings.h"
 #include <stdlib.h>
 #include <string.h>
 
-// Memory is lacking if more of it could be huge than is, and more than this. So it is for the
-// alert.
+// Memory is lacking if more of it is missing than is huge, and more than this, as for the alert.
 #define NEGLIGIBLE_BYTES (1 << 20)
 
-struct service {
-  const struct unit *unit;
+struct survey {
+  const struct service *service;
   struct enabled enabled;
-  struct process *processes;
-  size_t count;
+  struct inspection *processes, *end;
+  struct unit sums;
 };
 
-static void read_processes(struct service *service) {
-  for (const int *pid = processes_of(service->unit); *pid; pid++) {
-    struct process process;
-    const char *error = open_process(*pid, &process);
-    if (process.is_closed)
-      die("cannot read process %d of %s. Run this as root", *pid, service->unit->name);
-    if (error) { // it has exited
-      close_process(&process);
-      continue;
-    }
-    service->processes = with_one_more(service->processes, service->count, sizeof process);
-    service->processes[service->count++] = process;
+#define FOR_EACH_PROCESS(p, survey)                                                                \
+  for (const struct inspection *p = (survey)->processes; (p) < (survey)->end; (p)++)
+
+static void read_processes(struct survey *survey) {
+  struct pids pids = processes_of(survey->service);
+  survey->end = survey->processes = scoped(calloc(pids.count + 1, sizeof *survey->processes));
+  for (size_t i = 0; i < pids.count; i++) {
+    if (!inspect_process(pids.list[i].number, survey->end))
+      add_to_unit(&survey->sums, survey->end++, NULL);
+    else if (survey->end->process.is_closed)
+      die("cannot read process %d of %s. Run this as root", pids.list[i].number,
+          survey->service->name);
+    else // it has exited
+      free_inspection(survey->end);
   }
 }
 
-// PATH as the service sees it is on the same filesystem as SOURCE in its companion's folder.
-static bool is_bound(const struct service *service, const char *source, const char *path) {
+// PATH as the service sees it is SOURCE in its companion's folder.
+static bool is_bound(const struct survey *survey, const char *source, const char *path) {
   struct stat prepared;
-  if (stat(format(FOLDER_PREFIX "%s%s", service->unit->name, source), &prepared) != 0)
+  if (stat(format(FOLDER_PREFIX "%s%s", survey->service->name, source), &prepared) != 0)
     return false;
-  for (size_t i = 0; i < service->count; i++)
-    if (is_same_inode(format("/proc/%d/root%s", service->processes[i].pid, path), &prepared))
-      return true;
+  FOR_EACH_PROCESS(p, survey)
+  if (is_same_inode(format("/proc/%d/root%s", p->process.pid, path), &prepared))
+    return true;
   return false;
 }
 
-static enum lack why_not_bound(const struct service *service) {
-  return has_started_since(service->unit, record_time(service->unit->name)) ? LACK_NOT_PREPARED
-                                                                            : LACK_NOT_RESTARTED;
+static enum cause_kind why_not_bound(const struct survey *survey) {
+  const char *name = survey->service->name;
+  struct stat record = {0};
+  if (stat(drop_in_path(name), &record) != 0 && template_of(name))
+    stat(drop_in_path(template_of(name)), &record);
+  return has_started_since(survey->service, record.st_ctim) ? CAUSE_NOT_PREPARED
+                                                            : CAUSE_NOT_RESTARTED;
 }
 
-static enum lack why_small(const struct service *service) {
-  for (size_t i = 0; i < service->count; i++)
-    if (has_disabled_thp(service->processes[i].pid))
-      return LACK_THP_DISABLED;
-  return LACK_SMALL_PAGES;
+// An upgrade by rename takes the mount of a copy away, and with it the name. A copy that is still
+// mounted has the time of its original, unless that was overwritten.
+static enum cause_kind why_deleted(int pid, const struct object *object, const char *path) {
+  bool has_lost_its_name = strcmp(object->origin->path, "/" DELETED) == 0;
+  if (!has_lost_its_name && strcmp(object->path, format("%s" DELETED, path)) != 0)
+    return CAUSE_NONE;
+  struct stat copy, original;
+  bool is_current = !has_lost_its_name && object->is_staged &&
+                    stat(format("/proc/%d/root%s", pid, path), &copy) == 0 &&
+                    stat(path, &original) == 0 && has_same_mtime(&copy, &original);
+  return is_current ? CAUSE_COMPANION_STOPPED : CAUSE_OLD_CODE;
 }
 
-// An upgrade takes the mount of a copy away, and with it the name.
-static bool runs_old_code(const struct service *service, const char *path) {
-  const char *deleted = format("%s" DELETED, path);
-  for (const struct process *p = service->processes; p < service->processes + service->count; p++)
-    for (const struct mapping *m = p->mappings; m < p->mappings + p->mapping_count; m++)
-      if (m->access & PF_X && (!strcmp(m->path, deleted) || !strcmp(m->path, "/" DELETED)))
-        return true;
-  return false;
-}
-
-struct code_use {
-  struct data_use use;
-  bool is_mapped;
-  bool has_small_window; // for certain: more is on small pages than lies outside of the windows
-};
-
-// A private copy of the code has another name or none, but lies between mappings of the file.
-static struct code_use code_in(const struct process *process, const char *path) {
-  struct range span = {0, 0};
-  const struct mapping *end = process->mappings + process->mapping_count;
-  for (const struct mapping *m = process->mappings; m < end; m++)
-    if (strcmp(m->path, path) == 0)
-      span = range_around(span, m->range);
-  struct code_use code = {0};
-  for (const struct mapping *m = process->mappings + mapping_from(process, span.start);
-       m < end && m->range.start < span.end; m++) {
-    if (!(m->access & PF_X) || (m->backing == BACKING_FILE && strcmp(m->path, path) != 0))
-      continue;
-    uint64_t first = align_up(m->range.start, thp_size());
-    uint64_t last = m->range.end - m->range.end % thp_size();
-    uint64_t outside = range_size(m->range) - (last > first ? last - first : 0);
-    code.is_mapped = true;
-    code.has_small_window |= m->resident > m->huge + outside;
-    code.use.resident += max_u64(m->resident, m->huge);
-    code.use.huge += m->huge;
+static struct finding examine_file(const struct survey *survey, const char *path, bool *is_used) {
+  const struct object *best = NULL;
+  enum cause_kind deleted = CAUSE_NONE, small = CAUSE_SMALL_PAGES;
+  FOR_EACH_PROCESS(p, survey) {
+    small = has_disabled_thp(p->process.pid) ? CAUSE_THP_DISABLED : small;
+    for (const struct object *o = p->objects; o < p->objects + p->object_count; o++) {
+      deleted = deleted ? deleted : why_deleted(p->process.pid, o, path);
+      if (strcmp(o->path, path) == 0 && (!best || o->huge_bytes > best->huge_bytes))
+        best = o;
+    }
   }
-  return code;
-}
-
-static struct finding examine_file(const struct service *service, const char *path, bool *is_used) {
-  struct code_use best = {0};
-  for (size_t i = 0; i < service->count; i++) {
-    struct code_use code = code_in(&service->processes[i], path);
-    if (code.is_mapped && (!best.is_mapped || code.use.huge > best.use.huge))
-      best = code;
-  }
-  *is_used |= best.is_mapped;
-  struct finding finding = {"code", path, LACK_NONE, best.use.resident, best.use.huge};
-  bool is_staged = stages_code(&service->enabled);
-  bool has_place = is_staged ? is_bound(service, format(COPIES "%s", path), path)
-                             : is_bound(service, PRELOAD_LIST, SYSTEM_PRELOAD_LIST);
-  if (!best.is_mapped && (!has_place || !is_staged) && runs_old_code(service, path))
-    finding.lack = LACK_UPGRADED;
-  else if (!has_place)
-    finding.lack = why_not_bound(service);
-  // A staged window shows only once it has been used, while the stub makes its windows at the
-  // start.
-  else if (best.has_small_window || (best.is_mapped && !is_staged && !best.use.huge))
-    finding.lack = why_small(service);
+  *is_used |= best != NULL;
+  struct finding finding = {"code", path, CAUSE_NONE,
+                            best ? best->counted_bytes - best->untouched_bytes : 0,
+                            best ? best->huge_bytes : 0};
+  bool is_staged = code_argument(survey->enabled.code) == CODE_TMPFS;
+  bool has_place = is_staged ? is_bound(survey, format(COPIES "%s", path), path)
+                             : is_bound(survey, PRELOAD_LIST, SYSTEM_PRELOAD_LIST);
+  if (!best && deleted && (!has_place || !is_staged))
+    finding.cause = deleted;
+  else if (!has_place && !finding.huge)
+    finding.cause = why_not_bound(survey);
+  else if (best && missing_code_bytes(best, &survey->enabled))
+    finding.cause = small;
   return finding;
 }
 
-// A loader that may not execute a library leaves the first part of it mapped.
-static bool has_loaded(const struct service *service, const char *library) {
-  for (const struct process *p = service->processes; p < service->processes + service->count; p++)
-    for (const struct mapping *m = p->mappings; m < p->mappings + p->mapping_count; m++)
-      if (m->access & PF_X && strstr(m->path, library))
-        return true;
-  return false;
+static enum cause_kind why_no_library(const struct survey *survey) {
+  // A loader that may not execute a library leaves the first part of it mapped, which is no object.
+  FOR_EACH_PROCESS(p, survey)
+  if (find_object(p, DATA_LIBRARY))
+    return CAUSE_NONE;
+  return is_bound(survey, PRELOAD_LIST, SYSTEM_PRELOAD_LIST) ? CAUSE_NOT_LOADED
+                                                             : why_not_bound(survey);
 }
 
-static struct finding examine_data(const struct service *service, enum data_kind kind) {
-  struct finding finding = {.part = kind == DATA_HEAP ? "heap" : "shared"};
-  struct data_request request = {.asked = {service->enabled.heap, service->enabled.shared}};
-  uint64_t missing = 0, turned_off = 0;
-  for (size_t i = 0; i < service->count; i++) {
-    struct data_account account =
-        account_for_data(&service->processes[i], kind, &request, COUNT_PROPORTIONALLY);
-    finding.resident += account.use.resident;
-    finding.huge += account.use.huge;
-    missing += missing_data_bytes(&account, kind);
-    turned_off += account.small[DATA_TURNED_OFF];
+static enum cause_kind why_not_watched(const struct survey *survey) {
+  FOR_EACH_PROCESS(p, survey)
+  if (p->data_request.asked[MEMORY_HEAP]) // our code inside it does the same
+    return CAUSE_NONE;
+  struct service companion = show_unit(format(COMPANION_PREFIX "%s", survey->service->name));
+  struct pids pids = processes_of(&companion);
+  for (size_t i = 0; i < pids.count; i++)
+    if (strcmp(command_of(pids.list[i].number), COLLAPSER_NAME) == 0)
+      return options_from(survey->enabled.options).pack ? why_no_library(survey) : CAUSE_NONE;
+  return cause_against_collapsing().kind == CAUSE_THP_NEVER ? CAUSE_THP_NEVER : CAUSE_NOT_WATCHED;
+}
+
+static struct finding examine_data(const struct survey *survey, enum memory kind) {
+  struct amounts sum = survey->sums.amounts[kind];
+  uint64_t turned_off = 0;
+  FOR_EACH_PROCESS(p, survey) {
+    const struct data_account *account = &p->data[kind].proportional;
+    turned_off += has_opted_out(p->process.pid, kind) ? account->use.resident - account->use.huge
+                                                      : account->small[CAUSE_TURNED_OFF];
   }
-  if (!has_loaded(service, "/" DATA_LIBRARY))
-    finding.lack = is_bound(service, PRELOAD_LIST, SYSTEM_PRELOAD_LIST) ? LACK_NOT_LOADED
-                                                                        : why_not_bound(service);
-  else if (turned_off >= max_u64(finding.huge, least_data_treated(kind)))
-    finding.lack = LACK_THP_DISABLED;
-  else if (missing > max_u64(finding.huge, NEGLIGIBLE_BYTES))
-    finding.lack = LACK_SMALL_PAGES;
-  return finding;
+  enum cause_kind cause = kind == MEMORY_HEAP ? why_not_watched(survey) : why_no_library(survey);
+  if (!cause && turned_off >= max_u64(sum.huge, least_worthwhile(kind)))
+    cause = CAUSE_THP_DISABLED;
+  if (!cause && sum.missing > max_u64(sum.huge, NEGLIGIBLE_BYTES)) {
+    cause = cause_against_collapsing().kind == CAUSE_THP_NEVER
+                ? CAUSE_THP_NEVER
+                : limit_against_collapsing(survey->processes->process.pid);
+    cause = cause ? cause : kind == MEMORY_HEAP ? CAUSE_NOT_COLLAPSED : CAUSE_SMALL_PAGES;
+  }
+  return (struct finding){memory_name(kind), NULL, cause, sum.bytes, sum.huge};
 }
 
-static void examine_parts(const struct service *service, struct finding *next) {
-  const struct enabled *enabled = &service->enabled;
+static void examine_parts(const struct survey *survey, struct finding *next) {
+  const struct enabled *enabled = &survey->enabled;
   bool is_used = false, all_is_well = true;
   for (size_t i = 0; i < enabled->file_count; i++) {
-    *next = examine_file(service, enabled->files[i], &is_used);
-    all_is_well &= !next++->lack;
+    *next = examine_file(survey, enabled->files[i], &is_used);
+    all_is_well &= !next++->cause;
   }
   if (enabled->file_count && all_is_well && !is_used)
-    *next++ = (struct finding){.part = "code", .lack = LACK_UNUSED};
+    *next++ = (struct finding){.part = "code", .cause = CAUSE_UNUSED};
   if (enabled->heap)
-    *next++ = examine_data(service, DATA_HEAP);
+    *next++ = examine_data(survey, MEMORY_HEAP);
   if (enabled->shared)
-    *next = examine_data(service, DATA_SHARED);
+    *next = examine_data(survey, MEMORY_SHARED);
 }
 
-const struct finding *examine_service(const struct unit *unit) {
-  struct service service = {.unit = unit};
-  bool is_enabled = find_record(unit->name, &service.enabled);
+const struct finding *examine_service(const struct service *service) {
+  struct survey survey = {.service = service, .sums.name = service->name};
+  survey.sums.is_enabled = find_record(service->name, &survey.enabled);
   // One for each file, three for the parts, and the end.
-  struct finding *findings = scoped(calloc(service.enabled.file_count + 4, sizeof *findings));
-  if (is_enabled)
-    read_processes(&service);
-  if (service.count)
-    examine_parts(&service, findings);
+  struct finding *findings = scoped(calloc(survey.enabled.file_count + 4, sizeof *findings));
+  if (survey.sums.is_enabled)
+    read_processes(&survey);
+  if (survey.end != survey.processes)
+    examine_parts(&survey, findings);
   else
-    *findings = (struct finding){.part = "service",
-                                 .lack = is_enabled ? LACK_NOT_RUNNING : LACK_NOT_ENABLED};
-  for (size_t i = 0; i < service.count; i++)
-    close_process(&service.processes[i]);
-  free(service.processes);
+    *findings = (struct finding){
+        .part = "service", .cause = survey.sums.is_enabled ? CAUSE_NOT_RUNNING : CAUSE_NOT_ENABLED};
+  while (survey.end != survey.processes)
+    free_inspection(--survey.end);
+  free(survey.sums.files);
   return findings;
 }

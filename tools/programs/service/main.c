@@ -3,7 +3,6 @@
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
-#include "lib/launch/request.h"
 #include "service.h"
 #include <errno.h>
 #include <string.h>
@@ -12,20 +11,23 @@
 static const struct program program = {
     .name = "hugealign-service",
     .help = "Usage: hugealign-service enable [OPTION]... UNIT\n"
-            "  or:  hugealign-service disable|check UNIT\n"
-            "Put a systemd service on huge pages, and leave its command, user and sandbox as they\n"
-            "are. It takes effect at the service's next start.\n"
+            "  or:  hugealign-service disable (UNIT | --all)\n"
+            "  or:  hugealign-service check UNIT\n"
+            "  or:  hugealign-service list\n"
+            "Put a systemd service on huge pages. With no part named, enable runs\n"
+            "hugealign-collapse beside the service, and changes nothing inside it.\n"
             "\n"
-            "With none of the first four options, enable treats code, heap and shared memory.\n"
-            "      --code MODE       tmpfs (the default), preload or none\n"
+            "      --heap            collapse the heap from outside; it needs no restart\n"
+            "      --shared          shared memory, by a preloaded library\n"
+            "      --code MODE       code: tmpfs, preload or none\n"
             "      --tmpfs           the same as --code=tmpfs\n"
-            "      --heap            treat the heap\n"
-            "      --shared          treat large shared memory\n"
-            "      --with FILE       treat FILE and its libraries too\n"
-            "      --options STRING  the stub's options, such as widen\n"
+            "      --with FILE       the code of FILE and its libraries too\n"
+            "      --options STRING  option words, such as widen or pack\n"
+            "      --force           enable it even where that could harm the service\n"
+            "      --all             disable every service\n"
             "      --print           only print what enable or disable would do\n"
             "      --format FORMAT   text or json\n"
-            "      --user            refused: it is for the system's services only\n"
+            "      --user            refused: only the system's services are supported\n"
             "  -h, --help            print this help\n"
             "  -V, --version         print the version\n"
             "\n"
@@ -33,27 +35,27 @@ static const struct program program = {
             "was enabled, or enable finds nothing to enable; 2 on trouble.\n",
 };
 
-// Those up to OPTIONS are for enable alone.
-enum { CODE = 256, TMPFS, HEAP, SHARED, WITH, OPTIONS, PRINT, FORMAT, USER };
+// Those up to FORCE are for enable alone.
+enum { CODE = 256, TMPFS, HEAP, SHARED, WITH, OPTIONS, FORCE, ALL, PRINT, FORMAT, USER };
 
 static const struct option options[] = {
-    {"code", required_argument, NULL, CODE}, {"tmpfs", no_argument, NULL, TMPFS},
     {"heap", no_argument, NULL, HEAP},       {"shared", no_argument, NULL, SHARED},
+    {"code", required_argument, NULL, CODE}, {"tmpfs", no_argument, NULL, TMPFS},
     {"with", required_argument, NULL, WITH}, {"options", required_argument, NULL, OPTIONS},
+    {"force", no_argument, NULL, FORCE},     {"all", no_argument, NULL, ALL},
     {"print", no_argument, NULL, PRINT},     {"format", required_argument, NULL, FORMAT},
     {"user", no_argument, NULL, USER},       COMMON_OPTIONS,
 };
 
-enum action { ENABLE, DISABLE, CHECK, PREPARE };
+enum action { ENABLE, DISABLE, CHECK, LIST, PREPARE };
 
 static const struct {
   const char *name;
   int (*run)(const struct command_line *line);
 } actions[] = {
-    [ENABLE] = {"enable", enable_service},
-    [DISABLE] = {"disable", disable_service},
-    [CHECK] = {"check", check_service},
-    [PREPARE] = {"prepare", prepare_service},
+    [ENABLE] = {"enable", enable_service},  [DISABLE] = {"disable", disable_services},
+    [CHECK] = {"check", check_service},     [LIST] = {"list", list_services},
+    [PREPARE] = {"prepare", run_companion},
 };
 
 static void take_option(int option, struct command_line *line) {
@@ -78,14 +80,19 @@ static void take_option(int option, struct command_line *line) {
   case OPTIONS:
     wanted->options = stub_options_argument(wanted->options, optarg);
     break;
+  case FORCE:
+    wanted->is_forced = true;
+    break;
   case PRINT:
     line->only_prints = true;
     break;
   case FORMAT:
     line->json = json_argument(optarg);
     break;
+  case USER:
+    die("user units are not supported, since the companion must run as root. " USER_UNIT_ADVICE);
   default:
-    die("a user's service cannot have binds of root's. " USER_UNIT_ADVICE);
+    break;
   }
 }
 
@@ -99,22 +106,29 @@ static const char *bare_words(const char *typed) {
   return words;
 }
 
-static void complete_wishes(struct command_line *line) {
+// The launcher's rule says which parts are named. But code is staged unless a mode is given.
+static void decide_parts(struct command_line *line) {
   struct enabled *wanted = &line->wanted;
-  if (!wanted->code && !wanted->heap && !wanted->shared)
-    wanted->heap = wanted->shared = true;
-  wanted->code = wanted->code ? wanted->code : "tmpfs";
   wanted->options = bare_words(wanted->options ? wanted->options : "");
   struct options chosen = options_from(wanted->options);
   if (chosen.require)
-    die_of_misuse("the option require would keep the service from starting. Run check behind it");
+    die_of_misuse("the option require would keep the service from starting. Use check instead");
   if (chosen.off)
     die_of_misuse("to leave the code alone, say --code=none in place of the option off");
-  if (strcmp(wanted->code, "none") != 0)
-    return;
-  if (!wanted->heap && !wanted->shared)
-    die_of_misuse("--code=none leaves nothing to enable. Add --heap or --shared");
-  if (line->with.count)
+  enum code_way mode = wanted->code       ? code_argument(wanted->code)
+                       : line->with.count ? CODE_TMPFS
+                                          : CODE_UNNAMED;
+  struct launch_request parts =
+      with_parts_decided((struct launch_request){.code = mode,
+                                                 .heap = wanted->heap ? HEAP_ALL : HEAP_NONE,
+                                                 .shared = wanted->shared,
+                                                 .words = wanted->options});
+  wanted->code = code_way_name(!mode && parts.code == CODE_PRELOAD ? CODE_TMPFS : parts.code);
+  wanted->heap = parts.heap != HEAP_NONE;
+  wanted->shared = parts.shared;
+  if (!wanted->heap && !enters_service(wanted))
+    die_of_misuse("that leaves nothing to enable. Add --heap or --shared");
+  if (parts.code == CODE_NONE && line->with.count)
     die_of_misuse("--with is of no use with --code=none");
 }
 
@@ -122,28 +136,33 @@ static enum action find_action(const char *name) {
   for (size_t i = 0; i < COUNT_OF(actions); i++)
     if (strcmp(name, actions[i].name) == 0)
       return (enum action)i;
-  die_of_misuse("%s: the first word must be enable, disable or check", name);
+  die_of_misuse("%s: the first word must be enable, disable, check or list", name);
 }
 
 int main(int argc, char **argv) {
   static struct command_line line;
   start_program(&program);
   umask(022);
-  bool has_wishes = false;
+  bool is_for_enable = false, all = false;
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;) {
     take_option(option, &line);
-    has_wishes |= option <= OPTIONS;
+    is_for_enable |= option <= FORCE;
+    all |= option == ALL;
   }
   if (optind == argc)
-    die_of_misuse("say enable, disable or check, and name a service");
+    die_of_misuse("say enable, disable, check or list");
   enum action action = find_action(argv[optind]);
-  if (argc - optind != 2)
-    die_of_misuse("name one service behind %s", actions[action].name);
-  if (has_wishes && action != ENABLE)
-    die_of_misuse("--code, --heap, --shared, --with and --options are for enable");
-  if (line.only_prints && action == CHECK)
+  if (all && action != DISABLE)
+    die_of_misuse("--all is for disable");
+  if (argc - optind != (all || action == LIST ? 1 : 2))
+    die_of_misuse(all || action == LIST ? "name no service after %s%s"
+                                        : "name one service after %s%s",
+                  actions[action].name, all ? " --all" : "");
+  if (is_for_enable && action != ENABLE)
+    die_of_misuse("--heap, --shared, --code, --with, --options and --force are for enable");
+  if (line.only_prints && action > DISABLE)
     die_of_misuse("--print is for enable and disable");
   line.unit = argv[optind + 1];
-  complete_wishes(&line);
+  decide_parts(&line);
   return finish_program(actions[action].run(&line));
 }

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 
 program_sources += {
-  'hugealign-service': files('check.c', 'enable.c', 'files.c', 'findings.c', 'main.c', 'prepare.c', 'record.c',
-                             'trust.c', 'unit.c', 'unit_files.c', 'watch.c', 'write.c',
-                             '../../lib/proc/data_account.c'),
+  'hugealign-service': inspect_sources + files(
+    'check.c', 'companion.c', 'disable.c', 'enable.c', 'files.c', 'findings.c', 'hazards.c', 'main.c',
+    'prepare.c', 'service.c', 'systemd.c', 'trust.c', 'unit_files.c', 'write.c',
+  ),
 }
 program_libraries += {'hugealign-service': launcher}

@@ -1,26 +1,20 @@
 // SPDX-License-Identifier: MIT
 //
-// What the companion does before each start of its service: it fills the folder that the drop-in
-// binds from. Its messages go to the service's journal. Whatever is missing from the folder
-// afterwards is not bound, and if this program fails, systemd removes the whole folder.
+// Carries out the launcher's plan for a service, before each of its starts. Whatever is missing
+// from the folder afterwards is not bound, and if this program fails, systemd removes the whole
+// folder.
 
+#include "prepare.h"
+#include "hazards.h"
 #include "layout.h"
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/launch/plan.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
-#include "lib/stage/stage.h"
-#include "record.h"
 #include "runtime/data/settings.h"
-#include "service.h"
 #include "trust.h"
-#include "watch.h"
 #include "write.h"
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <unistd.h>
@@ -33,114 +27,101 @@ static void mount_huge_tmpfs(const char *place, unsigned long flags, const char 
     die("%s", failure_text("mount a tmpfs with huge pages on", place));
 }
 
-static void stage_file(struct candidate *c, const char *folder, struct watch *watch) {
-  const char *copy = format("%s" COPIES "%s", folder, c->path);
-  make_folders_for(copy);
-  struct hindrance hindrance = write_copy(c, AT_FDCWD, copy, true);
-  if (hindrance.kind) {
+static void stage_file(struct candidate *c, struct cause against_all, struct prepared *prepared) {
+  const char *copy = format("%s" COPIES "%s", prepared->folder, c->path);
+  struct cause cause =
+      c->fate == FATE_CHOSEN ? against_all : first_cause(c->cause, cause_of(CAUSE_TOO_SMALL));
+  if (!cause.kind) {
+    make_folders_for(copy);
+    cause = write_copy(c, AT_FDCWD, copy, true);
+  }
+  if (cause.kind) {
     unlink(copy);
-    complain("%s stays on small pages: %s", c->path, hindrance_text(hindrance));
+    complain("%s stays on small pages: %s", c->path, cause_text(cause));
     return;
   }
-  add_to_watch(watch, (struct watched){c->path, c->file.status, copy, false});
+  watch_copy(&prepared->upgrades, (struct watched_copy){c->path, c->file.status, copy});
   complain("%s: %s of %s of code is staged on huge pages", c->path,
            percent_text(c->huge_bytes, c->code_bytes), size_text(c->code_bytes));
 }
 
-static void stage_files(const struct enabled *enabled, const char *folder, struct watch *watch) {
-  struct staging staging = {.huge = true};
-  staging.candidates = allocated(calloc(enabled->file_count + 1, sizeof *staging.candidates));
-  for (size_t i = 0; i < enabled->file_count; i++) {
-    const char *path = enabled->files[i], *doubt = reason_to_distrust(path);
-    if (doubt)
-      complain("%s stays on small pages: %s", path, doubt);
-    else
-      judge_for_staging(&staging.candidates[staging.count++], path, enabled->options);
-  }
-  struct hindrance shortage = memory_against_staging(&staging);
-  for (struct candidate *c = staging.candidates; c < staging.candidates + staging.count; c++) {
-    if (c->fate == FATE_CHOSEN && !shortage.kind)
-      stage_file(c, folder, watch);
-    else
-      complain("%s stays on small pages: %s", c->path,
-               hindrance_text(c->fate == FATE_CHOSEN ? shortage : c->hindrance));
-  }
-  free_staging(&staging);
-}
-
-static const char *data_settings(const struct enabled *enabled, const char *folder) {
-  struct options options = options_from(enabled->options);
-  return format("%s%s%s%sbudget=%" PRIu64 ",tmpfs-path=%s" SHARED_PLACE "\n",
-                enabled->heap ? "heap," : "", enabled->shared ? "shared," : "",
-                options.log ? "log," : "", options.force ? "force," : "",
-                (uint64_t)options.budget_ms, folder);
+// A JIT makes shared memory executable, which fails on a mount with noexec. NoExecPaths= would make
+// ours one, so there the library does without it.
+static void provide_shared_tmpfs(const struct service *service, const char *folder) {
+  if (*property(service, "NoExecPaths"))
+    return;
+  bool never_executes = property_is(service, "MemoryDenyWriteExecute", "yes");
+  make_folders_for(format("%s" SHARED_PLACE "/", folder));
+  mount_huge_tmpfs(format("%s" SHARED_SOURCE, folder), MS_NOSUID | (never_executes ? MS_NOEXEC : 0),
+                   "1777");
 }
 
 // The library is listed through a link in the folder, where it then finds its settings. A copy
 // would not do, since a sandbox may allow code only from /usr/lib.
-static const char *link_library(const char *name, const char *folder, struct watch *watch) {
-  const char *library;
-  struct hindrance hindrance = find_library(name, &library);
-  if (hindrance.kind)
-    die("%s", hindrance_text(hindrance));
-  const char *link = format("%s/%s", folder, name), *doubt = reason_to_distrust(library);
-  if (doubt)
-    die("%s", doubt);
+static const char *link_library(const char *library, struct prepared *prepared) {
+  if (!library)
+    return "";
+  const char *link = format("%s%s", prepared->folder, strrchr(library, '/'));
+  if (reason_to_distrust(library))
+    die("%s", reason_to_distrust(library));
   if (symlink(library, link) != 0)
     die("%s", failure_text("create", link));
-  add_to_watch(watch, (struct watched){library, {0}, format("%s" PRELOAD_LIST, folder), true});
+  prepared->library = library;
   return format("%s\n", link);
 }
 
-static void list_libraries(const struct enabled *enabled, const char *folder, struct watch *watch) {
-  // The loader would read a colon as the end of the path, and complain in each process.
-  if (strchr(folder, ':')) {
-    complain("no library is preloaded, since the name of the service has a colon");
-    return;
-  }
-  int place = open(SYSTEM_PRELOAD_LIST, O_RDONLY | O_CREAT | O_CLOEXEC, 0644);
+// The unit is read again, since it may have changed after it was enabled.
+static void list_libraries(const struct service *service, const struct plan *plan, bool is_forced,
+                           struct prepared *prepared) {
+  const char *folder = prepared->folder, *obstacle = is_forced ? NULL : hazard_of_library(service);
+  if (strchr(folder, ':')) // the loader would end the path there, and complain in each process
+    obstacle = "the name of the service has a colon";
+  int place = obstacle ? -1 : open(SYSTEM_PRELOAD_LIST, O_RDONLY | O_CREAT | O_CLOEXEC, 0644);
   if (place < 0) {
-    complain("no library is preloaded: %s", failure_text("create", SYSTEM_PRELOAD_LIST));
+    complain("no library is preloaded: %s",
+             obstacle ? obstacle : failure_text("create", SYSTEM_PRELOAD_LIST));
     return;
   }
-  const char *machines_list = read_stream(fdopen(place, "r")), *ours = "";
-  if (preloads_stub(enabled))
-    ours = link_library("libhugealign-run.so", folder, watch);
-  if (preloads_data_library(enabled)) {
-    ours = joined(ours, "", link_library(DATA_LIBRARY, folder, watch));
-    write_file(format("%s/" DATA_SETTINGS_FILE, folder), data_settings(enabled, folder));
-  }
-  write_file(format("%s" PRELOAD_LIST, folder), joined(machines_list, "\n", ours));
+  if (plan->needs_shared_tmpfs)
+    provide_shared_tmpfs(service, folder);
+  if (plan->data_library)
+    write_file(format("%s/" DATA_SETTINGS_FILE, folder),
+               format("%s,tmpfs-path=%s" SHARED_PLACE "\n", plan->data_words, folder));
+  const char *ours = link_library(plan->code_library, prepared);
+  ours = joined(ours, "", link_library(plan->data_library, prepared));
+  write_file(format("%s" PRELOAD_LIST, folder),
+             joined(read_stream(fdopen(place, "r")), "\n", ours));
 }
 
-static void fill_folder(const struct enabled *enabled, const char *folder, struct watch *watch) {
+static struct enabled without_untrusted_files(struct enabled enabled) {
+  size_t count = 0;
+  for (size_t i = 0; i < enabled.file_count; i++) {
+    const char *doubt = reason_to_distrust(enabled.files[i]);
+    if (doubt)
+      complain("%s stays on small pages: %s", enabled.files[i], doubt);
+    else
+      enabled.files[count++] = enabled.files[i];
+  }
+  enabled.file_count = count;
+  return enabled;
+}
+
+void prepare_folder(const char *name, const struct enabled *enabled, struct prepared *prepared) {
+  struct enabled trusted = without_untrusted_files(*enabled);
+  struct plan plan;
+  plan_inside(&plan, &trusted);
   // Not nosuid: no copy is setuid, and it would keep SELinux from changing the domain.
-  mount_huge_tmpfs(format("%s" PRIVATE_FOLDER, folder), 0, "700");
-  if (stages_code(enabled))
-    stage_files(enabled, folder, watch);
-  if (enabled->shared) {
-    make_folders_for(format("%s" SHARED_PLACE "/", folder));
-    mount_huge_tmpfs(format("%s" SHARED_SOURCE, folder), MS_NOEXEC | MS_NOSUID, "1777");
+  if (plan.request.code == CODE_TMPFS || plan.needs_shared_tmpfs)
+    mount_huge_tmpfs(format("%s" PRIVATE_FOLDER, prepared->folder), 0, "700");
+  for (size_t i = 0; plan.request.code == CODE_TMPFS && i < plan.files.count; i++)
+    stage_file(&plan.files.candidates[i], cause_against_all_code(&plan), prepared);
+  for (int part = plan.request.code == CODE_TMPFS ? HEAP_PART : CODE_PART; part < PART_KINDS;
+       part++)
+    if (plan.parts[part].cause.kind)
+      complain("%s: %s", part_name(part), cause_text(plan.parts[part].cause));
+  if (plan.code_library || plan.data_library) {
+    struct service service = show_unit(name);
+    list_libraries(&service, &plan, enabled->is_forced, prepared);
   }
-  if (preloads_anything(enabled))
-    list_libraries(enabled, folder, watch);
-}
-
-int prepare_service(const struct command_line *line) {
-  if (strncmp(line->unit, COMPANION_PREFIX, strlen(COMPANION_PREFIX)) != 0 ||
-      strchr(line->unit, '/') || !getenv("INVOCATION_ID"))
-    die_of_misuse("prepare is only for the unit that enable writes");
-  const char *service = line->unit + strlen(COMPANION_PREFIX);
-  struct enabled enabled;
-  if (!find_record(service, &enabled))
-    die("nothing is enabled for %s", service);
-
-  static struct watch watch;
-  struct hindrance hindrance = setting_against_thp(options_from(enabled.options).force,
-                                                   "enable it again with --options force");
-  if (hindrance.kind)
-    complain("the service starts on small pages: %s", hindrance_text(hindrance));
-  else
-    fill_folder(&enabled, format(FOLDER_PREFIX "%s", service), &watch);
-  watch_in_background(&watch);
+  free_plan(&plan);
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 //
-// The drop-in only binds, and each bind is optional. So the service's commands, user and sandbox
-// stay as they are, and it starts whether or not anything has been prepared.
+// By default the drop-in only wants the companion. Otherwise it also binds, and each bind is
+// optional. So the service's commands, user and sandbox stay as they are, and it starts whether or
+// not anything has been prepared.
 //
 // Preparing takes a unit of its own. ExecStartPre=+ would also run as root, but with the service's
 // environment, which its user may control, and in a namespace that no mount gets out of.
@@ -9,8 +10,8 @@
 #include "unit_files.h"
 #include "layout.h"
 #include "lib/base/text.h"
+#include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "record.h"
 #include "trust.h"
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +22,10 @@
 #define FOLDER_IN_DROP_IN FOLDER_PREFIX "%n"
 
 // systemd reads lines of UTF-8, drops blanks at their end, and joins them at a backslash.
+// Version 262 ends the path of a bind at a double quote.
 bool can_be_named(const char *path) {
-  return strcmp(printable(path), path) == 0 && !strchr(" \\", path[strlen(path) - 1]);
+  return strcmp(printable(path), path) == 0 && !strchr(path, '"') &&
+         !strchr(" \\", path[strlen(path) - 1]);
 }
 
 // TEXT with PREFIX before each of SPECIALS.
@@ -40,45 +43,50 @@ static const char *without_specifiers(const char *text) {
   return escaped(text, "%", '%');
 }
 
-// BEFORE, which may have specifiers, and then TEXT, as one word of a setting.
-static const char *word(const char *before, const char *text) {
+// BEFORE, which may have specifiers, and then TEXT, as one word of a setting. A backslash goes
+// before each of SPECIALS.
+static const char *quoted(const char *before, const char *text, const char *specials) {
   text = without_specifiers(text);
   if (!strpbrk(text, " :\\\"'"))
     return format("%s%s", before, text);
-  return format("\"%s%s\"", before, escaped(text, "\\\"", '\\'));
+  return format("\"%s%s\"", before, escaped(text, specials, '\\'));
 }
 
-static const char *binds(const struct enabled *enabled) {
-  const char *lines = "";
-  for (size_t i = 0; stages_code(enabled) && i < enabled->file_count; i++)
+static const char *word(const char *before, const char *text) {
+  return quoted(before, text, "\\\"");
+}
+
+// systemd 262 splits a bind at a colon even between quotes.
+static const char *bind_of_copy(const char *path) {
+  return format("BindReadOnlyPaths=%s:%s\n", quoted("-" FOLDER_IN_DROP_IN COPIES, path, "\\:"),
+                quoted("", path, "\\:"));
+}
+
+static const char *settings_to_enter(const struct enabled *enabled) {
+  struct plan plan;
+  plan_inside(&plan, enabled);
+  free_plan(&plan);
+  const char *lines = "After=" COMPANION_PREFIX "%n\n\n[Service]\n";
+  for (size_t i = 0; plan.request.code == CODE_TMPFS && i < enabled->file_count; i++)
+    lines = joined(lines, "", bind_of_copy(enabled->files[i]));
+  if (preloads(&plan))
     lines =
-        format("%sBindReadOnlyPaths=%s:%s\n", lines,
-               word("-" FOLDER_IN_DROP_IN COPIES, enabled->files[i]), word("", enabled->files[i]));
-  if (preloads_anything(enabled))
-    lines =
-        format("%s%s", lines,
+        joined(lines, "",
                "BindReadOnlyPaths=-" FOLDER_IN_DROP_IN PRELOAD_LIST ":" SYSTEM_PRELOAD_LIST "\n");
   if (enabled->shared)
-    lines = format("%s%s", lines,
+    lines = joined(lines, "",
                    "BindPaths=-" FOLDER_IN_DROP_IN SHARED_SOURCE ":" FOLDER_IN_DROP_IN SHARED_PLACE
                    "\n");
+  if ((plan.code_library || plan.request.code == CODE_PRELOAD) && *plan.words)
+    lines = format("%sEnvironment=%s\n", lines, word("HUGEALIGN=", plan.words));
   return lines;
 }
 
-struct unit_file drop_in_for(const struct unit *unit, const struct enabled *enabled) {
-  const char *settings = binds(enabled);
-  if (*stub_words(enabled))
-    settings = format("%sEnvironment=%s\n", settings, word("HUGEALIGN=", stub_words(enabled)));
-  const char *text = format(NOTICE "[Unit]\n"
-                                   "Wants=" COMPANION_PREFIX "%%n\n"
-                                   "After=" COMPANION_PREFIX "%%n\n"
-                                   "\n[Service]\n%s\n%s",
-                            settings, record_text(enabled));
-  return (struct unit_file){drop_in_path(unit->name), text};
-}
-
-const char *companion_path(const char *unit) {
-  return format(UNITS_FOLDER "/" COMPANION_PREFIX "%s", unit);
+struct unit_file drop_in_for(const struct service *service, const struct enabled *enabled) {
+  const char *text =
+      format(NOTICE "[Unit]\nWants=" COMPANION_PREFIX "%%n\n%s\n%s",
+             enters_service(enabled) ? settings_to_enter(enabled) : "", record_text(enabled));
+  return (struct unit_file){drop_in_path(service->name), text};
 }
 
 static const char *own_path(void) {
@@ -121,14 +129,46 @@ static const char *own_path(void) {
   "ExecStopPost=-/bin/sh -c '! mountpoint -q \"$$0\" || umount --lazy \"$$0\"' "                   \
   "/run/%%n" PRIVATE_FOLDER "\n"
 
-struct unit_file companion_for(const struct unit *unit, const struct enabled *enabled) {
+struct unit_file companion_for(const struct service *service, const struct enabled *enabled) {
   const char *program = word("", own_path()), *needed_paths = program;
   for (size_t i = 0; i < enabled->file_count; i++)
     needed_paths = joined(needed_paths, " ", word("", enabled->files[i]));
-  const char *service = unit->name;
-  if (unit->is_template)
-    service = format("%.*s@%%i.service", (int)strcspn(service, "@"), service);
-  return (struct unit_file){
-      companion_path(unit->name),
-      format(COMPANION, service, escaped(service, "\\", '\\'), program, needed_paths)};
+  const char *name = service->name;
+  if (service->is_template)
+    name = format("%.*s@%%i.service", (int)strcspn(name, "@"), name);
+  const char *text = format(COMPANION, name, escaped(name, "\\", '\\'), program, needed_paths);
+  return (struct unit_file){companion_path(service->name), text};
+}
+
+const char *running_instances(const struct service *service) {
+  const char *names = "";
+  for (const struct service *instance = instances_of(service); instance->name; instance++)
+    if (processes_of(instance).count)
+      names = joined(names, " ", shell_word(instance->name));
+  return names;
+}
+
+void report_files(const struct command_line *line, const char *unit, const struct unit_file *files,
+                  const char *to_restart) {
+  const char *restart = *to_restart ? format("systemctl restart %s", to_restart) : NULL;
+  json_t *list = json_array();
+  for (const struct unit_file *file = files; file->path; file++) {
+    if (line->json)
+      json_array_append_new(
+          list, json_pack("{soso}", "path", json_text(file->path), "text", json_text(file->text)));
+    else if (line->only_prints && file->text)
+      printf("%s# %s\n%s", file == files ? "" : "\n", file->path, file->text);
+    else
+      printf("%s %s\n",
+             line->only_prints ? "Would remove"
+             : file->text      ? "Wrote"
+                               : "Removed",
+             file->path);
+  }
+  if (line->json)
+    print_json(json_pack("{sosOso}", "unit", json_text(unit), "files", list, "restart",
+                         json_text(restart)));
+  else if (!line->only_prints && restart)
+    printf("What is inside the service stays as it is, until you run: %s\n", restart);
+  json_decref(list);
 }

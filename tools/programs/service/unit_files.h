@@ -4,21 +4,24 @@
 
 // The two files that enable a service.
 
-#include "lib/proc/enabled.h"
-#include "unit.h"
-
-enum { UNIT_FILE_COUNT = 2 };
+#include "service.h"
 
 struct unit_file {
-  const char *path, *text;
+  const char *path;
+  const char *text; // null for one that is removed
 };
 
-struct unit_file drop_in_for(const struct unit *unit, const struct enabled *enabled);
-struct unit_file companion_for(const struct unit *unit, const struct enabled *enabled);
-
-const char *companion_path(const char *unit);
+struct unit_file drop_in_for(const struct service *service, const struct enabled *enabled);
+struct unit_file companion_for(const struct service *service, const struct enabled *enabled);
 
 // Whether a unit file can name PATH.
 bool can_be_named(const char *path);
+
+// Their names for a shell, or "".
+const char *running_instances(const struct service *service);
+
+// FILES ends with a null path. TO_RESTART names the services on which the change takes a restart.
+void report_files(const struct command_line *line, const char *unit, const struct unit_file *files,
+                  const char *to_restart);
 
 #endif

@@ -37,11 +37,11 @@ static bool code_passes(struct gates *gates, const struct inspection *inspection
   return enough;
 }
 
-static bool data_passes(struct gate *gate, const struct inspection *inspection, enum data_kind kind,
+static bool data_passes(struct gate *gate, const struct inspection *inspection, enum memory kind,
                         bool is_named) {
-  const struct data_account *account = &inspection->data[kind];
+  const struct data_account *account = &inspection->data[kind].in_full;
   struct data_use use = account->use;
-  if (!gate->is_set || (!is_named && use.resident < least_data_treated(kind)))
+  if (!gate->is_set || (!is_named && use.resident < least_worthwhile(kind)))
     return true;
   gate->judged++;
   if (reaches_percent(use.huge, use.resident, gate->percent))
@@ -50,7 +50,7 @@ static bool data_passes(struct gate *gate, const struct inspection *inspection, 
   if (use.resident)
     complain("%d: %s of the %s is on huge pages, which is below %g%%. The main cause: %s", pid,
              percent_text(use.huge, use.resident), data_kind_text(kind), gate->percent,
-             data_cause_text(main_data_cause(account), kind));
+             cause_text(explain_data(main_data_cause(account), kind, &inspection->data_request)));
   else
     complain("%d: it has no %s in use", pid, data_kind_text(kind));
   return false;
@@ -58,7 +58,7 @@ static bool data_passes(struct gate *gate, const struct inspection *inspection, 
 
 bool passes_gates(struct gates *gates, const struct inspection *inspection, bool is_named) {
   bool passes = code_passes(gates, inspection);
-  for (int kind = 0; kind < DATA_KIND_COUNT; kind++)
+  for (int kind = MEMORY_HEAP; kind < MEMORY_COUNT; kind++)
     passes &= data_passes(&gates->data[kind], inspection, kind, is_named);
   return passes;
 }
@@ -68,9 +68,9 @@ bool all_gates_have_judged(const struct gates *gates) {
     complain("found no process to judge");
     return false;
   }
-  for (int kind = 0; kind < DATA_KIND_COUNT; kind++) {
+  for (int kind = MEMORY_HEAP; kind < MEMORY_COUNT; kind++) {
     if (gates->data[kind].is_set && !gates->data[kind].judged) {
-      complain("found no process with %s of %s to judge", size_text(least_data_treated(kind)),
+      complain("found no process with %s of %s to judge", size_text(least_worthwhile(kind)),
                data_kind_text(kind));
       return false;
     }

@@ -4,7 +4,7 @@
 
 // The thresholds of the command line. Each failure is told on stderr.
 
-#include "status.h"
+#include "lib/inspect/inspection.h"
 
 struct gate {
   bool is_set;
@@ -14,7 +14,7 @@ struct gate {
 
 struct gates {
   const char *glob; // the objects to judge; null for the main program
-  struct gate code, data[DATA_KIND_COUNT];
+  struct gate code, data[MEMORY_COUNT];
 };
 
 // A process that a search has found, and was not named, is judged only on what it has enough of.

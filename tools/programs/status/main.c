@@ -8,7 +8,9 @@
 #include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
 #include "metrics.h"
+#include "report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct program program = {
@@ -18,6 +20,7 @@ static const struct program program = {
             "and why the rest is not.\n"
             "\n"
             "      --all               every process that may be read\n"
+            "      --children          also the descendants of each PID, with sums\n"
             "      --cgroup PATH       the processes of this cgroup, and of those below it\n"
             "      --by GROUP          process, or unit for sums by service or container\n"
             "      --min-coverage PCT  fail if the main program has less on huge pages\n"
@@ -33,10 +36,11 @@ static const struct program program = {
             "cannot be read.\n",
 };
 
-enum { ALL = 256, CGROUP, BY, MIN_COVERAGE, MIN_HEAP, MIN_SHARED, OBJECT, FORMAT };
+enum { ALL = 256, CHILDREN, CGROUP, BY, MIN_COVERAGE, MIN_HEAP, MIN_SHARED, OBJECT, FORMAT };
 
 static const struct option options[] = {
     {"all", no_argument, NULL, ALL},
+    {"children", no_argument, NULL, CHILDREN},
     {"cgroup", required_argument, NULL, CGROUP},
     {"by", required_argument, NULL, BY},
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
@@ -54,7 +58,7 @@ struct request {
   struct gates gates;
   enum output output;
   enum grouping grouping;
-  bool all, has_cgroup;
+  bool all, with_children, has_cgroup;
   const char *cgroup_error;
   struct pids pids;
 };
@@ -63,6 +67,7 @@ struct request {
 struct results {
   json_t *processes;
   struct units units;
+  struct unit total; // for --children
   struct process_counts counts;
   size_t left_out; // found by a search, and unreadable
   bool has_trouble, has_finding;
@@ -90,6 +95,8 @@ static void take_option(int option, struct request *request, struct units *units
   static const char *const groupings[] = {[BY_PROCESS] = "process", [BY_UNIT] = "unit"};
   if (option == ALL)
     request->all = true;
+  else if (option == CHILDREN)
+    request->with_children = true;
   else if (option == CGROUP)
     take_cgroup(optarg, request, units);
   else if (option == BY)
@@ -97,9 +104,9 @@ static void take_option(int option, struct request *request, struct units *units
   else if (option == MIN_COVERAGE)
     request->gates.code = gate_argument("--min-coverage");
   else if (option == MIN_HEAP)
-    request->gates.data[DATA_HEAP] = gate_argument("--min-heap");
+    request->gates.data[MEMORY_HEAP] = gate_argument("--min-heap");
   else if (option == MIN_SHARED)
-    request->gates.data[DATA_SHARED] = gate_argument("--min-shared");
+    request->gates.data[MEMORY_SHARED] = gate_argument("--min-shared");
   else if (option == OBJECT)
     request->gates.glob = optarg;
   else
@@ -114,6 +121,8 @@ static void read_request(int argc, char **argv, struct request *request, struct 
     if (error)
       die_of_misuse("%s", error);
   }
+  if (request->with_children)
+    add_descendants(&request->pids);
   if (request->all && !add_all_pids(&request->pids))
     die("%s", failure_text("read", "/proc"));
   if (request->all && request->grouping == BY_UNIT)
@@ -125,11 +134,8 @@ static void read_request(int argc, char **argv, struct request *request, struct 
 static void show(const struct request *request, struct inspection *inspection, const char *unit,
                  struct results *results) {
   const char *glob = request->gates.glob;
-  heed_hot_ranges(inspection);
-  for (size_t i = 0; i < inspection->object_count; i++)
-    measure_object(&inspection->process, &inspection->objects[i]);
-  explain_small_windows(inspection);
-  explain_data(inspection);
+  if (request->with_children)
+    add_to_unit(&results->total, inspection, glob);
   if (request->grouping == BY_UNIT)
     add_to_unit(unit_named(&results->units, unit), inspection, glob);
   else if (request->output == JSON)
@@ -158,42 +164,62 @@ static void note_failure(struct pid pid, const struct process *process, const ch
 }
 
 static void look_at(struct request *request, struct pid pid, struct results *results) {
-  struct scope scope = open_scope();
-  struct inspection inspection = {0};
+  struct inspection inspection;
   // First, since a process that exits meanwhile would seem to be in the root cgroup.
   const char *unit = unit_of_process(pid.number);
-  const char *error = open_process(pid.number, &inspection.process);
+  // Our own watchers have nothing to be huge.
+  if (!pid.is_named &&
+      (after_prefix(unit, COMPANION_PREFIX) || strcmp(command_of(pid.number), WATCHER_NAME) == 0))
+    return;
+  const char *error = inspect_process(pid.number, &inspection);
   if (error)
     note_failure(pid, &inspection.process, error, results);
-  else
-    find_objects(&inspection);
   const char *glob = request->gates.glob;
   if (!error && (pid.is_named || !glob || find_object(&inspection, glob))) {
     show(request, &inspection, unit, results);
     results->has_finding |= !passes_gates(&request->gates, &inspection, pid.is_named);
   }
-  free_objects(&inspection);
-  close_process(&inspection.process);
-  close_scope(scope);
+  free_inspection(&inspection);
+}
+
+// A server's first process often only starts those that do the work.
+static void mention_children(const struct request *request) {
+  if (request->pids.count != 1 || !request->pids.list->is_named)
+    return;
+  struct pids family = {0};
+  add_pid(&family, request->pids.list->number, true);
+  add_descendants(&family);
+  if (family.count > 1)
+    printf("  It has %zu descendant%s, which --children includes.\n", family.count - 1,
+           plural(family.count - 1));
+  free(family.list);
 }
 
 static void print_results(const struct request *request, const struct results *results) {
   bool by_unit = request->grouping == BY_UNIT;
-  if (request->output == PROMETHEUS) {
-    for (size_t i = 0; by_unit && i < results->units.count; i++)
-      collect_unit_metrics(&results->units.list[i]);
-    print_metrics(results->counts);
-  } else if (request->output == JSON) {
-    print_json(by_unit ? json_pack("{s:o}", "units", units_as_json(&results->units))
-                       : json_pack("{s:O}", "processes", results->processes));
-  } else if (by_unit) {
-    print_units(&results->units);
+  json_t *units = json_array();
+  for (size_t i = 0; by_unit && i < results->units.count; i++) {
+    if (request->output == JSON)
+      json_array_append_new(units, unit_as_json(&results->units.list[i]));
+    else
+      (request->output == TEXT ? print_unit : collect_unit_metrics)(&results->units.list[i]);
   }
+  if (request->output == PROMETHEUS)
+    print_metrics(results->counts);
+  else if (request->output == JSON)
+    print_json(json_pack("{s:O, s:o*}", by_unit ? "units" : "processes",
+                         by_unit ? units : results->processes, "total",
+                         request->with_children ? unit_as_json(&results->total) : NULL));
+  else if (request->with_children && results->counts.read)
+    print_unit(&results->total);
+  else if (!by_unit && results->counts.read)
+    mention_children(request);
+  json_decref(units);
 }
 
 int main(int argc, char **argv) {
   static struct request request;
-  static struct results results;
+  static struct results results = {.total.name = "all"};
   start_program(&program);
   read_request(argc, argv, &request, &results.units);
   // For a monitor, a stopped service is something to report and no error.
@@ -202,11 +228,11 @@ int main(int argc, char **argv) {
   if (request.cgroup_error)
     complain("%s", request.cgroup_error);
   results.processes = json_array();
-  // A watcher for upgrades is in the cgroup of what it watches, and has nothing to be huge.
-  for (size_t i = 0; i < request.pids.count; i++)
-    if (request.pids.list[i].is_named ||
-        strcmp(command_of(request.pids.list[i].number), WATCHER_NAME) != 0)
-      look_at(&request, request.pids.list[i], &results);
+  for (size_t i = 0; i < request.pids.count; i++) {
+    struct scope scope = open_scope();
+    look_at(&request, request.pids.list[i], &results);
+    close_scope(scope);
+  }
 
   if (results.left_out)
     complain("%zu process%s left out: permission denied", results.left_out,

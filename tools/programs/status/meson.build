@@ -1,9 +1,5 @@
 program_sources += {
-  'hugealign-status': files(
-    'code_causes.c', 'data.c', 'gates.c', 'main.c', 'measure.c', 'metrics.c', 'objects.c',
-    'report.c', 'unit_names.c', 'unit_report.c', 'units.c',
-    '../../runtime/data/settings.c',
-  ),
+  'hugealign-status': inspect_sources + files('gates.c', 'main.c', 'metrics.c', 'report.c', 'unit_report.c'),
 }
 
 install_data('monitoring/hugealign-status.service', 'monitoring/hugealign-status.timer',

@@ -72,8 +72,8 @@ void collect_process_metrics(const struct inspection *inspection, const char *gl
     add_sample(&code_small_bytes, labels, o->counted_bytes - o->huge_bytes - o->untouched_bytes);
   }
   struct code_total total = total_of(inspection, glob);
-  struct data_use heap = inspection->data[DATA_HEAP].use,
-                  shared = inspection->data[DATA_SHARED].use;
+  struct data_use heap = inspection->data[MEMORY_HEAP].in_full.use,
+                  shared = inspection->data[MEMORY_SHARED].in_full.use;
   add_sample(&process_code_bytes, process, total.counted_bytes);
   add_sample(&process_code_huge_bytes, process, total.huge_bytes);
   add_sample(&process_code_small_bytes, process,

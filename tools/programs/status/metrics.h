@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_STATUS_METRICS_H
 #define HUGEALIGN_STATUS_METRICS_H
 
-#include "units.h"
+#include "lib/inspect/units.h"
 
 // Leaves out objects that GLOB, if any, does not match.
 void collect_process_metrics(const struct inspection *inspection, const char *glob);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 
+#include "report.h"
+
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "status.h"
 
 #include <inttypes.h>
 
@@ -56,7 +57,7 @@ static void print_reasons(const struct object *object) {
     while (end < object->window_count && object->windows[end].cause == state->cause)
       end++;
     printf("      0x%" PRIx64 ", %zu window%s: %s\n", state->window.start, end - i, plural(end - i),
-           reason_text(object, state));
+           cause_text(explain_window(object, state)));
   }
 }
 
@@ -90,22 +91,27 @@ static const char *use_text(struct data_use use) {
 
 static void print_totals(const struct inspection *inspection, const char *glob) {
   struct code_total total = total_of(inspection, glob);
-  struct data_use shared = inspection->data[DATA_SHARED].use;
+  struct data_use shared = inspection->data[MEMORY_SHARED].in_full.use;
   printf("  total: code %s%s, heap %s%s\n",
          use_text((struct data_use){total.counted_bytes, total.huge_bytes}),
          total.untouched_bytes ? format(" (%s not used yet)", size_text(total.untouched_bytes))
                                : "",
-         use_text(inspection->data[DATA_HEAP].use),
+         use_text(inspection->data[MEMORY_HEAP].in_full.use),
          shared.resident ? format(", shared memory %s", use_text(shared)) : "");
 }
 
 // Less than a huge page is not worth a line, unless that is the largest part.
-static void print_data_causes(enum data_kind kind, const struct data_account *account) {
-  uint64_t largest = account->small[main_data_cause(account)], window_size = thp_size();
-  for (int cause = 0; largest && cause < DATA_CAUSE_COUNT; cause++)
-    if (account->small[cause] >= min_u64(largest, window_size))
+static void print_data_causes(const struct inspection *inspection, enum memory kind) {
+  const struct data_account *account = &inspection->data[kind].in_full;
+  uint64_t largest = account->small[main_data_cause(account)];
+  for (int cause = 0; largest && cause < CAUSE_COUNT; cause++)
+    if (account->small[cause] >= min_u64(largest, thp_size()))
       printf("      %s, %s: %s\n", data_kind_text(kind), size_text(account->small[cause]),
-             data_cause_text(cause, kind));
+             cause_text(explain_data(cause, kind, &inspection->data_request)));
+  if (account->dense)
+    printf("      %s of the small %s is dense. To make it huge now, run as root: "
+           "hugealign-collapse %d\n",
+           size_text(account->dense), data_kind_text(kind), inspection->process.pid);
 }
 
 void print_inspection(const struct inspection *inspection, const char *glob) {
@@ -124,20 +130,24 @@ void print_inspection(const struct inspection *inspection, const char *glob) {
     printf("  %" PRIu64 " librar%s smaller than a huge page, with %s of code\n", tiny_count,
            tiny_count == 1 ? "y" : "ies", size_text(tiny_bytes));
   print_totals(inspection, glob);
-  for (int kind = 0; kind < DATA_KIND_COUNT; kind++)
-    print_data_causes(kind, &inspection->data[kind]);
+  for (int kind = MEMORY_HEAP; kind < MEMORY_COUNT; kind++)
+    print_data_causes(inspection, kind);
 }
 
-static json_t *data_as_json(const struct inspection *inspection, enum data_kind kind) {
-  const struct data_account *account = &inspection->data[kind];
+static json_t *data_as_json(const struct inspection *inspection, enum memory kind) {
+  const struct data_account *account = &inspection->data[kind].in_full;
   json_t *small = json_array();
-  for (int cause = 0; cause < DATA_CAUSE_COUNT; cause++)
-    if (account->small[cause])
-      json_array_append_new(
-          small, json_pack("{s:o, s:s, s:s}", "bytes", json_count(account->small[cause]), "cause",
-                           data_cause_name(cause), "reason", data_cause_text(cause, kind)));
-  return json_pack("{s:o, s:o, s:o}", "resident_bytes", json_count(account->use.resident),
-                   "huge_bytes", json_count(account->use.huge), "small", small);
+  for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+    if (!account->small[cause])
+      continue;
+    struct cause why = explain_data(cause, kind, &inspection->data_request);
+    json_array_append_new(small,
+                          json_pack("{s:o, s:s, s:s}", "bytes", json_count(account->small[cause]),
+                                    "cause", why.name, "reason", cause_text(why)));
+  }
+  return json_pack("{s:o, s:o, s:o, s:o}", "resident_bytes", json_count(account->use.resident),
+                   "huge_bytes", json_count(account->use.huge), "dense_bytes",
+                   json_count(account->dense), "small", small);
 }
 
 static json_t *object_as_json(const struct object *object) {
@@ -150,8 +160,8 @@ static json_t *object_as_json(const struct object *object) {
                            "code_bytes", json_count(s->window.code_bytes), "huge",
                            s->huge == UNKNOWN ? json_null() : json_boolean(s->huge == YES),
                            "method", s->huge == YES ? method_name(s->method) : NULL, "cause",
-                           s->huge == YES ? NULL : code_cause_name(s->cause), "reason",
-                           s->huge == YES ? NULL : reason_text(object, s)));
+                           s->huge == YES ? NULL : explain_window(object, s).name, "reason",
+                           s->huge == YES ? NULL : cause_text(explain_window(object, s))));
   }
   return json_pack("{s:o, s:b, s:o, s:o, s:f, s:s?, s:b, s:b, s:o, s:o, s:o, s:o}", "path",
                    json_text(object->path), "main", object->is_program, "code_bytes",
@@ -174,6 +184,6 @@ json_t *inspection_as_json(const struct inspection *inspection, const char *glob
                    json_count(total.code_bytes), "huge_bytes", json_count(total.huge_bytes),
                    "untouched_bytes", json_count(total.untouched_bytes), "coverage",
                    share(total.huge_bytes, total.counted_bytes), "heap",
-                   data_as_json(inspection, DATA_HEAP), "shared_memory",
-                   data_as_json(inspection, DATA_SHARED), "objects", objects);
+                   data_as_json(inspection, MEMORY_HEAP), "shared_memory",
+                   data_as_json(inspection, MEMORY_SHARED), "objects", objects);
 }

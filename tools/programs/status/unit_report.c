@@ -3,7 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "units.h"
+#include "report.h"
 
 #include <inttypes.h>
 
@@ -21,18 +21,15 @@ static void print_amounts(enum memory memory, struct amounts amounts) {
          size_text(amounts.bytes), amounts.missing ? painted(RED, missing) : "");
 }
 
-void print_units(const struct units *units) {
-  for (size_t i = 0; i < units->count; i++) {
-    const struct unit *unit = &units->list[i];
-    printf("%s: %s%s\n", printable(unit->name), unit->is_enabled ? "enabled, " : "",
-           processes_text(unit->processes));
-    for (int memory = 0; memory < MEMORY_COUNT; memory++)
-      if (unit->amounts[memory].bytes)
-        print_amounts(memory, unit->amounts[memory]);
-  }
+void print_unit(const struct unit *unit) {
+  printf("%s: %s%s\n", printable(unit->name), unit->is_enabled ? "enabled, " : "",
+         processes_text(unit->processes));
+  for (int memory = 0; memory < MEMORY_COUNT; memory++)
+    if (unit->amounts[memory].bytes)
+      print_amounts(memory, unit->amounts[memory]);
 }
 
-static json_t *unit_as_json(const struct unit *unit) {
+json_t *unit_as_json(const struct unit *unit) {
   json_t *entry = json_pack("{s:o, s:b, s:o, s:o}", "unit", json_text(unit->name), "enabled",
                             unit->is_enabled, "read_processes", json_count(unit->processes.read),
                             "unreadable_processes", json_count(unit->processes.unreadable));
@@ -44,11 +41,4 @@ static json_t *unit_as_json(const struct unit *unit) {
                                   json_count(amounts.missing)));
   }
   return entry;
-}
-
-json_t *units_as_json(const struct units *units) {
-  json_t *list = json_array();
-  for (size_t i = 0; i < units->count; i++)
-    json_array_append_new(list, unit_as_json(&units->list[i]));
-  return list;
 }

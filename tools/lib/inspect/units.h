@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#ifndef HUGEALIGN_STATUS_UNITS_H
-#define HUGEALIGN_STATUS_UNITS_H
+#ifndef HUGEALIGN_INSPECT_UNITS_H
+#define HUGEALIGN_INSPECT_UNITS_H
 
 // Sums for each service or container, in which what its processes share counts once.
 
-#include "lib/proc/collapsible.h"
-#include "status.h"
+#include "inspection.h"
+#include "lib/proc/enabled.h"
 
 struct amounts {
   uint64_t bytes, huge;
@@ -17,7 +17,7 @@ struct process_counts {
 };
 
 struct unit {
-  char *name;
+  const char *name;
   bool is_enabled; // by hugealign-service
   struct process_counts processes;
   struct amounts amounts[MEMORY_COUNT];
@@ -43,7 +43,7 @@ void add_enabled_units(struct units *units);
 // Of the code, only the objects that GLOB, if any, matches.
 void add_to_unit(struct unit *unit, const struct inspection *inspection, const char *glob);
 
-void print_units(const struct units *units);
-json_t *units_as_json(const struct units *units);
+// The code of OBJECT that was expected on huge pages and is not.
+uint64_t missing_code_bytes(const struct object *object, const struct enabled *enabled);
 
 #endif

@@ -1,20 +1,22 @@
 // SPDX-License-Identifier: MIT
-#ifndef HUGEALIGN_STATUS_STATUS_H
-#define HUGEALIGN_STATUS_STATUS_H
+#ifndef HUGEALIGN_INSPECT_INSPECTION_H
+#define HUGEALIGN_INSPECT_INSPECTION_H
 
-#include "code_causes.h"
+// What of a running process is on huge pages, and why the rest is not. hugealign-status and
+// hugealign-service check both report this.
+
+#include "data_account.h"
 #include "lib/elf/facts.h"
-#include "lib/proc/data_account.h"
-#include "lib/proc/process.h"
 
-#include <jansson.h>
+// What the kernel appends to the name of a mapped file once that is deleted.
+#define DELETED " (deleted)"
 
 struct window_state {
   struct window window;
   enum answer huge;
   enum method method;    // of the huge mapping
   uint64_t huge_bytes;   // of code
-  enum code_cause cause; // why it is small
+  enum cause_kind cause; // why it is small
 };
 
 // A program or library in a process.
@@ -42,9 +44,14 @@ struct inspection {
   struct object *objects;
   size_t object_count;
   struct data_request data_request;
-  struct data_account data[DATA_KIND_COUNT];
+  struct data_accounts data[MEMORY_COUNT]; // but for code
 };
 
+// Returns null, or why the process cannot be read. free_inspection() must follow.
+const char *inspect_process(int pid, struct inspection *inspection);
+void free_inspection(struct inspection *inspection);
+
+// The steps of inspect_process().
 void find_objects(struct inspection *inspection);
 
 // Under the option "hot", leaves only the windows of the hot range in each object.
@@ -52,9 +59,9 @@ void heed_hot_ranges(struct inspection *inspection);
 
 void measure_object(const struct process *process, struct object *object);
 void explain_small_windows(struct inspection *inspection);
-const char *reason_text(const struct object *object, const struct window_state *state);
-void explain_data(struct inspection *inspection);
 void free_objects(struct inspection *inspection);
+
+struct cause explain_window(const struct object *object, const struct window_state *state);
 
 // Too small to hold a window, and not huge all the same.
 bool is_tiny(const struct object *object);
@@ -71,9 +78,7 @@ const char *plain_path(const struct object *object);
 const struct object *find_object(const struct inspection *inspection, const char *glob);
 const struct object *program_of(const struct inspection *inspection);
 
-// These leave out objects that GLOB, if any, does not match.
-void print_inspection(const struct inspection *inspection, const char *glob);
-json_t *inspection_as_json(const struct inspection *inspection, const char *glob);
+// A null GLOB matches all.
 bool object_matches(const struct object *object, const char *glob);
 
 #endif

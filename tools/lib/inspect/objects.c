@@ -6,12 +6,12 @@
 //
 // The headers come from the file, since Yama forbids reading the memory of one's own processes.
 
+#include "inspection.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "status.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -21,8 +21,6 @@
 
 // An object's data is this few mappings behind its code. It spares opening every mapped data file.
 #define CODE_LOOKBEHIND 8
-
-#define DELETED " (deleted)"
 
 // The stub leaves one executable page of a library that it has copied whole, apart from the code.
 static bool is_marker_page(const struct process *process, size_t index) {

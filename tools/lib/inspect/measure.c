@@ -4,8 +4,8 @@
 // PAGEMAP_SCAN does. Without it, a window that is not wholly present is small, and the count often
 // settles the rest. Where it does not, the windows stay unknown and only the count is credited.
 
+#include "inspection.h"
 #include "lib/base/memory.h"
-#include "status.h"
 
 static uint64_t code_within(const struct image *image, struct range range) {
   uint64_t bytes = 0;

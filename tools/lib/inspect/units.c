@@ -8,10 +8,7 @@
 
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/proc/enabled.h"
 
-#include <glob.h>
-#include <libgen.h>
 #include <string.h>
 
 struct counted_file {
@@ -35,17 +32,12 @@ struct unit *unit_named(struct units *units, const char *name) {
 }
 
 void add_enabled_units(struct units *units) {
-  glob_t found = {0};
-  glob(drop_in_path("*"), 0, NULL, &found);
-  for (size_t i = 0; i < found.gl_pathc; i++) {
-    char *name = basename(dirname(copy_text(found.gl_pathv[i])));
-    name[strlen(name) - strlen(".d")] = '\0';
+  for (const char *const *name = units_with_our_files(); *name; name++) {
     struct enabled enabled;
-    bool is_template = strstr(name, "@.");
-    if (!is_template && read_enabled(name, &enabled) == RECORD_READ)
-      unit_named(units, name);
+    bool is_template = strstr(*name, "@.");
+    if (!is_template && read_enabled(*name, &enabled) == RECORD_READ)
+      unit_named(units, *name);
   }
-  globfree(&found);
 }
 
 static struct counted_file *counted_file(struct unit *unit, enum memory memory,
@@ -75,23 +67,20 @@ static void count_once(struct unit *unit, enum memory memory, const struct mappi
 // A file that was enabled, but that nothing in the process asks for, was not staged: that failed,
 // or the service has not been restarted. Its own layout then says nothing of what a copy would
 // give.
-static uint64_t missing_code_bytes(const struct object *object, const struct enabled *enabled) {
+uint64_t missing_code_bytes(const struct object *object, const struct enabled *enabled) {
   for (size_t i = 0; !object->is_asked_for && i < enabled->file_count; i++)
     if (strcmp(enabled->files[i], plain_path(object)) == 0)
       return object->counted_bytes - object->huge_bytes - object->untouched_bytes;
   return object->missing_bytes;
 }
 
-static void add_data(struct unit *unit, const struct inspection *inspection, enum data_kind kind,
+static void add_data(struct unit *unit, const struct inspection *inspection, enum memory kind,
                      bool is_enabled) {
-  const struct data_request *request = &inspection->data_request;
-  struct data_account account =
-      account_for_data(&inspection->process, kind, request, COUNT_PROPORTIONALLY);
-  struct amounts *sum = &unit->amounts[kind == DATA_HEAP ? MEMORY_HEAP : MEMORY_SHARED];
-  sum->bytes += account.use.resident;
-  sum->huge += account.use.huge;
-  if (is_enabled || request->asked[kind])
-    sum->missing += missing_data_bytes(&account, kind);
+  const struct data_account *account = &inspection->data[kind].proportional;
+  unit->amounts[kind].bytes += account->use.resident;
+  unit->amounts[kind].huge += account->use.huge;
+  if (is_enabled || inspection->data_request.asked[kind])
+    unit->amounts[kind].missing += missing_data_bytes(account, kind, is_enabled);
 }
 
 void add_to_unit(struct unit *unit, const struct inspection *inspection, const char *glob) {
@@ -105,8 +94,8 @@ void add_to_unit(struct unit *unit, const struct inspection *inspection, const c
           unit, MEMORY_CODE, o->origin,
           (struct amounts){o->counted_bytes, o->huge_bytes, missing_code_bytes(o, &enabled)});
   }
-  add_data(unit, inspection, DATA_HEAP, enabled.heap);
-  add_data(unit, inspection, DATA_SHARED, enabled.shared);
+  add_data(unit, inspection, MEMORY_HEAP, enabled.heap);
+  add_data(unit, inspection, MEMORY_SHARED, enabled.shared);
   for (size_t i = 0; i < inspection->process.mapping_count; i++) {
     const struct mapping *m = &inspection->process.mappings[i];
     if (is_shared_hugetlb(m))

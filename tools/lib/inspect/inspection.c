@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+
+#include "inspection.h"
+
+#include "lib/base/text.h"
+#include "lib/proc/pids.h"
+#include "lib/proc/system.h"
+#include "runtime/data/settings.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <unistd.h>
+
+// The path is in another user's hands, who could put a pipe or an endless file there.
+static const char *read_small_file(const char *path) {
+  char text[4096] = "";
+  struct stat status;
+  bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+  int fd = is_file ? open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1;
+  if (fd < 0)
+    return NULL;
+  ssize_t size = read(fd, text, sizeof text - 1);
+  close(fd);
+  return size > 0 ? copy_text(text) : NULL;
+}
+
+// A server that sets its process title has overwritten the variable. It then has the default.
+static const char *words_of_library(int pid, const struct object *library) {
+  const char *words = variable_of(pid, DATA_VARIABLE);
+  if (!words)
+    words = read_small_file(format("/proc/%d/root%s/" DATA_SETTINGS_FILE, pid,
+                                   dirname(copy_text(plain_path(library)))));
+  return words ? words : "heap";
+}
+
+static struct data_request request_of(const struct inspection *inspection) {
+  int pid = inspection->process.pid;
+  const struct object *library = find_object(inspection, DATA_LIBRARY);
+  const struct object *program = program_of(inspection);
+  struct options built_in = options_from(program ? program->stub.options : NULL);
+  struct options preloaded = options_from(library ? words_of_library(pid, library) : NULL);
+  struct options allowed = {.heap = true, .shared = true};
+  parse_options(&allowed, variable_of(pid, "HUGEALIGN"), NULL);
+  struct data_request request = {.is_static = program && program->is_static};
+  request.asked[MEMORY_HEAP] = allowed.heap && (preloaded.heap || (built_in.heap && !allowed.off));
+  request.asked[MEMORY_SHARED] =
+      allowed.shared && (preloaded.shared || (built_in.shared && !allowed.off));
+  return request;
+}
+
+const char *inspect_process(int pid, struct inspection *inspection) {
+  *inspection = (struct inspection){0};
+  const char *error = open_process(pid, &inspection->process);
+  if (error)
+    return error;
+  find_objects(inspection);
+  heed_hot_ranges(inspection);
+  for (size_t i = 0; i < inspection->object_count; i++)
+    measure_object(&inspection->process, &inspection->objects[i]);
+  explain_small_windows(inspection);
+  inspection->data_request = request_of(inspection);
+  for (int kind = MEMORY_HEAP; kind < MEMORY_COUNT; kind++)
+    inspection->data[kind] =
+        account_for_data(&inspection->process, kind, &inspection->data_request);
+  return NULL;
+}
+
+void free_inspection(struct inspection *inspection) {
+  free_objects(inspection);
+  close_process(&inspection->process);
+}

@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+
+inspect_sources = files('code_causes.c', 'data_account.c', 'inspection.c', 'measure.c', 'objects.c',
+                        'unit_names.c', 'units.c')
