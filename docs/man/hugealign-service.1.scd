@@ -7,145 +7,217 @@ hugealign-service - put a systemd service on huge pages
 # SYNOPSIS
 
 *hugealign-service enable* [_OPTION_]... _UNIT_++
-*hugealign-service disable* [*--print*] _UNIT_++
-*hugealign-service check* _UNIT_
+*hugealign-service disable* [*--print*] (_UNIT_ | *--all*)++
+*hugealign-service check* _UNIT_++
+*hugealign-service list*
 
 # DESCRIPTION
 
-Puts the code, the heap and the shared memory of a service on huge pages. The
-service keeps its command, user, environment and sandbox.
+```
+hugealign-service enable redis-server
+hugealign-service check redis-server
+```
+
+With no options, *enable* runs *hugealign-collapse*(1) beside the service, now and
+whenever it starts. That moves the dense parts of its heap to huge pages from
+outside. The service is not restarted, and its namespaces, files, environment and
+system calls stay as they are. It needs Linux 6.1.
+
+Most code and shared memory cannot be reached from outside. The options
+for those, *--tmpfs* and *--shared*, enter the service, with bind mounts and a
+preloaded library. That takes a restart, and does not suit every service: see *REFUSALS*.
 
 ```
-hugealign-service enable postgresql@15-main
+hugealign-service enable --tmpfs --heap --shared postgresql@15-main
 systemctl restart postgresql@15-main
-hugealign-service check postgresql@15-main
 ```
 
-_UNIT_ is a service of the system, named as for *systemctl*(1). A template, such
-as postgresql@, stands for each of its instances that is not enabled by itself.
+_UNIT_ is a system service, named as for *systemctl*(1). A template, such as
+postgresql@, stands for each of its instances that is not enabled by itself.
 
 *enable*
-	Write two files, and have systemd read them. It does not restart the
-	service, and prints the command that does. To change the settings, run it
-	again.
-
-	It takes the service's programs and libraries from the running processes, and
-	keeps those with enough code for a huge page. Of a stopped service it knows
-	only the program of ExecStart=, or that script's interpreter, and their
-	libraries. So enable a service while it runs, or use *--with*.
+	Write two unit files, and have systemd read them. It never restarts the
+	service. It prints the command for that where one is needed, or else what
+	more there is to be had. To change the settings, run it again.
 
 *disable*
 	Remove all that *enable* has written or caused. A running service keeps its
-	huge pages until it stops.
+	huge pages. Removing the package disables every service.
 
 *check*
-	Show what the page tables of the running service have on huge pages. Exit with
-	1 if it lacks something that was enabled, and say why. Memory that is absent
-	or too small for a huge page is not lacking. This takes root.
+	Show what the page tables of the running service have on huge pages, as
+	*hugealign-status*(1) measures it. Exit with 1 if something that was enabled is
+	missing, and say why. Memory that is absent, sparse or too small for a huge
+	page is not missing. This needs root.
+
+*list*
+	Print each enabled service with its settings.
 
 # OPTIONS
 
-With none of the first four, *enable* treats code, heap and shared memory. Else
-it treats the code as *--code* says, and only the other memory that is named.
+If no part is named, *enable* takes the heap. Otherwise it takes only the parts
+that are named. *--with*, or an option word that concerns code, names the code.
+
+*--heap*
+	Collapse the heap from outside. Code and shared memory are collapsed too, where
+	they are aligned already. On a kernel before 6.1, a service that is entered
+	anyway gets the library of *hugealign-heap*(7) instead.
+
+*--shared*
+	Preload a library that puts large shared memory on huge pages.
 
 *--code* _MODE_
-	*tmpfs*, the default, stages the large files: the service runs from copies
-	that are on a tmpfs with huge pages, each at the path of its original.
-	*preload* loads the stub into each process. *none* leaves the code alone. See
+	*tmpfs* runs the service from copies of its large files, on a tmpfs with huge
+	pages, each bind-mounted over its original. This is called staging. *preload*
+	loads the stub into each process. *none* leaves the code alone. See
 	*hugealign-run*(1).
+
+	The files are those that the running service has mapped, and that have enough
+	code for a huge page. For a stopped service only the program of ExecStart=, or
+	that script's interpreter, and their libraries are known. So enable a service
+	while it runs, or use *--with*.
 
 *--tmpfs*
 	The same as *--code=tmpfs*.
 
-*--heap*
-	Treat the heap. That takes more memory: see *hugealign-heap*(7).
-
-*--shared*
-	Treat large shared memory.
-
 *--with* _FILE_
-	Treat the code of _FILE_ and of its libraries too. May be repeated.
+	Also the code of _FILE_ and of its libraries. May be repeated.
 
 *--options* _STRING_
-	The stub's options, such as *widen*. See *hugealign*(7). *require* is refused,
-	since the service must always start, and so is *off*. Options that concern the
-	stub itself travel in *HUGEALIGN*, so a command that clears the environment
-	loses *widen* and the methods.
+	Option words: see *hugealign*(7). *pack* preloads the library, so that Node's
+	heap lies together and can be collapsed. *require* is refused, since the service
+	must always start, and so is *off*. Words for the stub are passed in
+	*HUGEALIGN*, so a command that clears the environment loses *widen* and the
+	methods.
+
+*--force*
+	Enable the service in spite of *REFUSALS*.
+
+*--all*
+	Disable every service. This also works where systemd is not running.
 
 *--print*
-	Change nothing. For *enable*, print each file behind a comment with its path.
-	It asks systemd about the unit, so that must be running. It needs no root, but
-	only root can read most running services. Whoever installs the files must then
-	run systemctl daemon-reload.
+	Change nothing. For *enable*, print each file after a comment with its path.
+	systemd must be running. It needs no root, but only root can read most running
+	services. Whoever installs the files must then run systemctl daemon-reload.
 
 *--format* _FORMAT_
 	*text* or *json*.
 
 *--user*
-	Refused, since only the system's services can have binds of root's.
+	Refused. User units are not supported, because the companion must run as root.
+
+# REFUSALS
+
+*enable* reads the unit first, and exits with 2 and the reason if it could do harm.
+These can be overridden with *--force*:
+
+- A job (Type=oneshot, or started by a timer), or a service with an instance for
+  each connection (Accept=yes). Each run would start a companion, and be over
+  before it gains.
+- When entering: a service that may start logins, jobs or containers, which would
+  inherit the mounts. That is one with KillMode=process or none, PAMName=,
+  UtmpIdentifier= or Delegate=, such as ssh, cron or docker.
+- When entering: a service that may mount, and has no mount namespace yet. A bind
+  mount gives each of its commands one, so that no other would see what it mounts.
+  That is a service with ExecCondition=, ExecStartPre= or ExecStartPost=, or with
+  a process that holds *CAP_SYS_ADMIN*, or a stopped one that starts with it.
+- When preloading: a service whose SystemCallFilter= forbids a call that our
+  libraries make. The filter is read again at each start.
+
+It does not override these:
+
+- A unit that only groups others, such as Debian's postgresql. The message names
+  the real ones.
+- A transient unit. Use *hugealign-collapse --watch --cgroup*.
+- When entering: a service with RootDirectory=, RootImage= or RootMStack=. Put
+  *hugealign-run*(1) in front of its command.
 
 # HOW IT WORKS
 
-The service gets a drop-in, and a companion: a second unit that systemd starts
-before the service, and restarts and stops with it. The companion runs
-hugealign-service *prepare*, which is for it alone. That stages the files anew,
-outside the service's sandbox. The drop-in has systemd bind the copies over their
+The service gets a drop-in and a _companion_: a second unit that systemd starts,
+restarts and stops with it. The companion runs hugealign-service *prepare*, which
+is not for other use, and then *hugealign-collapse --watch* on the service's cgroup.
+Its messages appear in journalctl -u _UNIT_.
+
+To enter a service, the companion starts first, and stages the files anew, outside
+the service's sandbox. The drop-in has systemd bind-mount the copies over their
 originals, read-only, and for this service only.
 
-Heap and shared memory take a preloaded library. The drop-in binds a list over
-_/etc/ld.so.preload_, again for this service only, with that library behind
-whatever the machine lists there. So it reaches a server whose starter clears the
-environment, as pg_ctlcluster does. A bind needs a file to cover, so the companion
-creates an empty _/etc/ld.so.preload_ if there is none. The last *disable* removes
-it if it is still empty. A scanner for rootkits may remark on that file.
+To preload a library, the drop-in mounts a list over _/etc/ld.so.preload_, with
+that library after whatever the machine lists there. Unlike *LD_PRELOAD*, this
+reaches a server whose starter clears the environment, as pg_ctlcluster does. A
+bind mount needs a file to cover, so the companion creates an empty
+_/etc/ld.so.preload_ if there is none. The last *disable* removes it if it is still
+empty. A scanner for rootkits may remark on that file.
 
-Each bind is optional. If preparing fails, or hugealign has been removed, the
-service starts on small pages, and journalctl -u _UNIT_ says why.
+Each mount is optional. If preparing fails, or hugealign's files are gone, the
+service starts on small pages, and its journal says why.
 
-The companion leaves one idle process with no capabilities, hugealign-watch. When
-an original is upgraded, it deletes the copy, which makes needrestart flag the
-service. The copies are deleted too if the companion alone is stopped or restarted.
+The companion then leaves an idle process with no capabilities, hugealign-watch.
+When an original is upgraded, it deletes the copy, which makes needrestart flag the
+service. The copies are also deleted if the companion alone is stopped or restarted.
 
-Root reads and binds only files that nobody else can change: the file and each
+Root reads and mounts only files that nobody else can change: the file and each
 folder above it must belong to root, and be writable by root alone. That is tested
-again before each start. The one place that the service can write is an empty
-noexec tmpfs for its shared memory. Other services and users cannot reach it, and
-root never reads it.
+again before each start. The service can write only to an empty tmpfs for its shared
+memory. Other services and users cannot reach that, and root never reads it. It
+allows execution, as a JIT needs, except under MemoryDenyWriteExecute=. Under
+NoExecPaths= there is no such tmpfs, and shared memory becomes huge once it is dense.
 
 # LIMITS
 
-- The service has a mount namespace, as with most of systemd's sandbox settings.
-  What it mounts does not show outside of it.
-- The copies take their size in memory while the service runs. That counts for the
-  companion, and not against the service's MemoryMax=.
-- A file that is upgraded to another path is no longer treated. Enable the service
-  again.
+A program can turn THP off for itself, and is obeyed. Redis does so where THP is
+set to always, unless its configuration says disable-thp no. MariaDB does so once
+it has started, so its heap stays small.
+
+For a service that is entered:
+
+- The copies take their size in memory while the service runs. That is charged to
+  the companion, and not to the service's MemoryMax=.
+- A file that an upgrade moves to another path is no longer staged. Enable the
+  service again. A path with a double quote cannot be staged.
 - Every program of the service loads the library, and the loader warns in one that
-  cannot: a 32-bit program, or one that a sandbox or AppArmor denies it. A program
-  that is built with AddressSanitizer needs
+  cannot: a 32-bit program, or one whose sandbox or AppArmor profile denies it. A
+  program that is built with AddressSanitizer needs
   ASAN_OPTIONS=verify_asan_link_order=0. Static programs and those of musl do not
   load it, nor does a service whose name has a colon.
-- A program can switch huge pages off for itself, and is obeyed. Redis does where
-  they are set to always, unless its configuration says disable-thp no. MariaDB
-  does once it has started, so only the memory that it has used until then is
-  huge.
-- A user's unit, a transient unit, and one with RootDirectory= or RootImage= are
-  refused. Put *hugealign-run*(1) in front of its command, with *--code=none* or
-  *--code=preload*.
-- It is tested with systemd 252, and not under SELinux or AppArmor.
+
+It is tested with systemd 252, and not under SELinux.
 
 # CAUSES
 
-*check* gives one of these for each thing that is lacking.
+*check* gives one of these for each thing that is missing.
 
 *not-enabled*, *not-running*
 	There is nothing to check.
+
+*not-watched*
+	No *hugealign-collapse* runs beside the service.
+
+*not-collapsed*
+	Most of the dense heap is still small. The watcher waits until a process is 10
+	seconds old, and can take minutes for each gigabyte of a busy one.
+
+*memory-limit*, *cgroup-hidden*
+	The watcher leaves the service alone: see *hugealign-collapse*(1).
+
+*thp-never*
+	THP is set to never on this machine.
+
+*thp-disabled*
+	The service has turned THP off for itself, and more is small for that reason
+	than is huge.
 
 *not-restarted*
 	The service is older than its drop-in.
 
 *not-prepared*
-	The companion has failed, left this out, or been stopped. See the journal.
+	The companion has failed, or has left this out. See the journal.
+
+*companion-stopped*
+	The companion was stopped or restarted alone, which deleted the copy that the
+	service runs.
 
 *upgraded*
 	The service runs code from before an upgrade.
@@ -156,33 +228,31 @@ root never reads it.
 *not-loaded*
 	None of its processes has loaded the library.
 
-*thp-disabled*
-	It has switched transparent huge pages off for itself, and more is small for
-	that reason than is huge.
-
 *small-pages*
 	All is in place, and yet a window of code is on small pages, or most of the
-	other memory that could be huge.
+	shared memory that could be huge.
 
 # JSON
 
 Each report has *schema*, which is 1.
 
-For *enable* and *disable*: *unit*; *files*, each with *path* and *text*, which is
-null for a file that is removed; and *restart*, the command that makes the change
-take effect, or null if the service is not running.
+For *enable* and *disable*: *unit*, which is null with --all; *files*, each with
+*path* and *text*, which is null for a file that is removed; and *restart*, the
+command that makes the change take effect, or null if none is needed.
 
 For *check*: *ok*, and *findings*. Each has *unit*; *part*, which is service, code,
 heap or shared; *path*, for code; *ok*; *resident_bytes* and *huge_bytes*; and
 *cause*, *message* and *remedy*, which are null if all is well. Memory that the
 processes share counts once.
 
+For *list*: *units*, each with *unit*, *code*, *heap*, *shared* and *options*.
+
 # FILES
 
 _/etc/systemd/system/UNIT.d/hugealign.conf_
 	The drop-in. Its section [X-Hugealign], which systemd ignores, records what was
-	enabled: *Version* (1), *Code*, *Heap*, *Shared*, *Options*, and a *File* for
-	each file. A file of this name without that section is never changed.
+	enabled: *Version* (1), *Code*, *Heap*, *Shared*, *Force*, *Options*, and a *File*
+	for each file. A file of this name without that section is never changed.
 
 _/etc/systemd/system/hugealign-for-UNIT_
 	The companion.
@@ -192,10 +262,10 @@ _/run/hugealign-for-UNIT/_
 
 # EXIT STATUS
 
-0 if all is well. 1 if *check* finds something lacking, or *enable* finds nothing
-to enable. 2 on misuse or trouble.
+0 if all is well. 1 if *check* finds something missing, or *enable* finds nothing
+to enable. 2 on misuse, a refusal, or other trouble.
 
 # SEE ALSO
 
-*hugealign*(7), *hugealign-heap*(7), *hugealign-run*(1), *hugealign-status*(1),
-*systemd.exec*(5)
+*hugealign*(7), *hugealign-collapse*(1), *hugealign-heap*(7), *hugealign-run*(1),
+*hugealign-status*(1), *systemd.exec*(5)

@@ -21,7 +21,8 @@ $ hugealign-status $(pidof server)
       0x800000, 1 window: shared with read-only data, and widen is off
   2 libraries smaller than a huge page, with 1.5 MiB of code
   total: code 36.4% of 5.5 MiB, heap 0.0% of 64.1 MiB
-      heap, 62.0 MiB: not advised: nothing asked for huge pages. Try ...
+      heap, 62 MiB: nothing asked for huge pages. Remedy: hugealign-run --heap
+      62 MiB of the small heap is dense. To make it huge now, run as root: hugealign-collapse 4711
 ```
 
 The process is neither stopped nor traced, and needs nothing of hugealign in it.
@@ -34,14 +35,16 @@ An _object_ is a loaded program or library. A _window_ is an aligned range of th
 size of a huge page that holds some of its code. A _stray_ window holds too
 little code to count. The _heap_ is all private, writable memory that is in no
 file, less the first thread's stack. _Shared memory_ is all shared, writable
-memory. Of these two, only resident pages count. *hugealign*(7) explains the
+memory. Of these two, only resident pages count. A range of the huge page size is
+_dense_ if nearly all of it is resident and the process's own, so that
+*hugealign-collapse*(1) can make it huge. *hugealign*(7) explains the
 stub and its methods.
 
 ## An object's line
 
 It has the share of the code that is huge, the size of the code, and the method.
 Then comes *shared* if other processes can use the same pages, *private* for a
-copy in this process, or *staged* for a copy on a huge tmpfs that is bound over
+copy in this process, or *staged* for a copy on a huge tmpfs that is bind-mounted over
 the file's path. Copied code is credited to its file.
 
 The picture in brackets has a letter for each window. *F*, *C* and *H* are huge
@@ -55,13 +58,17 @@ that have run are huge, it does not count against a threshold or raise an alert.
 
 When an upgrade replaces a staged file, the kernel forgets the path of the
 running copy. A program is then named by how it was started, and a library by
-its soname, with _(deleted)_ behind. Only root can read that soname.
+its soname, with _(deleted)_ appended. Only root can read that soname.
 
 # OPTIONS
 
 *--all*
 	Show every process that may be read. With *--object*, only those that have
-	such an object. The helper process _hugealign-watch_ is left out.
+	such an object. _hugealign-watch_ and the companions of services are left out.
+
+*--children*
+	Also show the descendants of each process, and then the sums of all, counted
+	as under *UNITS*. The format *prometheus* has no such sums.
 
 *--cgroup* _PATH_
 	The same for this cgroup and those below it. _PATH_ is in _/sys/fs/cgroup_, or
@@ -76,8 +83,8 @@ its soname, with _(deleted)_ behind. Only root can read that soname.
 	Fail if the main program has less of its code on huge pages.
 
 *--min-heap* _PCT_
-	Fail if less of the heap is on huge pages. With *--all* or *--cgroup*, only
-	processes with 16 MiB of heap or more are judged, and there must be one.
+	Fail if less of the heap is on huge pages. Of the processes that are found and
+	not named, only those with 16 MiB of heap or more are judged, and there must be one.
 
 *--min-shared* _PCT_
 	The same for shared memory, in processes with a huge page's worth or more.
@@ -177,13 +184,13 @@ the load address is not aligned.
 
 These divide up the small part of the heap and of shared memory. The text leaves
 out a cause with less than a huge page, unless it is the largest. The kernel does
-not say where in a mapping its small pages are, so they are first put down to its
-two ends. *hugealign-heap*(7) describes what is treated, and how.
+not say where in a mapping its small pages are, so they are put down to its dense
+ranges first, and then to its two ends.
 
 ## It stays small by its nature
 
 *stacks*
-	The stacks of threads, which hugealign never touches.
+	The stacks of glibc's threads, which hugealign never touches.
 
 *small-pieces*
 	Mappings, and ends of mappings, that hold no whole aligned huge page.
@@ -192,8 +199,18 @@ two ends. *hugealign-heap*(7) describes what is treated, and how.
 	The process has under 16 MiB of heap, or less shared memory than a huge page.
 
 *turned-off*
-	The program has turned huge pages off for this range or for itself, as Ruby
-	does. A child inherits that. hugealign obeys it.
+	The mapping has *MADV_NOHUGEPAGE*, or the process has *PR_SET_THP_DISABLE*, which
+	Ruby sets and children inherit. hugealign obeys both. Where hugealign's heap is
+	in the process, that may have set *MADV_NOHUGEPAGE* itself, on memory that the
+	program purged or forked.
+
+*sparse*
+	The range is partly unused or purged, or its mapping has pages released by
+	*MADV_FREE*. A huge page would take more memory.
+
+*copy-on-write*
+	A forked process shares the range, or some of it was only ever read. A huge
+	page would take a copy.
 
 *in-a-file*
 	Shared memory that is a named file or a memfd. Its file system chooses the
@@ -201,8 +218,8 @@ two ends. *hugealign-heap*(7) describes what is treated, and how.
 
 *out-of-reach*
 	The program is static, or hugealign is in it and has not advised this memory.
-	Either the program got the memory in a way that hugealign does not see, or
-	hugealign held back because memory was short.
+	Either the program got it by a system call that no library sees, or hugealign
+	held back to save memory. It is dense, so *hugealign-collapse*(1) can take it.
 
 ## It could be huge
 
@@ -211,8 +228,8 @@ two ends. *hugealign-heap*(7) describes what is treated, and how.
 	set to deny.
 
 *not-advised*
-	Nothing asked for huge pages. Use *--heap* or *--shared* of
-	*hugealign-run*(1), or link with the option word *heap*.
+	Nothing asked for huge pages with *MADV_HUGEPAGE*. Use *hugealign-collapse*(1),
+	*--heap* or *--shared* of *hugealign-run*(1), or link with those option words.
 
 *not-granted*
 	Huge pages were asked for, or the machine is set to always. But the memory was
@@ -235,8 +252,9 @@ any process shows.
 
 _Missing_ memory is what was expected on huge pages and is not. Memory is
 expected if a stub, the launcher or *hugealign-service*(1) asked for it. Only the
-causes under "It could be huge" count, and the first 16 MiB of each process's heap
-do not. A file that was enabled for a service and is not treated at all is missing
+causes under "It could be huge" count, and for an enabled service *out-of-reach*
+too. The first 16 MiB of each process's heap do not count. A file that was enabled
+for a service and is neither staged nor has the stub is missing
 in full, as it is before the service's first restart.
 
 With *--all*, a service that *hugealign-service*(1) has enabled is listed even when
@@ -251,7 +269,7 @@ systemctl enable --now hugealign-status.timer
 Once a minute, this writes the metrics of *--all --by unit* to _hugealign.prom_ in
 _/var/lib/prometheus/node-exporter_, where Debian's node exporter reads them. For
 another folder, run *systemctl edit hugealign-status.service* and set
-*WorkingDirectory=*. The folder must exist.
+*WorkingDirectory=*. Only the default folder is created if it is absent.
 
 Add _share/hugealign/alerts.yml_, below the prefix of the installation, to Prometheus's *rule_files*. Each of its
 alerts fires after half an hour:
@@ -322,6 +340,9 @@ processes share counts in each of them.
 *processes*, *units*
 	A list of the one, or with *--by unit* of the other.
 
+*total*
+	With *--children*, the sums, in the form of a unit named _all_.
+
 ## A process
 
 *pid*, *command*
@@ -343,6 +364,10 @@ processes share counts in each of them.
 
 *resident_bytes*, *huge_bytes*
 	All of it, and the part that is huge.
+
+*dense_bytes*
+	What of the rest *hugealign-collapse*(1) would take. It is 0 for a process that
+	uses too little.
 
 *small*
 	The rest, as a list of parts.
@@ -418,4 +443,5 @@ others are still shown.
 
 # SEE ALSO
 
-*hugealign*(7), *hugealign-heap*(7), *hugealign-doctor*(1), *hugealign-service*(1)
+*hugealign*(7), *hugealign-collapse*(1), *hugealign-heap*(7), *hugealign-doctor*(1),
+*hugealign-service*(1)

@@ -23,8 +23,10 @@ The shortest way to try that is to put *hugealign --* in front of a command:
 	hugealign -- make -j8
 
 This gives the command and its children a huge heap. It leaves their code as it
-is, copies no file, and enters no namespace. It is short for
-*hugealign-run --code=none --heap --* _COMMAND_.
+is, copies no file, and enters no namespace. It is the same as
+*hugealign-run* _COMMAND_. For a server that is running already, use:
+
+	sudo hugealign collapse $(pidof server)
 
 Everything else is a subcommand. *hugealign status* runs *hugealign-status*(1)
 from the same directory, with the same arguments, and so on. Alone, *hugealign*

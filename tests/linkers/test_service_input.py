@@ -81,7 +81,8 @@ def test_a_root_that_only_a_newer_systemd_has_is_refused(tmp_path):
 
 
 def test_the_man_page_lists_every_cause():
-    names = cause_names("programs/service/findings.c") | {"memory-limit", "cgroup-hidden"}
+    names = cause_names("programs/service/findings.c") - {"turned-off"}  # it only counts those bytes
+    names |= {"memory-limit", "cgroup-hidden"}
     assert set(terms_in("hugealign-service.1", "CAUSES")) == names
 
 

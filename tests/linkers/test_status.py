@@ -79,9 +79,9 @@ def test_library_that_was_copied_whole(tmp_path, launch):
     [
         (lambda path: link(path, stub=["--no-stub"]), "", [], [], "has no stub"),
         (link, "off", [], [], "options say off"),
-        (link, "", ["no-thp"], [], "disabled for this process"),
+        (link, "", ["no-thp"], [], "PR_SET_THP_DISABLE"),
         (link_packed, "", [], [], "read-only data, and widen is off"),
-        (lambda path: link_unpadded(path, linker="gold"), "file", [], [], "allows only a copy"),
+        (lambda path: link_unpadded(path, linker="gold"), "file", [], [], "allow the method copy"),
         (
             lambda path: link_unpadded(path, compiled(FIXTURES / "squatter.c")),
             "",

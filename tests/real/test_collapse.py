@@ -100,7 +100,7 @@ def test_dry_run_changes_nothing_and_needs_no_privilege(public):
     with running(*AS_NOBODY, tester, "plain") as process:
         said = run(*AS_NOBODY, program, "--dry-run", process.pid).stdout
         assert "could become huge" in said and total(process.pid, "AnonHugePages") == 0
-        for pid, remedy in ((process.pid, "CAP_SYS_NICE, even"), (os.getpid(), "Run as root")):
+        for pid, remedy in ((process.pid, "CAP_SYS_NICE, even"), (os.getpid(), "run as root, or")):
             (line,) = run(*AS_NOBODY, program, pid, status=2).stderr.splitlines()
             assert remedy in line
         run(program, process.pid)
