@@ -13,7 +13,8 @@ static uint64_t *slot_of(const void *block) {
 
 // Such a block starts just behind its header, or where its alignment puts it.
 static bool may_have_own_mapping(const void *block) {
-  return (uintptr_t)block % 4096 <= 64 && block;
+  uint64_t offset = (uintptr_t)block % 4096;
+  return !(offset & (offset - 1)) && block;
 }
 
 // Whether BLOCK, which may be null, is noted as having its own mapping. It is quick enough for
@@ -51,7 +52,7 @@ static void notice_block(const void *block, size_t size) {
   if (size >= LOAD(mmap_threshold) && seems_mapped(block)) {
     forget_advice(keep_mapping_of(block, size));
     offer_block(block, size);
-  } else if (block && is_below_break(address_of(block))) {
+  } else if (is_below_break(address_of(block))) {
     follow_break(address_of(block) + size);
   }
 }
@@ -64,7 +65,8 @@ static void notice_free(const void *block) {
     return;
   notice_leaving(pages);
   withdraw_advice(pages);
-  slide_mmap_threshold(range_size(pages));
+  forget_advice(pages);
+  slide_mmap_threshold(range_size(pages) + 2 * process.base_page); // with padding and alignment
 }
 
 static void *resize_block(void *block, size_t size) {
@@ -72,7 +74,7 @@ static void *resize_block(void *block, size_t size) {
   bool grows_a_window = size / process.window > range_size(old) / process.window;
   if (grows_a_window)
     notice_leaving(old);
-  bool was_advised = forget_advice(old);
+  bool was_advised = take_advice_along(old);
   void *resized = next.realloc(block, size);
   if (!range_size(old)) {
     notice_block(resized, size);
@@ -80,6 +82,8 @@ static void *resize_block(void *block, size_t size) {
     STORE(*slot_of((void *)old.start), pack_range(old));
     notice_resized(old, old, was_advised);
   } else if (seems_mapped(resized)) {
+    if (resized != block)
+      move_withdrawn(old, pages_at(resized, size));
     notice_resized(old, keep_mapping_of(resized, size), was_advised);
     if (grows_a_window && !was_advised)
       offer_block(resized, size);

@@ -43,7 +43,7 @@ static void start_at_break(void) {
 }
 
 static bool is_below_break(uint64_t address) {
-  return address < current_break();
+  return address >= heap_start && address < current_break();
 }
 
 // Puts M_TOP_PAD back to glibc's default, until the heap next grows or for good.
@@ -52,9 +52,10 @@ static void drop_top_pad(void) {
     next.mallopt(TOP_PAD, DEFAULT_TOP_PAD);
 }
 
+// mallopt takes a lock of malloc's, and prctl may be called in a signal handler or after a raw
+// clone. So the pad goes only at the next look.
 static void end_top_pad(void) {
   STORE(has_ended_padding, true);
-  drop_top_pad();
 }
 
 // Before the program's own mallopt. If that concerns our settings, we leave them alone from now on.
@@ -63,13 +64,14 @@ static void notice_mallopt(int setting) {
     return;
   STORE(program_sets_thresholds, true);
   end_top_pad();
+  drop_top_pad();
 }
 
 // Before the program frees a block that has its own mapping, of SIZE bytes.
 // Setting M_TOP_PAD stops glibc from doing this itself. A loop that frees a large buffer would then
 // map and fault it in anew at each turn.
 static void slide_mmap_threshold(uint64_t size) {
-  if (size <= LOAD(mmap_threshold) || size > LARGEST_MMAP_THRESHOLD)
+  if (size <= LOAD(mmap_threshold) || size >= LARGEST_MMAP_THRESHOLD)
     return;
   STORE(mmap_threshold, size);
   if (LOAD(has_padded) && !LOAD(program_sets_thresholds)) {
@@ -98,7 +100,7 @@ static void enter_window(struct range window) {
   struct range below = range_at(window.start - process.window, process.window);
   bool is_sample = !frontier.is_collapsed || frontier.window.start != below.start;
   if (is_sample && !has_credit(BREAK_ACCOUNT, process.window))
-    earn_credit(BREAK_ACCOUNT, below);
+    earn_credit(BREAK_ACCOUNT, below, true);
   frontier.window = window;
   frontier.is_paid = spend_credit(BREAK_ACCOUNT, process.window);
   frontier.is_collapsed = false;

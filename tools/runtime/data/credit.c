@@ -25,7 +25,7 @@ static bool is_paused(void) {
 static void collapse_and_judge(struct range window) {
   uint64_t worth = process.window / process.base_page * SMALL_FAULT_NS;
   uint64_t started = cpu_time(CLOCK_THREAD_CPUTIME_ID);
-  int error = sys_madvise(window, LINUX_MADV_COLLAPSE);
+  int error = collapse(window);
   uint64_t cost = cpu_time(CLOCK_THREAD_CPUTIME_ID) - started;
   uint64_t saved = credit.saved_ns + (error ? 0 : worth);
   if (cost <= saved || !process.settings.budget_ms) {
@@ -63,12 +63,22 @@ static uint64_t filled_bytes(struct range sample, struct range *found) {
   return filled;
 }
 
-// Reads how full SAMPLE is, and adds what that earns. Returns whether any of it was filled.
-static bool earn_credit(enum account account, struct range sample) {
+// How many filled samples must come before one earns again.
+static uint64_t doubt[ACCOUNT_COUNT];
+
+// Reads how full SAMPLE is, and adds what that earns. Returns whether it has been judged, as one
+// that is not filled is only if it HAD_ITS_TIME.
+static bool earn_credit(enum account account, struct range sample, bool had_its_time) {
   struct range found = {0, 0};
-  uint64_t filled = is_paused() ? 0 : filled_bytes(sample, &found);
-  if (!filled)
+  if (is_paused())
     return false;
+  uint64_t filled = filled_bytes(sample, &found);
+  if (!filled && had_its_time) {
+    credit.bytes[account] = 0;
+    doubt[account] = min_u64(doubt[account] + DOUBT_PER_SPARSE_SAMPLE, MOST_DOUBT);
+  }
+  if (!filled || (doubt[account] && --doubt[account]))
+    return filled || had_its_time;
   credit.bytes[account] = min_u64(credit.bytes[account] + filled * WINDOWS_EARNED, most_credit());
   // Advice is paid for in the program's own page faults, which we cannot time. This tells the
   // price.

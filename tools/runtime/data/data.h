@@ -29,8 +29,9 @@
 
 // Each file uses only those above it.
 // clang-format off
-#include "symbols.c"
-#include "rebind.c"
+#include "../bind/symbols.c"
+#include "../bind/rebind.c"
+#include "../bind/plugins.c"
 #include "machine.c"
 #include "log.c"
 #include "advice.c"

@@ -43,7 +43,7 @@ static bool try_lock(void) {
 // The wait has an end, since the holder may be the code that a signal has interrupted.
 static void fall_silent(void) {
   if (!EXCHANGE(process.is_sandboxed, true))
-    for (uint32_t turns = UINT32_MAX; turns && LOAD(is_locked); turns--)
+    for (uint32_t turns = 1U << 29; turns && LOAD(is_locked); turns--)
       continue;
 }
 
@@ -77,7 +77,7 @@ static const char *next_maps_line(void) {
 // Until the filters are counted, this makes only calls that the dynamic loader has made too.
 static bool read_machine(void) {
   uint64_t filters = number_in_file(OWN_STATUS, "seccomp_filters:", 0);
-  if (filters > process.settings.filters) {
+  if (filters > process.settings.filters || !number_in_file(OWN_STATUS, "pid:", 0)) {
     STORE(process.is_sandboxed, true);
     return false;
   }
@@ -95,7 +95,7 @@ static bool machine_allows(void) {
   static enum answer allows;
   if (allows == UNKNOWN)
     allows = read_machine() ? YES : NO;
-  return allows == YES;
+  return allows == YES && !LOAD(process.uses_userfaultfd);
 }
 
 static uint64_t cgroup_number(const char *folder, const char *file, const char *key,

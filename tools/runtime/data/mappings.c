@@ -3,7 +3,7 @@
 // Private mappings, of the program or of its allocator. Each that is large enough for a huge page
 // is either advised as a whole while it is new, or left small as a sample.
 
-// The last few mappings that were left small. An allocator may not have filled the very last yet.
+// The last few mappings that were left small. An allocator may still be filling the last two.
 static struct range samples[4];
 static uint64_t samples_taken, bytes_mapped;
 static bool kernel_misaligns; // before Linux 6.7
@@ -14,15 +14,17 @@ static bool may_advise(void) {
 }
 
 // A loop that maps a buffer and hardly touches it should not pay for a look at each.
-static void read_samples(struct range within) {
+static void read_samples(struct range within, bool is_leaving) {
   static uint64_t faults_before;
   uint64_t faults = usage_so_far().ru_minflt;
   if ((faults - faults_before) * process.base_page < process.window / 8 * FILLED_PAGES_IN_8)
     return;
   faults_before = faults;
-  for (struct range *sample = samples; sample < samples + COUNT_OF(samples); sample++)
-    if (overlap(*sample, within) && earn_credit(MAPPING_ACCOUNT, *sample))
+  for (uint64_t age = COUNT_OF(samples); age; age--) {
+    struct range *sample = &samples[(samples_taken - age) % COUNT_OF(samples)];
+    if (overlap(*sample, within) && earn_credit(MAPPING_ACCOUNT, *sample, is_leaving || age > 2))
       *sample = range_at(0, 0);
+  }
 }
 
 static void drop_samples(struct range range) {
@@ -35,7 +37,7 @@ static bool pay_for(uint64_t size, bool may_borrow) {
   if (!may_advise())
     return false;
   if (!has_credit(MAPPING_ACCOUNT, size))
-    read_samples(ANYWHERE);
+    read_samples(ANYWHERE, false);
   return spend_credit(MAPPING_ACCOUNT, size) || (may_borrow && take_loan(size));
 }
 
@@ -55,18 +57,19 @@ static void notice_mapped(struct range range, bool may_borrow) {
 // Before RANGE is unmapped or purged, while it still shows how full it was.
 // A trimmed edge leaves the rest as a sample.
 static void notice_leaving(struct range range) {
+  sample_for_log();
   if (range_size(range) < process.window || !try_lock())
     return;
   bool has_sample = false;
   for (size_t i = 0; i < COUNT_OF(samples); i++)
     has_sample |= overlap(samples[i], range) != 0;
   if (has_sample && may_advise())
-    read_samples(range);
+    read_samples(range, true);
   drop_samples(range);
   unlock();
 }
 
-// After mremap, which keeps a mapping's advice. WAS_ADVISED is from forget_advice().
+// After mremap, which keeps a mapping's advice. WAS_ADVISED is from take_advice_along().
 static void notice_resized(struct range old, struct range now, bool was_advised) {
   if (!was_advised)
     return;
@@ -77,9 +80,8 @@ static void notice_resized(struct range old, struct range now, bool was_advised)
     is_paid = pay_for(growth, true);
     unlock();
   }
-  record_advice(now);
-  if (!is_paid)
-    withdraw_advice(now);
+  if (!is_paid || !add_to_record(&advised, now))
+    withdraw(now);
 }
 
 // Only for whole windows: other sizes are best packed without gaps.

@@ -40,15 +40,17 @@ static uint64_t hash_without_advice(const char *flags, bool *has_advice) {
   return hash;
 }
 
-// Whether smaps shows that the call would have failed without us too.
-static bool is_programs_fault(struct range range) {
-  if (!try_lock())
-    return false;
+// Whether smaps shows mappings that differ in nothing but advice. Unknown without smaps.
+OWN_FRAME static enum answer is_split_by_advice(struct range range) {
+  if (LOAD(process.is_sandboxed))
+    return UNKNOWN;
+  char line[160];
+  struct reader smaps;
   struct mapping m = {0};
   uint64_t first_hash = 0;
   bool differs = false, has_advice = false;
-  open_reader(&maps_reader, "/proc/self/smaps");
-  for (const char *line; m.range.start < range.end && (line = next_maps_line());) {
+  open_reader(&smaps, "/proc/self/smaps");
+  while (m.range.start < range.end && read_record(&smaps, '\n', line, sizeof line)) {
     const char *flags = after_prefix(line, "vmflags:");
     if (*line == lower_case(*line)) {
       parse_mapping(line, &m);
@@ -58,16 +60,24 @@ static bool is_programs_fault(struct range range) {
       differs |= m.inode || hash != first_hash;
     }
   }
-  close_reader(&maps_reader);
-  unlock();
-  return differs || (first_hash && !has_advice);
+  close_reader(&smaps);
+  return smaps.failed ? UNKNOWN : has_advice && !differs ? YES : NO;
 }
 
-// Empty if RANGE has a hole.
+static bool is_withdrawn(uint64_t address) {
+  return visit_record(&withdrawn, range_at(address, 1), 0);
+}
+
+// Empty if RANGE has a hole, or a split that is not of our making. Without smaps, ours are those at
+// which our flag ends.
 static struct range last_piece(struct range range) {
-  struct range piece = first_piece(range);
-  while (range_size(piece) && piece.end < range.end)
+  enum answer is_ours = LOAD(advised.slots_in_use) ? is_split_by_advice(range) : NO;
+  struct range piece = is_ours == NO ? range_at(0, 0) : first_piece(range);
+  while (range_size(piece) && piece.end < range.end) {
+    if (is_ours == UNKNOWN && is_withdrawn(piece.end - 1) == is_withdrawn(piece.end))
+      return range_at(0, 0);
     piece = first_piece((struct range){piece.end, range.end});
+  }
   return piece;
 }
 
@@ -75,9 +85,7 @@ static struct range last_piece(struct range range) {
 static struct sys_result remap_in_pieces(struct range old, uint64_t size, int flags,
                                          uint64_t target) {
   struct range kept = intersect(old, range_at(old.start, size));
-  if (!LOAD(has_ever_advised) || old.end > process.first_stack || is_programs_fault(kept))
-    return (struct sys_result){0, EFAULT};
-  struct range last = last_piece(kept);
+  struct range last = old.end <= process.first_stack ? last_piece(kept) : range_at(0, 0);
   if (!range_size(last))
     return (struct sys_result){0, EFAULT};
   uint64_t offset = last.start - old.start;

@@ -2,12 +2,22 @@
 //
 // The start of a process. A build has thousands of them, so it makes no system call.
 
-#include <sys/auxv.h>
-
 // The preloaded library exports this. A program that has its own copy of this code passes its
 // settings there, and does not start that copy.
 #define HANDOVER_NAME "hugealign_data_start"
 typedef void handover(const char *words);
+
+// For the libraries that are opened later, and for those that are loaded unless we are preloaded.
+static void bind_wrappers(bool in_loaded_objects) {
+#define AS_REBINDING(name) {#name, (void *)next.name, (void *)wrap_##name},
+  const struct rebinding calls[] = {FOR_EACH_KERNEL_CALL(AS_REBINDING)
+                                        FOR_EACH_MALLOC_CALL(AS_REBINDING)};
+#undef AS_REBINDING
+  _Static_assert(COUNT_OF(calls) < COUNT_OF(plugins.calls), "one more is for dlsym");
+  if (in_loaded_objects)
+    rebind(calls, COUNT_OF(calls));
+  follow_plugins(calls, COUNT_OF(calls), &process.is_sandboxed);
+}
 
 static bool is_glibcs_malloc(const struct link_map *behind) {
   const struct link_map *glibc = find_definition(behind, "gnu_get_libc_version").object;

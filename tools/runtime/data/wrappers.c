@@ -31,8 +31,6 @@ static bool is_active(void) {
 }
 
 static void notice_unmapping(struct range range) {
-  if (range_size(range) >= 4 * BYTES_BETWEEN_LOOKS)
-    sample_for_log();
   notice_leaving(range);
   forget_advice(range);
 }
@@ -88,7 +86,7 @@ static void *wrap_mremap(void *start, size_t old_size, size_t size, int flags, .
   struct range old = pages_at(start, old_size);
   if (flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED)) // MREMAP_DONTUNMAP purges the old range
     withdraw_advice(old);
-  bool was_advised = forget_advice(old);
+  bool was_advised = take_advice_along(old);
   int saved_errno = errno;
   void *moved = next.mremap(start, old_size, size, flags, target);
   if (moved == MAP_FAILED && errno == EFAULT) {
@@ -97,9 +95,9 @@ static void *wrap_mremap(void *start, size_t old_size, size_t size, int flags, .
     errno = result.error ? result.error : saved_errno;
     moved = result.error ? MAP_FAILED : (void *)result.value;
   }
-  struct range now = moved == MAP_FAILED ? old : pages_at(moved, size);
-  forget_advice(now);
-  notice_resized(old, now, was_advised);
+  if (moved != MAP_FAILED && moved != start) // a mapping moves with its flags
+    move_withdrawn(old, pages_at(moved, size));
+  notice_resized(old, moved == MAP_FAILED ? old : pages_at(moved, size), was_advised);
   return moved;
 }
 
@@ -117,14 +115,19 @@ static void notice_advice(const void *start, size_t size, int advice) {
       advice == LINUX_MADV_PAGEOUT) {
     withdraw_advice((struct range){align_down(range.start, process.window),
                                    align_up(range.end, process.window)});
-    notice_unmapping(range);
+    notice_leaving(range);
   }
 }
 
 static int wrap_madvise(void *start, size_t size, int advice) {
   prepare_wrappers(false);
   notice_advice(start, size, advice);
-  return next.madvise(start, size, advice);
+  if (advice != LINUX_MADV_COLLAPSE)
+    return next.madvise(start, size, advice);
+  visit_record(&withdrawn, range_at(address_of(start), size), MADV_HUGEPAGE);
+  int result = next.madvise(start, size, advice);
+  visit_record(&withdrawn, range_at(address_of(start), size), MADV_NOHUGEPAGE);
+  return result;
 }
 
 static void *wrap_shmat(int id, const void *address, int flags) {
@@ -136,7 +139,13 @@ static void *wrap_shmat(int id, const void *address, int flags) {
 static int wrap_mlockall(int flags) {
   prepare_wrappers(true);
   end_top_pad();
+  drop_top_pad();
   return next.mlockall(flags);
+}
+
+static void end_advice(void) {
+  end_top_pad();
+  withdraw_advice(ANYWHERE);
 }
 
 // No system call can tell whether a filter is there without the risk of being killed by it.
@@ -144,8 +153,7 @@ static void notice_sandbox(void) {
   if (!LOAD(process.is_sandboxed))
     log_line("the program may install a seccomp filter, so no more huge pages are asked for");
   fall_silent();
-  end_top_pad();
-  withdraw_advice(ANYWHERE);
+  end_advice();
 }
 
 static void notice_prctl(long option) {
@@ -178,8 +186,8 @@ static long wrap_syscall(long number, ...) {
     notice_prctl((int)a);
   else if (number == SYS_madvise)
     notice_advice((void *)a, b, (int)c);
-  else if (number == SYS_userfaultfd) // it counts on pages that nobody has touched to be missing
-    end_top_pad();
+  else if (number == SYS_userfaultfd && !EXCHANGE(process.uses_userfaultfd, true))
+    end_advice();
   return next.syscall(number, a, b, c, d, e, f);
 }
 
@@ -202,7 +210,7 @@ static inline __attribute__((always_inline)) bool passes_unseen(size_t size) {
 // Returns whether the block is of interest. Another allocator shows its memory to mmap.
 static bool take_look(void) {
   prepare_wrappers(false);
-  if (!bytes_until_look) // glibc would pad the arena of this new thread too
+  if (!bytes_until_look || LOAD(has_ended_padding)) // glibc would pad a new thread's arena too
     drop_top_pad();
   bytes_until_look = BYTES_BETWEEN_LOOKS;
   if (is_active())
@@ -265,10 +273,7 @@ static int wrap_posix_memalign(void **block, size_t alignment, size_t size) {
 
 OUT_OF_LINE static void slow_free(void *block) {
   prepare_wrappers(false);
-  if (is_known_block(block)) {
-    sample_for_log();
-    notice_free(block);
-  }
+  notice_free(block);
   next.free(block);
 }
 

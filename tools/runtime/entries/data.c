@@ -8,8 +8,6 @@
 
 #include "../data/data.h"
 
-#include "../data/deep_binding.c" // NOLINT(bugprone-suspicious-include)
-
 #include "variables.h"
 #include <unistd.h>
 
@@ -77,8 +75,8 @@ __attribute__((constructor)) static void start(void) {
   prepare_wrappers(false);
   start_once();
   finish_start();
-  if (process.has_shared)
-    follow_deep_binding();
+  if (process.has_shared) // a build's tiny processes should not pay for this
+    bind_wrappers(false);
 }
 
 // AddressSanitizer refuses to start behind a preloaded library unless told otherwise.

@@ -12,15 +12,6 @@ static void prepare_wrappers(bool may_start) {
   (void)may_start;
 }
 
-static void bind_wrappers(void) {
-  find_next_calls(first_object());
-#define AS_REBINDING(name) {#name, (void *)next.name, (void *)wrap_##name},
-  const struct rebinding calls[] = {FOR_EACH_KERNEL_CALL(AS_REBINDING)
-                                        FOR_EACH_MALLOC_CALL(AS_REBINDING)};
-#undef AS_REBINDING
-  rebind(calls, COUNT_OF(calls));
-}
-
 // A later call can add words, but takes none away.
 __attribute__((visibility("hidden"))) void hugealign_heap_start(const struct options *options) {
   char words[128];
@@ -38,8 +29,8 @@ __attribute__((visibility("hidden"))) void hugealign_heap_start(const struct opt
   }
   if (!process.base_page) {
     process.settings = DEFAULT_DATA_SETTINGS;
-    process.base_page = getauxval(AT_PAGESZ);
-    bind_wrappers();
+    find_next_calls(first_object());
+    bind_wrappers(true);
   }
   parse_data_settings(&process.settings, words);
   start_wrappers(first_object());

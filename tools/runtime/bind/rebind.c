@@ -4,6 +4,8 @@
 // for it. A program that defined malloc would lose its own allocator in the link: --as-needed drops
 // libjemalloc.so, and nothing pulls in a member of libjemalloc.a.
 
+#include <sys/auxv.h>
+
 struct rebinding {
   const char *name;
   void *from, *to;
@@ -17,11 +19,12 @@ struct rebinder {
 };
 
 static void write_slot(const struct rebinder *rebinder, void **slot, void *value) {
-  struct range page = range_at(align_down((uintptr_t)slot, process.base_page), process.base_page);
+  uint64_t base_page = getauxval(AT_PAGESZ);
+  struct range page = range_at(align_down((uintptr_t)slot, base_page), base_page);
   bool is_protected = range_covers(rebinder->read_only_now, page);
-  if (is_protected && sys_mprotect(page, READ_WRITE))
+  if (is_protected && sys_mprotect(page, PROT_READ | PROT_WRITE))
     return;
-  STORE(*slot, value);
+  __atomic_store_n(slot, value, __ATOMIC_RELEASE);
   if (is_protected)
     sys_mprotect(page, PROT_READ);
 }
@@ -64,8 +67,8 @@ static int rebind_object(struct dl_phdr_info *info, size_t size, void *data) {
     if (p->p_type == PT_LOAD && p->p_flags & PF_W)
       rebinder.writable = range_around(rebinder.writable, range);
     if (p->p_type == PT_GNU_RELRO) // rounded as the loader does
-      rebinder.read_only_now = (struct range){align_down(range.start, process.base_page),
-                                              align_down(range.end, process.base_page)};
+      rebinder.read_only_now = (struct range){align_down(range.start, getauxval(AT_PAGESZ)),
+                                              align_down(range.end, getauxval(AT_PAGESZ))};
   }
   rebind_table(&rebinder, DT_RELA, DT_RELASZ);
   rebind_table(&rebinder, DT_JMPREL, DT_PLTRELSZ);
@@ -75,10 +78,4 @@ static int rebind_object(struct dl_phdr_info *info, size_t size, void *data) {
 // Makes the objects that are loaded call TO in place of FROM.
 static void rebind(const struct rebinding *rebindings, size_t count) {
   dl_iterate_phdr(rebind_object, &(struct rebinder){.rebindings = rebindings, .count = count});
-}
-
-// The same for one object, from a callback of dl_iterate_phdr.
-INTERNAL void rebind_in(struct dl_phdr_info *object, const struct rebinding *rebindings,
-                        size_t count) {
-  rebind_object(object, 0, &(struct rebinder){.rebindings = rebindings, .count = count});
 }
