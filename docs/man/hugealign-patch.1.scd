@@ -134,7 +134,7 @@ The dynamic loader is refused too, and so are headers that contradict each other
 	From 0 to 1, by any method.
 
 *file\_coverage\_before*, *file\_coverage\_after*
-	The same, by the method *file* alone.
+	The same, by the method file alone.
 
 *widen\_coverage*, *widen\_exposed\_bytes*
 	The coverage with widen, and the read-only data that it makes executable.

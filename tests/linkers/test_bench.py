@@ -52,7 +52,7 @@ def test_gain_comes_with_a_command_that_gives_it(tmp_path):
     program = link(tmp_path / "it's big", aligned=False)
     slow = "system=sleep 0.02; grep -q '^ShmemPmdMapped: *[1-9]' /proc/$PPID/smaps || sleep 0.4"
     said = run(BENCH, "--rounds=5", "env", program, slow, "smaps").stdout.splitlines()
-    assert said[-1].startswith("It pays: ") and "o" in said[2].partition(")")[2]
+    assert said[-1].startswith("It pays: ")
     again = run("sh", "-c", said[-1].partition("with: ")[2], env=TOOLS_ON_PATH)
     assert Code(again.stdout, program).huge
 

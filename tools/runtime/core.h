@@ -11,29 +11,36 @@
 #define INTERNAL static __attribute__((unused))
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "methods/copy.c"
-#include "methods/evict.c"
-#include "methods/file.c"
-#include "methods/hugetlb.c"
-#include "methods/refault.c"
 #include "plan/mapping.c"
 #include "plan/note.c"
 #include "plan/options.c"
 #include "plan/windows.c"
 #include "plan/words.c"
-#include "stub/appearance.c"
-#include "stub/batch.c"
-#include "stub/environment.c"
-#include "stub/pages.c"
-#include "stub/policy.c"
-#include "stub/report.c"
-#include "stub/run.c"
-#include "stub/survey.c"
-#include "stub/swap.c"
-#include "stub/treat.c"
 #include "system/maps.c"
 #include "system/reader.c"
 #include "system/text.c"
+
+#include "plan/thp_setting.h"
+#include "stub/treatment.h"
+
+// Each file uses only those above it.
+// clang-format off
+#include "stub/environment.c"
+#include "stub/policy.c"
+#include "stub/pages.c"
+#include "stub/survey.c"
+#include "stub/swap.c"
+#include "stub/appearance.c"
+#include "methods/refault.c"
+#include "methods/evict.c"
+#include "methods/file.c"
+#include "methods/copy.c"
+#include "methods/hugetlb.c"
+#include "stub/treat.c"
+#include "stub/report.c"
+#include "stub/run.c"
+#include "stub/batch.c"
+// clang-format on
 // NOLINTEND(bugprone-suspicious-include)
 
 #endif

@@ -116,7 +116,7 @@ static const char *hook_library(struct draft *draft, uint64_t entry, uint64_t *n
     add_number_edit(draft, dynamic.offset + (index + 1) * sizeof(Elf64_Dyn), DT_NULL);
   }
   if (index < 0 && (index = find_dynamic(&dynamic, DT_RELACOUNT, &unused)) < 0)
-    return "it has no DT_INIT and no spare dynamic entry for one";
+    return "it has no DT_INIT and no unused dynamic entry for one";
   add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn), DT_INIT);
   add_number_edit(draft, dynamic.offset + index * sizeof(Elf64_Dyn) + offsetof(Elf64_Dyn, d_un),
                   entry);
@@ -187,7 +187,7 @@ static bool is_dynamic_loader(const struct elf_file *input) {
 static const char *find_refusal(const struct draft *draft) {
   const struct elf_file *input = draft->input;
   if (!input->section_names || input->shdrs[input->ehdr.e_shstrndx].sh_flags)
-    return "without section headers there is no telling what lies behind its program headers";
+    return "without section headers there is no telling what follows its program headers";
   if (input->phdr_count + SPARE_PROGRAM_HEADERS > MAX_PROGRAM_HEADERS)
     return format("it would have more program headers than the limit of %d", MAX_PROGRAM_HEADERS);
   if (is_program(input) && !input->ehdr.e_entry)

@@ -128,7 +128,7 @@ const char *fault_of_reading(const struct metric *metric, const struct reading *
   if (reading->matches > 1)
     return format("%s has %zu matches, and must have one", option, reading->matches);
   if (!reading->numbers)
-    return format("%s has a match, but no number is in it or behind it", option);
+    return format("%s has a match, but no number is in it or after it", option);
   if (reading->numbers > 1)
     return format("%s matches several numbers: put the figure in parentheses", option);
   if (!(reading->figure > 1e-30 && reading->figure < 1e30))

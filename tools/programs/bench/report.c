@@ -6,41 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define CHART_WIDTH 21
-
-struct scale {
-  double low, high;
-};
-
-static int column_of(struct scale scale, double ratio) {
-  return (int)((ratio - scale.low) / (scale.high - scale.low) * (CHART_WIDTH - 1) + 0.5);
-}
-
-// What the chart draws of E.
-static struct scale extent_of(struct estimate e) {
-  return has_interval(e) ? (struct scale){e.low, e.high} : (struct scale){e.speed, e.speed};
-}
-
-static struct scale scale_for(const struct bench *bench) {
-  struct scale scale = {0.98, 1.02};
-  for (size_t i = 0; i < bench->arm_count; i++) {
-    struct scale extent = extent_of(bench->contest.entrants[i].estimate);
-    scale.low = extent.low < scale.low ? extent.low : scale.low;
-    scale.high = extent.high > scale.high ? extent.high : scale.high;
-  }
-  return scale;
-}
-
-static const char *bar_of(struct scale scale, struct estimate e) {
-  char cells[CHART_WIDTH + 1] = "";
-  int first = column_of(scale, extent_of(e).low), last = column_of(scale, extent_of(e).high);
-  memset(cells, ' ', CHART_WIDTH);
-  memset(cells + first, '-', last - first + 1);
-  cells[column_of(scale, 1)] = '|';
-  cells[column_of(scale, e.speed)] = 'o';
-  return copy_text(cells);
-}
-
 // The median of what --metric has found.
 static double figure_of(const struct bench *bench, const struct entrant *e) {
   return bench->request.metric.lower_is_better ? e->median.cost : 1 / e->median.cost;
@@ -50,7 +15,7 @@ static const char *memory_text(const struct observation *seen) {
   return format("%9s, %2d%% huge", size_text(seen->peak_bytes), (int)(seen->huge_share * 100));
 }
 
-static void print_chart(const struct bench *bench) {
+static void print_table(const struct bench *bench) {
   const struct entrant *baseline = &bench->contest.entrants[BASELINE];
   const char *memory = memory_text(&bench->arms[BASELINE].seen);
   printf("Speed against %s (%s, %s), with 95%% intervals:\n",
@@ -58,12 +23,11 @@ static void print_chart(const struct bench *bench) {
          bench->request.metric.pattern ? format("figure %.6g", figure_of(bench, baseline))
                                        : format("%.3g s", baseline->median.seconds),
          memory + strspn(memory, " "));
-  struct scale scale = scale_for(bench);
   for (const struct arm *arm = bench->arms + CONTROL; arm < bench->arms + bench->arm_count; arm++) {
     const struct entrant *e = entrant_of(bench, arm);
-    printf("  %-17s %-22s %s %s %3zu round%s%s\n", printable(arm->name), estimate_text(e->estimate),
-           bar_of(scale, e->estimate), memory_text(&arm->seen), e->estimate.rounds,
-           plural(e->estimate.rounds), e->is_confirmed ? ", confirmed" : "");
+    printf("  %-17s %-22s %s %3zu round%s%s\n", printable(arm->name), estimate_text(e->estimate),
+           memory_text(&arm->seen), e->estimate.rounds, plural(e->estimate.rounds),
+           e->is_confirmed ? ", confirmed" : "");
   }
 }
 
@@ -117,6 +81,6 @@ void print_result(const struct bench *bench) {
     return;
   }
   if (bench->contest.entrants[CONTROL].estimate.rounds)
-    print_chart(bench);
+    print_table(bench);
   puts(joined(c.remarks, "\n", c.sentence));
 }

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: MIT
 //
-// An upgrade renames a new file over the original, and the kernel then detaches our mount. The
-// process runs on, but its mapping is of the copy, which nobody has deleted. needrestart and its
-// kin look for "(deleted)", so a security update would go unnoticed. No code of ours is in the
-// command to mend that. So a small process stays beside it, and deletes a copy once its mount is
-// gone, or its original has been written to. It has no capability, and none of the command's
-// descriptors or words.
+// An upgrade renames a new file over the original, and the kernel then detaches our mount. No code
+// of ours is in the command to delete the copy, as lib/proc/upgrades.h requires. So a small process
+// stays beside it. It has no capabilities, and none of the command's descriptors or arguments.
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/child.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
+#include "lib/proc/upgrades.h"
 #include "run.h"
 #include <dirent.h>
 #include <errno.h>
@@ -20,7 +17,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/inotify.h>
 #include <sys/prctl.h>
 #include <sys/sysmacros.h>
 #include <syslog.h>
@@ -33,11 +29,11 @@ struct watch {
   char **argv;
   pid_t command;
   dev_t device;
-  int inotify_fd;
-  int *inotify_watches; // for each candidate
+  struct upgrade_watch upgrades; // a copy for each candidate, with no name unless it is staged
 };
 
-// The words may hold a password, which the command wipes from its own, and pgrep -f would count us.
+// The arguments may hold a password, which the command wipes from its own, and pgrep -f would count
+// us.
 static void show_only_our_name(char **argv) {
   char *end = argv[0] + strlen(argv[0]) + 1;
   for (char **word = argv + 1; *word; word++)
@@ -47,50 +43,48 @@ static void show_only_our_name(char **argv) {
   prctl(PR_SET_NAME, WATCHER_NAME, 0, 0, 0);
 }
 
+// In here the path leads to the copy, so the original is reached through its descriptor.
 static void watch_originals(struct watch *watch) {
   const struct staging *staging = watch->staging;
-  watch->inotify_fd = inotify_init1(IN_NONBLOCK);
-  watch->inotify_watches = allocated(calloc(staging->count, sizeof *watch->inotify_watches));
-  for (size_t i = 0; i < staging->count; i++)
-    if (staging->candidates[i].fate == FATE_STAGED)
-      watch->inotify_watches[i] = inotify_add_watch(
-          watch->inotify_fd, format("/proc/self/fd/%d", staging->candidates[i].file.fd), IN_MODIFY);
+  watch->upgrades = start_upgrade_watch(staging->directory_fd);
+  for (size_t i = 0; i < staging->count; i++) {
+    const struct candidate *c = &staging->candidates[i];
+    watch_copy(&watch->upgrades,
+               (struct watched_copy){format("/proc/self/fd/%d", c->file.fd), c->file.status,
+                                     c->fate == FATE_STAGED ? copy_name(i) : NULL});
+  }
 }
 
 // Pipes and sockets that we held would not close when the command closes them.
 static void close_foreign_descriptors(const struct watch *watch) {
-  int directory_fd = watch->staging->directory_fd;
+  const struct staging *staging = watch->staging;
   DIR *descriptors = opendir("/proc/self/fd");
   for (const struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
-    int fd = (int)number_in(entry->d_name, directory_fd);
-    if (fd != directory_fd && fd != watch->inotify_fd && fd != dirfd(descriptors))
+    int fd = (int)number_in(entry->d_name, staging->directory_fd);
+    bool is_ours = fd == staging->directory_fd || fd == dirfd(descriptors);
+    for (size_t i = 0; i < staging->count; i++)
+      is_ours |= fd == staging->candidates[i].file.fd;
+    if (!is_ours)
       close(fd);
   }
   if (descriptors)
     closedir(descriptors);
 }
 
-static void delete_copy(const struct watch *watch, size_t index, const char *consequence) {
-  if (unlinkat(watch->staging->directory_fd, copy_name(index), 0) == 0)
-    syslog(LOG_NOTICE, "%s %s. Restart what hugealign-run started as process %d",
-           printable(watch->staging->candidates[index].path), consequence, watch->command);
+static void log_upgrade(const struct watch *watch, size_t index, const char *consequence) {
+  syslog(LOG_NOTICE, "%s %s. Restart what hugealign-run started as process %d",
+         printable(watch->staging->candidates[index].path), consequence, watch->command);
 }
 
-// By the mounts and not by the paths, since a mount moves along when its folder is renamed.
-static void delete_detached_copies(const struct watch *watch) {
+// A rename shows in the mounts and not in the paths, since a mount moves along with its folder.
+static void delete_outdated_copies(struct watch *watch) {
   const char *mounts = read_text("/proc/self/mountinfo");
   for (size_t i = 0; i < watch->staging->count && *mounts; i++)
-    if (watch->staging->candidates[i].fate == FATE_STAGED &&
-        !strstr(mounts, format(" 0:%u /%s ", minor(watch->device), copy_name(i))))
-      delete_copy(watch, i, "was replaced, and processes that run the old code have lost its path");
-}
-
-static void delete_overwritten_copies(const struct watch *watch) {
-  struct inotify_event event;
-  while (read(watch->inotify_fd, &event, sizeof event) == sizeof event)
-    for (size_t i = 0; i < watch->staging->count; i++)
-      if (event.mask & IN_MODIFY && watch->inotify_watches[i] == event.wd)
-        delete_copy(watch, i, "was written to, and even new children still run the old code");
+    if (!strstr(mounts, format(" 0:%u /%s ", minor(watch->device), copy_name(i))) &&
+        unlinkat(watch->staging->directory_fd, copy_name(i), 0) == 0)
+      log_upgrade(watch, i, "was replaced, and processes that run the old code have lost its path");
+  for (size_t i; delete_outdated_copy(&watch->upgrades, &i);)
+    log_upgrade(watch, i, "was written to, and even new children still run the old code");
 }
 
 // A process other than a watcher that has the copies mounted, or 0. One pass over /proc can miss a
@@ -115,15 +109,14 @@ static pid_t find_user_of_copies(dev_t device, pid_t likely) {
   return found;
 }
 
-static _Noreturn void keep_watch(const struct watch *watch) {
+static _Noreturn void keep_watch(struct watch *watch) {
   enum { MOUNTS, ORIGINALS, USER };
   struct pollfd events[3] = {[MOUNTS] = {open("/proc/self/mountinfo", O_RDONLY), POLLPRI, 0},
-                             [ORIGINALS] = {watch->inotify_fd, POLLIN, 0}};
+                             [ORIGINALS] = {watch->upgrades.inotify_fd, POLLIN, 0}};
   for (pid_t user = watch->command; user;) {
     struct scope scope = open_scope();
     user = find_user_of_copies(watch->device, user);
-    delete_detached_copies(watch);
-    delete_overwritten_copies(watch);
+    delete_outdated_copies(watch);
     events[USER] = (struct pollfd){open_pidfd(user), POLLIN, 0};
     bool has_just_gone = events[USER].fd < 0 && errno == ESRCH;
     if (user && !has_just_gone)
@@ -148,8 +141,8 @@ static int start_watcher(const void *argument) {
   if (setsid() < 0 || chdir("/") != 0)
     _exit(1);
   openlog(WATCHER_NAME, 0, LOG_DAEMON);
-  watch_originals(&watch);
   close_foreign_descriptors(&watch);
+  watch_originals(&watch);
   keep_watch(&watch);
 }
 
@@ -160,5 +153,5 @@ bool watch_for_upgrades(const struct staging *staging, char **argv) {
   struct stat status;
   return getpid() != 1 && !adopts_orphans && fstat(staging->directory_fd, &status) == 0 &&
          output_of_child(start_watcher,
-                         &(struct watch){staging, argv, getpid(), status.st_dev, -1, NULL});
+                         &(struct watch){staging, argv, getpid(), status.st_dev, {0}});
 }

@@ -5,10 +5,6 @@
 // be mapped writable, its pages come back after MADV_DONTNEED, and its name and headers tell a
 // profiler whose code it is.
 
-#include "../stub/pages.h"
-#include "../system/text.h"
-#include "methods.h"
-
 #define MEMFD_NAME_SIZE 250 // the kernel's limit
 
 static int write_to_memfd(const struct treatment *t, struct range bytes, uint64_t offset) {
@@ -94,7 +90,8 @@ static int copy_memory(void *argument) {
   return 0;
 }
 
-struct twin fill_with_code(struct treatment *t, struct twin twin) {
+// Copies the current window into TWIN, which is writable and huge, and makes that executable.
+static struct twin fill_with_code(struct treatment *t, struct twin twin) {
   for (size_t i = 0; i < t->image.phdr_count && !failed(twin.outcome); i++) {
     struct range pages = populated_pages(t, i);
     struct memory_copy copy = {pages, twin.range.start + (pages.start - t->window.start)};
@@ -137,6 +134,6 @@ static struct twin build_copy(struct treatment *t) {
   return build_in_anonymous_memory(t);
 }
 
-struct outcome apply_copy(struct treatment *t) {
+static struct outcome apply_copy(struct treatment *t) {
   return replace_window(t, build_copy);
 }

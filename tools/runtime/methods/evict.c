@@ -5,10 +5,6 @@
 // in the window, merely returning from the first call maps some of them again. Both calls are then
 // made by a few instructions on an anonymous page.
 
-#include "../stub/pages.h"
-#include "../stub/survey.h"
-#include "refault.h"
-
 #define STUB_REACH UINT64_C(65536) // all of the stub is this close to any of its functions
 
 // As arch_two_syscalls() reads them.
@@ -42,7 +38,8 @@ static bool make_calls_from_elsewhere(const struct call calls[2]) {
   return executable;
 }
 
-bool evict_window(struct treatment *t) {
+// Drops the current window from this process and from the page cache. Returns whether it tried.
+static bool evict_window(struct treatment *t) {
   struct range window = current_window(t);
   // Pages that another process maps would stay, and the rest would be read again for nothing.
   for (size_t i = 0; i < t->image.phdr_count; i++)

@@ -8,16 +8,13 @@
 // Both need one executable mapping of the file over the whole window. Where the loader's mapping
 // can serve, it stays. Otherwise a new one is made huge elsewhere, and swapped in.
 
-#include "../stub/pages.h"
-#include "../stub/survey.h"
-#include "methods.h"
-#include "refault.h"
-
 static void count_as_huge(struct treatment *t, struct range range) {
   t->file.extent = range_around(t->file.extent, range);
 }
 
-struct range collapse_run(struct treatment *t, unsigned limit) {
+// The file method's way for nearly every start on a recent kernel: one call for the current window
+// and the code windows right behind it, LIMIT at most. Returns what is huge then, if anything.
+static struct range collapse_run(struct treatment *t, unsigned limit) {
   struct window w = t->window;
   struct range run = range_at(w.start, 0);
   do {
@@ -148,7 +145,7 @@ static struct outcome treat_code_window(struct treatment *t) {
   return take_census(t, current_window(t)).modified ? failure(CAUSE_MODIFIED) : outcome;
 }
 
-struct outcome apply_file(struct treatment *t) {
+static struct outcome apply_file(struct treatment *t) {
   if (t->window.file_faults)
     return failure(CAUSE_FILE_LAYOUT);
   struct outcome outcome = SUCCESS;

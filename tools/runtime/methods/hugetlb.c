@@ -2,8 +2,6 @@
 //
 // The hugetlb method: a copy of the code on pages of the administrator's reserved pool.
 
-#include "methods.h"
-
 static struct twin build_from_pool(struct treatment *t) {
   // The size is explicit because the pool's default may be 1 GiB.
   unsigned size_flag = (unsigned)__builtin_ctzll(t->image.window_size) << LINUX_MAP_HUGE_SHIFT;
@@ -17,6 +15,6 @@ static struct twin build_from_pool(struct treatment *t) {
   return fill_with_code(t, keep_if(blame(CAUSE_NO_HUGE_PAGE, error), twin));
 }
 
-struct outcome apply_hugetlb(struct treatment *t) {
+static struct outcome apply_hugetlb(struct treatment *t) {
   return replace_window(t, build_from_pool);
 }

@@ -6,12 +6,6 @@
 // has verity. No call tells. So we try it on a nameless file on the same filesystem that is one
 // hole, which takes no disk space and no read.
 
-#include "refault.h"
-
-#include "../stub/pages.h"
-#include "../stub/survey.h"
-#include "../stub/swap.h"
-
 #define XFS_MAGIC 0x58465342
 #define OVERLAYFS_MAGIC 0x794c7630
 
@@ -101,7 +95,9 @@ static bool find_out(struct treatment *t) {
   return answer == UNKNOWN ? type == XFS_MAGIC : answer == YES;
 }
 
-bool refault_may_help(struct treatment *t) {
+// Whether a fault in an uncached window of the object's file can give a huge page. Finding that out
+// evicts nothing, and reads none of the file.
+static bool refault_may_help(struct treatment *t) {
   if (t->file.refault_helps == UNKNOWN)
     t->file.refault_helps = find_out(t) ? YES : NO;
   return t->file.refault_helps == YES;

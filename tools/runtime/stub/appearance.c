@@ -2,19 +2,13 @@
 //
 // Crash reporters, unwinders and update checkers learn what a process runs from its list of
 // mappings, and each assumes something that loaders happen to do. Our layout and our methods would
-// break three such assumptions. This file restores them.
-
-#include "appearance.h"
-
-#include "pages.h"
-#include "survey.h"
-#include "swap.h"
+// break three such assumptions. This file restores them. If that fails, the program runs on.
 
 // Breakpad takes only mappings that touch for one module, and looks for its build id at the start.
 // The kernel leaves the padding between a program's headers and its code unmapped, so the mapping
 // in front of it is grown over it, as musl's loader does for a library. That needs no descriptor,
 // and fails if anything else is there.
-void bridge_gap_before_code(struct treatment *t) {
+static void bridge_gap_before_code(struct treatment *t) {
   const struct image *image = &t->image;
   const Elf64_Phdr *before = NULL, *code = image->phdrs;
   for (; code < image->phdrs + image->phdr_count && !is_code(code); code++)
@@ -48,7 +42,7 @@ static void remap_whole(struct treatment *t, struct range range, uint64_t offset
 // libunwind 1.6 expects a code segment in one mapping. The kernel never joins a window that the
 // file method has mapped anew with the loader's mapping beside it, so the whole is mapped once
 // more. The huge pages are in the page cache by now, and come back with one fault each.
-void rejoin_code_mapping(struct treatment *t) {
+static void rejoin_code_mapping(struct treatment *t) {
   if (!t->file.remapped || t->copied_bytes)
     return;
   uint64_t size = t->image.window_size;
@@ -100,7 +94,7 @@ static bool try_to_make_executable(struct treatment *t, struct range page) {
 // needrestart finds the processes that still run a replaced library by their executable mappings,
 // and ignores memfds. If all of a library's code is a copy, a security update would go unnoticed.
 // So one page of the file becomes executable, within the library, where dlclose will unmap it.
-void keep_an_executable_page_of_the_file(struct treatment *t) {
+static void keep_an_executable_page_of_the_file(struct treatment *t) {
   if (!t->copied_bytes || t->object->is_program)
     return;
   struct coverage plan = plan_coverage(&t->image, false);

@@ -8,11 +8,11 @@
 // So the objects are first copied out, and then treated in the order of their addresses, with one
 // walk over the mappings for all. The stub has no heap, so they are kept in a mapping of their own.
 
-#include "batch.h"
-
-#include "../system/text.h"
-#include "report.h"
-#include "survey.h"
+// Objects that wait to be treated. Start with a zeroed one.
+struct batch {
+  struct range memory; // holds a struct batch_memory
+  size_t count;
+};
 
 #define MAX_LOADS 16 // linkers make 5 at most
 
@@ -43,7 +43,8 @@ static bool make_room_for_one_more(struct batch *batch) {
   return !mapped.error;
 }
 
-void add_to_batch(struct batch *batch, const struct object *object) {
+// Takes a copy of OBJECT, its name and its headers. Quick enough to call under the loader's lock.
+INTERNAL void add_to_batch(struct batch *batch, const struct object *object) {
   if (object->options.off || !make_room_for_one_more(batch))
     return;
   struct batch_entry *entry = &((struct batch_memory *)batch->memory.start)->entries[batch->count];
@@ -105,7 +106,8 @@ static void log_all(const struct batch_entry *first, struct batch_memory *memory
   close_maps(&memory->maps);
 }
 
-void run_batch(struct batch *batch) {
+// Treats and logs them all, and frees the batch.
+INTERNAL void run_batch(struct batch *batch) {
   if (!range_size(batch->memory))
     return;
   struct batch_memory *memory = (struct batch_memory *)batch->memory.start;

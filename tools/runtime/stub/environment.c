@@ -9,16 +9,24 @@
 //
 // If that is no longer whole either, nobody can tell whether the variable was set.
 
-#include "environment.h"
-
-#include "../system/reader.h"
-#include "../system/sys.h"
-
 #include <elf.h>
+
+// What the user set HUGEALIGN to.
+struct variable {
+  const char *value; // null if it is not set, or lost
+  bool lost;         // the process has overwritten the environment that it was started with
+};
+
+// What the kernel put on the stack of the first thread.
+struct initial_stack {
+  char *const *environment;
+  const uint64_t *auxv;
+};
 
 #define LOWEST_POINTER 4096 // tags of the auxiliary vector are below this, and no string is
 
-OUT_OF_LINE uint64_t tagged_value(const uint64_t *pairs, uint64_t tag, uint64_t absent) {
+// The value for TAG in an auxiliary vector or a dynamic table, or ABSENT.
+OUT_OF_LINE INTERNAL uint64_t tagged_value(const uint64_t *pairs, uint64_t tag, uint64_t absent) {
   for (; *pairs; pairs += 2)
     if (*pairs == tag)
       return pairs[1];
@@ -26,7 +34,7 @@ OUT_OF_LINE uint64_t tagged_value(const uint64_t *pairs, uint64_t tag, uint64_t 
 }
 
 // The first null does not always end the pointers: unsetenv leaves more, and so does clearing.
-OUT_OF_LINE struct initial_stack find_initial_stack(uint64_t argc, char *const *argv) {
+OUT_OF_LINE INTERNAL struct initial_stack find_initial_stack(uint64_t argc, char *const *argv) {
   char *const *environment = argv + argc + 1;
   const uint64_t *word = (const uint64_t *)environment;
   while (*word == 0 || *word >= LOWEST_POINTER)
@@ -52,7 +60,8 @@ OUT_OF_LINE static bool is_intact(const char *entry) {
   return *entry;
 }
 
-const char *variable_in(char *const *environment) {
+// The value in ENVIRONMENT, which may be null, or null.
+INTERNAL const char *variable_in(char *const *environment) {
   for (; environment && *environment; environment++)
     if (value_if_ours(*environment))
       return value_if_ours(*environment);
@@ -91,13 +100,15 @@ static struct variable search_strings(struct initial_stack stack, size_t count) 
   return (struct variable){NULL, false};
 }
 
-struct variable initial_variable(struct initial_stack stack) {
+// The variable as the process was started with it. Makes no system call.
+INTERNAL struct variable initial_variable(struct initial_stack stack) {
   size_t count = (char *const *)stack.auxv - stack.environment - 1;
   struct variable variable = search_pointers(stack, count);
   return variable.lost ? search_strings(stack, count) : variable;
 }
 
-OWN_FRAME struct variable initial_variable_from_proc(char *buffer, size_t size) {
+// The same from /proc, for where nothing leads to the initial stack. The value is in BUFFER.
+OWN_FRAME INTERNAL struct variable initial_variable_from_proc(char *buffer, size_t size) {
   struct variable variable = {NULL, false};
   struct reader reader;
   open_reader(&reader, "/proc/self/environ");

@@ -9,7 +9,13 @@
 //
 // Each question goes to the cheapest one that can answer it.
 
-#include "pages.h"
+// Counts of base pages.
+struct census {
+  bool known; // false without pagemap, as in a process that is not dumpable
+  uint64_t total, present;
+  uint64_t modified; // private copies: a breakpoint, a uprobe or a text relocation
+  uint64_t mapped_elsewhere;
+};
 
 static int pagemap_fd(struct treatment *t) {
   if (!t->pagemap.tried)
@@ -17,7 +23,7 @@ static int pagemap_fd(struct treatment *t) {
   return t->pagemap.descriptor.fd;
 }
 
-OWN_FRAME struct census take_census(struct treatment *t, struct range range) {
+OWN_FRAME static struct census take_census(struct treatment *t, struct range range) {
   uint64_t entries[256]; // half a window, to spare the stack
   uint64_t first_page = range.start / t->image.base_page;
   struct census census = {.total = range_size(range) / t->image.base_page};
@@ -69,7 +75,15 @@ static bool smaps_shows_huge(struct treatment *t, uint64_t start) {
   return m.huge >= candidates;
 }
 
-bool is_huge(struct treatment *t, uint64_t start) {
+// Faults in the page at ADDRESS, and with it a whole huge page if the page cache has one.
+// Linux has MADV_POPULATE_READ only from 5.14.
+OUT_OF_LINE static void touch(uint64_t address) {
+  if (sys_madvise(range_at(address, 1), LINUX_MADV_POPULATE_READ) == EINVAL)
+    is_readable(address);
+}
+
+// True only if the page tables show the window-sized range at START on huge pages.
+static bool is_huge(struct treatment *t, uint64_t start) {
   touch(start);
   struct scan_region found = {0};
   struct scan_request request = huge_scan(window_at(t, start), &found);
@@ -89,7 +103,8 @@ OWN_FRAME static struct outcome check_unmodified_by_smaps(struct range range) {
   return maps_failed(&maps) ? failure(CAUSE_NO_PROC) : outcome;
 }
 
-struct outcome check_unmodified(struct treatment *t, struct range range) {
+// Fails unless RANGE is known to hold nothing but what the file holds.
+static struct outcome check_unmodified(struct treatment *t, struct range range) {
   struct census census = take_census(t, range);
   // On older kernels a huge page of the file looks like a whole window of modified pages.
   uint64_t pages_of_a_window = t->image.window_size / t->image.base_page;
@@ -98,20 +113,16 @@ struct outcome check_unmodified(struct treatment *t, struct range range) {
   return census.modified ? failure(CAUSE_MODIFIED) : SUCCESS;
 }
 
-OUT_OF_LINE int collapse(struct range range) {
+// MADV_COLLAPSE, repeated while the kernel finds a page busy. Returns an error number, or 0.
+OUT_OF_LINE static int collapse(struct range range) {
   int error = EAGAIN;
   for (int tries = 0; tries < 3 && error == EAGAIN; tries++)
     error = sys_madvise(range, LINUX_MADV_COLLAPSE);
   return error;
 }
 
+// Whether MADV_COLLAPSE accepts the kind of mapping that is at ADDRESS.
 // With no whole window in its range, the call has nothing else to fail for.
-bool is_collapsible(uint64_t address) {
+static bool is_collapsible(uint64_t address) {
   return collapse(range_at(address, 1)) == 0;
-}
-
-// Linux has MADV_POPULATE_READ only from 5.14.
-OUT_OF_LINE void touch(uint64_t address) {
-  if (sys_madvise(range_at(address, 1), LINUX_MADV_POPULATE_READ) == EINVAL)
-    is_readable(address);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: 0BSD
-
-#include "policy.h"
-
-#include "../plan/thp_setting.h"
+//
+// Whether transparent huge pages are allowed. Each question goes to the kernel only once.
 
 OWN_FRAME static void read_chosen_word(struct thp_setting *setting) {
   struct reader reader;
@@ -13,7 +11,8 @@ OWN_FRAME static void read_chosen_word(struct thp_setting *setting) {
   close_reader(&reader);
 }
 
-bool administrator_forbids_thp(struct treatment *t) {
+// MADV_COLLAPSE would override "never", so it is for us to respect it, unless told to force.
+static bool administrator_forbids_thp(struct treatment *t) {
   if (t->object->options.force)
     return false;
   if (t->process->thp_never == UNKNOWN) {
@@ -24,7 +23,8 @@ bool administrator_forbids_thp(struct treatment *t) {
   return t->process->thp_never == YES;
 }
 
-bool parent_forbids_thp(struct treatment *t) {
+// The kernel enforces this one. It only explains a failure, and spares useless work.
+static bool parent_forbids_thp(struct treatment *t) {
   if (t->process->thp_forbidden == UNKNOWN) {
     uint64_t state = sys_call(SYS_prctl, LINUX_PR_GET_THP_DISABLE, 0, 0, 0).value;
     t->process->thp_forbidden = process_forbids_thp(state) ? YES : NO;

@@ -4,12 +4,9 @@
 // kernel can split a huge page at any time, and an earlier process may have left huge pages that
 // no method of ours asked for.
 
-#include "report.h"
-
-#include "../system/text.h"
-#include "pages.h"
-
-void touch_windows(const struct object *object) {
+// fork leaves the page tables of file mappings to be filled on demand, so until a window is used,
+// smaps does not show it. Call this before the walk that make_report() uses gets to the object.
+static void touch_windows(const struct object *object) {
   for (struct window w = {0}; next_window(&object->image, &w);)
     if (is_eligible(&w, true))
       touch(w.start);
@@ -76,7 +73,9 @@ static void write_message(const struct object *object, const struct coverage *pl
     append(&text, "; %s", heap_obstacle_text(object->heap_obstacle));
 }
 
-bool make_report(const struct object *object, struct maps *smaps, struct hugealign_result *result) {
+// Fills RESULT from SMAPS, a detailed walk. Returns whether all eligible code is huge.
+static bool make_report(const struct object *object, struct maps *smaps,
+                        struct hugealign_result *result) {
   struct coverage plan = plan_coverage(&object->image, object->options.widen);
   uint64_t by_method[METHOD_COUNT] = {0};
   *result = (struct hugealign_result){0};

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: 0BSD
 //
-// From options and an object to huge pages, a log line and the verdict on "require".
+// From options and an object to huge pages, a log line and the verdict on "require". This is what
+// all entries to the stub have in common.
 
-#include "run.h"
+// The strings that make an object's options, in the order in which they apply. Any may be null.
+struct option_sources {
+  const char *built_in, *argument;
+  struct variable variable;
+};
 
-#include "../system/text.h"
-#include "report.h"
+enum if_unmet { RETURN_IF_UNMET, EXIT_IF_UNMET };
 
 #define EXIT_REQUIRE_FAILED 125
 
@@ -18,7 +22,8 @@ static struct options options_from_sources(const struct option_sources *sources,
   return options;
 }
 
-void configure(struct object *object, const struct option_sources *sources) {
+// Sets the options of OBJECT, whose base page is known, and with them its window size.
+INTERNAL void configure(struct object *object, const struct option_sources *sources) {
   object->options = options_from_sources(sources, NULL);
   object->variable_lost = sources->variable.lost;
   // "off" is the way out under a filter that kills, so it also cancels the words that report.
@@ -28,7 +33,8 @@ void configure(struct object *object, const struct option_sources *sources) {
       min_u64(thp_size_for(object->image.base_page), page_size_for(object, METHOD_HUGETLB));
 }
 
-void take_settings_from(const struct object *own, struct object *other) {
+// For "libs": treats OTHER as the object with the stub, OWN, is treated.
+INTERNAL void take_settings_from(const struct object *own, struct object *other) {
   other->options = own->options;
   other->variable_lost = own->variable_lost;
   other->image.window_size = own->image.window_size;
@@ -40,13 +46,17 @@ static void complain_about_word(const char *word, size_t length) {
   say(shown, "unknown option, skipped", "");
 }
 
-void complain_about_words(const struct object *object, const struct option_sources *sources) {
+// Writes a line for each unknown word, unless the options that they gave OBJECT say "off".
+INTERNAL void complain_about_words(const struct object *object,
+                                   const struct option_sources *sources) {
   if (!object->options.off)
     options_from_sources(sources, complain_about_word);
 }
 
-bool wants_and_allows_heap(struct object *object, const struct option_sources *sources,
-                           bool is_linked) {
+// Whether the options of OBJECT ask for a huge heap, and it can have one. If it cannot, the log
+// says why, and so does a line of its own when the user has asked by the variable.
+INTERNAL bool wants_and_allows_heap(struct object *object, const struct option_sources *sources,
+                                    bool is_linked) {
   if (!needs_heap_code(&object->options))
     return false;
   struct options asked = options_from(sources->variable.value);
@@ -57,7 +67,8 @@ bool wants_and_allows_heap(struct object *object, const struct option_sources *s
   return !object->heap_obstacle;
 }
 
-OWN_FRAME bool report_on(const struct object *object, struct hugealign_result *result) {
+// Fills RESULT from the page tables as they are now. Returns whether all eligible code is huge.
+OWN_FRAME INTERNAL bool report_on(const struct object *object, struct hugealign_result *result) {
   struct maps smaps;
   touch_windows(object);
   start_maps(&smaps, MAPS_DETAILED);
@@ -81,7 +92,10 @@ OWN_FRAME static bool conclude(const struct object *object, struct hugealign_res
   return met;
 }
 
-bool run_for(struct object *object, struct hugealign_result *result, enum if_unmet if_unmet) {
+// Treats OBJECT, and logs it if the options say so. RESULT may be null. Returns false if "require"
+// is set and not met.
+INTERNAL bool run_for(struct object *object, struct hugealign_result *result,
+                      enum if_unmet if_unmet) {
   treat(object, &(struct process_facts){0});
   if (!result && !object->options.log && !object->options.require)
     return true;

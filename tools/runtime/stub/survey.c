@@ -5,9 +5,14 @@
 // an upgrade may have put another file at its path. Replacing a window blindly would destroy the
 // first, undo the second, and run the wrong code for the third. So /proc/self/maps is read first.
 
-#include "survey.h"
+// Only smaps tells whether code has ARCH_GUARD_PROT.
+#define SURVEY_DETAIL (ARCH_GUARD_PROT ? MAPS_DETAILED : MAPS_BRIEF)
 
-#include "../system/text.h"
+// The parts of a range that nothing maps.
+struct gaps {
+  unsigned count;
+  struct range ranges[3];
+};
 
 // Only a hint. A mapping there is the first line of maps, and not the hundredth.
 #define LOW_ADDRESS 0x100000
@@ -89,7 +94,8 @@ static bool add_gap(const struct treatment *t, struct gaps *gaps, struct range g
   return true;
 }
 
-struct outcome survey_range(struct treatment *t, struct range range, struct gaps *gaps) {
+// Fails unless RANGE holds only what a loader could have left there for this object.
+static struct outcome survey_range(struct treatment *t, struct range range, struct gaps *gaps) {
   gaps->count = 0;
   struct outcome outcome = learn_about(t, range);
   if (failed(outcome))
@@ -109,7 +115,8 @@ struct outcome survey_range(struct treatment *t, struct range range, struct gaps
                                                               : failure(CAUSE_OTHER_MAPPING);
 }
 
-OUT_OF_LINE const struct region *region_at(const struct treatment *t, uint64_t address) {
+// The mapping at ADDRESS, which survey_range() has just accepted. Null in a gap.
+OUT_OF_LINE static const struct region *region_at(const struct treatment *t, uint64_t address) {
   for (unsigned i = 0; i < t->survey.count; i++)
     if (range_has(t->survey.regions[i].range, address))
       return &t->survey.regions[i];
@@ -138,7 +145,8 @@ static struct descriptor open_if_source(const struct treatment *t, const char *p
   return (struct descriptor){NO_FILE, ESTALE};
 }
 
-struct descriptor open_source(struct treatment *t) {
+// The file that the object's code is mapped from. The treatment keeps and closes it.
+static struct descriptor open_source(struct treatment *t) {
   if (t->source_file.tried)
     return t->source_file.descriptor;
   if (!t->survey.source.inode)

@@ -5,10 +5,18 @@
 // therefore build the new mapping at another address, and one mremap swaps it in under the
 // kernel's lock. A thread that faults meanwhile waits for that lock, and then finds the new pages.
 
-#include "swap.h"
+// A new mapping that is not in its place yet. On failure there is none, and RANGE is empty.
+struct twin {
+  struct outcome outcome;
+  struct range range;
+};
 
-#include "pages.h"
-#include "survey.h"
+static inline struct twin no_twin(struct outcome outcome) {
+  return (struct twin){outcome, {0, 0}};
+}
+
+// Builds a huge, executable twin of the current window.
+typedef struct twin window_builder(struct treatment *t);
 
 // Maps exactly AT if that is free. Kernels before 4.17 take the flag for a hint.
 static int map_if_free(struct range at, int prot, int fd, uint64_t offset) {
@@ -20,10 +28,12 @@ static int map_if_free(struct range at, int prot, int fd, uint64_t offset) {
   return EEXIST;
 }
 
+// A private mapping as large as TARGET, and as far from a window boundary, at a free address.
+// It is anonymous if FD is NO_FILE.
 // Not MAP_FIXED over a reservation: if that fails, there is no telling whose the range then is.
 // So the reservation is given back first, and if another thread takes the room, we try again.
-struct twin map_like(const struct treatment *t, struct range target, int prot, int fd,
-                     uint64_t offset) {
+static struct twin map_like(const struct treatment *t, struct range target, int prot, int fd,
+                            uint64_t offset) {
   uint64_t size = range_size(target), slack = t->image.window_size;
   int error = EEXIST;
   for (int tries = 0; tries < 4 && error == EEXIST; tries++) {
@@ -39,7 +49,8 @@ struct twin map_like(const struct treatment *t, struct range target, int prot, i
   return no_twin(blame(CAUSE_CANNOT_MAP, error));
 }
 
-struct twin keep_if(struct outcome outcome, struct twin twin) {
+// Unmaps TWIN if OUTCOME, that of a step on it, is a failure.
+static struct twin keep_if(struct outcome outcome, struct twin twin) {
   if (failed(twin.outcome) || !failed(outcome))
     return twin;
   sys_munmap(twin.range);
@@ -69,7 +80,9 @@ static int make_move(void *argument) {
   return sys_move(move->from, move->to);
 }
 
-struct outcome swap_in(struct treatment *t, struct twin twin, struct range target) {
+// Puts TWIN in the place of TARGET, all of which is ours to replace. If anything fails, TWIN is
+// unmapped and TARGET is left as it was.
+static struct outcome swap_in(struct treatment *t, struct twin twin, struct range target) {
   twin = rehearse_move(t, twin);
   if (failed(twin.outcome))
     return twin.outcome;
@@ -81,7 +94,8 @@ struct outcome swap_in(struct treatment *t, struct twin twin, struct range targe
   return keep_if(outcome, twin).outcome;
 }
 
-struct outcome replace_window(struct treatment *t, window_builder *build) {
+// Checks that the current window may be replaced, and swaps in what BUILD gives.
+static struct outcome replace_window(struct treatment *t, window_builder *build) {
   struct range window = current_window(t);
   struct gaps gaps;
   struct outcome outcome = survey_range(t, window, &gaps);

@@ -4,11 +4,6 @@
 // of a file. So each method, in the order of the options, gets a turn at the windows that are still
 // small. A method that fails leaves its window as it found it.
 
-#include "../methods/methods.h"
-#include "appearance.h"
-#include "pages.h"
-#include "policy.h"
-
 #include <time.h>
 
 // A collapse can stall in compaction, so the clock is read again after this many windows.
@@ -37,6 +32,7 @@ static bool is_over_budget(const struct options *options, const struct turn *tur
          (now_ns() - turn->started_ns) / 1000000 >= options->budget_ms;
 }
 
+// Each method puts the current window on a huge page, or leaves it as it was.
 static struct outcome apply_method(struct treatment *t, enum method method) {
   switch (method) {
     // The brackets make a missing function an error, and not a warning.
@@ -106,7 +102,8 @@ static void close_lazy_file(const struct lazy_file *file) {
     sys_close(file->descriptor.fd);
 }
 
-OWN_FRAME void treat(struct object *object, struct process_facts *process) {
+// Tries the methods of OBJECT's options on its image, and records in it what came of that.
+OWN_FRAME static void treat(struct object *object, struct process_facts *process) {
   if (object->options.off)
     return;
   uint64_t started_ns = now_ns();

@@ -4,6 +4,7 @@
 
 // What the parts of the stub share while they work on one object. It lives on the stack.
 
+#include "../include/hugealign.h"
 #include "../system/maps.h"
 #include "../system/sys.h"
 #include "object.h"
@@ -66,8 +67,5 @@ static inline struct range window_at(const struct treatment *t, uint64_t start) 
 static inline struct range current_window(const struct treatment *t) {
   return window_at(t, t->window.start);
 }
-
-// Tries the methods of OBJECT's options on its image, and records in it what came of that.
-INTERNAL void treat(struct object *object, struct process_facts *process);
 
 #endif
