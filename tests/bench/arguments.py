@@ -16,10 +16,10 @@ WORKLOADS = (
 ).split()
 HEAP_ARMS = "control heap limit glibc mimalloc jemalloc".split()
 POSTGRES_ARMS = (
-    "control file file+heap shared file+shared ordered ordered+shared ordered+file+shared"
-    " ordered+file+heap+shared"
+    "control file file+heap file+shared ordered ordered+shared ordered+file+shared"
 ).split()
-ARMS = list(dict.fromkeys([*HEAP_ARMS, "code+heap", *POSTGRES_ARMS]))
+ARMS_ON_REQUEST = ["code+heap", "shared", "ordered+file+heap+shared"]
+ARMS = list(dict.fromkeys(HEAP_ARMS + POSTGRES_ARMS + ARMS_ON_REQUEST))
 
 
 def names_among(known: list[str]) -> Callable[[str], list[str]]:

@@ -1,5 +1,6 @@
 """PostgreSQL 17 from its source, with hugealign in the link and no launcher, under pgbench -S."""
 
+import json
 import os
 import shlex
 import signal
@@ -23,9 +24,10 @@ from support.witness import parse_smaps, smaps_of
 from turns import Arm, on_one_cpu
 from workload import Bench, Command, cached, output_of, progress, scratch_directory
 
-SCALE = 10  # a table and an index of 150 MiB
+SCALE, DATA_MIB = 10, 150
 TRANSACTIONS = 30_000
 LONGEST_WARMING_SECONDS = 90
+LOOKS_WITHOUT_CHANGE = 6
 READ_ALL = """set enable_seqscan = off; set enable_bitmapscan = off;
 set max_parallel_workers_per_gather = 0; select sum(abalance) from pgbench_accounts where aid > 0"""
 
@@ -38,18 +40,22 @@ def link(command: list[str], output: Path, *flags: str | Path) -> None:
     copy_on_small_pages(linked, output)
 
 
-def write_link_command_and_order(place: Path) -> None:
+def write_link_command(place: Path) -> None:
     with postgres_build.configured(None) as build:
         output_of("ninja", "-C", build, "src/backend/postgres")
-        line = output_of("ninja", "-C", build, "-t", "commands", "-s", "src/backend/postgres")
+        steps = json.loads(output_of("ninja", "-C", build, "-t", "compdb", "-x"))
+    (line,) = (step["command"] for step in steps if step["output"] == "src/backend/postgres")
     (place / "link").write_text(line)
+
+
+def write_order(command: list[str], place: Path) -> None:
     server, data = Postgres(postgres_build.package()), place / "perf.data"
     try:
-        link(shlex.split(line), server.bin / "plain")
+        link(command, server.bin / "plain")
         with server.serving("plain", {}) as pid:
             server.client("pgbench", "-qi")
             perf = "perf", "record", "-qN", "-ecpu-clock:u", "-F10000", f"-p{pid}", f"-o{data}"
-            load = f"{server.bin}/pgbench -h {server.home} -U postgres -n -t"
+            load = f"{server.bin}/pgbench -h {server.home} -U postgres postgres -n -t"
             script = f"{load} 20000 -S && {load} 20000 -S -M prepared && {load} 3000"
             output_of(*perf, "sh", "-c", script)
         progress(output_of(tool("order"), server.bin / "plain", data, "-o", place / "hot"))
@@ -61,6 +67,8 @@ def flags_of(arm: str, order: Path) -> Command:
     if arm in (BASELINE, "control"):
         return []
     words = arm.split("+")
+    if not set(words) <= {"ordered", "file", "heap", "shared"}:
+        raise ValueError(f"this workload has no arm {arm}")
     options = ",".join(["no-file", *(word for word in words if word != "ordered")])
     return [f"--options={options}", *[f"--order={order}"] * ("ordered" in words)]
 
@@ -92,7 +100,7 @@ class Instance:
 
     def load(self, length: str) -> Command:
         script = 'exec "$@" >/dev/null'  # its figures differ from run to run
-        options = *self.address, "-nS", "-Mprepared", length
+        options = *self.address, "-nS", "-Mprepared", length, "postgres"
         return ["sh", "-c", script, "sh", self.bin / "pgbench", *options]
 
     def busiest_backend(self) -> Backend:
@@ -107,9 +115,15 @@ class Instance:
         return max(found, key=lambda backend: backend.buffers)
 
 
+def is_warm(arm: str, looks: list[Backend]) -> bool:
+    """Whether most buffers are mapped, and with shared, are huge and have stopped becoming so."""
+    now, earlier = looks[-1], looks[-LOOKS_WITHOUT_CHANGE:][0]
+    is_huge = earlier.huge_buffers == now.huge_buffers > 0.8 * now.buffers
+    return now.buffers > 0.9 * DATA_MIB and (is_huge or "shared" not in arm)
+
+
 def warm_up(instances: dict[str, Instance]) -> dict[str, Backend]:
-    """Loads each server until a backend has mapped most buffers, on huge pages if it is to."""
-    seen = {}
+    seen: dict[str, list[Backend]] = {arm: [] for arm in instances}
     deadline = time.monotonic() + LONGEST_WARMING_SECONDS
     with ExitStack() as cleanup:
         loads = {}
@@ -119,24 +133,24 @@ def warm_up(instances: dict[str, Instance]) -> dict[str, Backend]:
         while loads:
             time.sleep(0.5)
             for arm in list(loads):
-                seen[arm] = backend = instances[arm].busiest_backend()
-                is_huge = backend.huge_buffers >= 0.9 * backend.buffers or "shared" not in arm
-                if backend.buffers > 14 * SCALE and is_huge or time.monotonic() > deadline:
-                    progress(f"{arm}: {backend}")
+                seen[arm].append(instances[arm].busiest_backend())
+                if is_warm(arm, seen[arm]) or time.monotonic() > deadline:
+                    progress(f"{arm}: {seen[arm][-1]}")
                     loads.pop(arm).terminate()
-    return seen
+    return {arm: looks[-1] for arm, looks in seen.items()}
 
 
 def postgres(arguments: Namespace, condition: Condition) -> list[Row]:
-    arms = [BASELINE, *(arm for arm in POSTGRES_ARMS if arm in (arguments.arm or POSTGRES_ARMS))]
+    arms = [BASELINE, *dict.fromkeys(arguments.arm or POSTGRES_ARMS)]
     package = postgres_build.package()
-    made = cached("postgres", write_link_command_and_order, postgres_build.HOME / "request")
-    command = shlex.split((made / "link").read_text())
+    line = cached("postgres-link", write_link_command, postgres_build.HOME / "request") / "link"
+    command = [word for word in shlex.split(line.read_text()) if "HUGEALIGN" not in word]
+    order = cached("postgres-order", lambda place: write_order(command, place), line) / "hot"
     with scratch_directory() as place, ExitStack() as cleanup:
         server = make_servers(Bench(place, cleanup), SCALE, package, len(arms))
         for number, arm in enumerate(arms):
             progress(f"linking {arm}")
-            link(command, server.bin / f"postgres-{number}", *flags_of(arm, made / "hot"))
+            link(command, server.bin / f"postgres-{number}", *flags_of(arm, order))
         os.sync()
         instances = {arm: Instance(server, number, cleanup) for number, arm in enumerate(arms)}
         backends = warm_up(instances)
