@@ -176,3 +176,19 @@ def test_upgrade_between_reading_and_mounting(big, public):
     gdb = "gdb", "-batch", "-nx", *(word for step in steps for word in ("-ex", step))
     done = run(*gdb, "--args", *staged(), big, "upgraded", stderr=subprocess.STDOUT)
     assert "changed while it was being copied" in done.stdout and "upgraded\n" in done.stdout
+
+
+def test_benchmark_runs_a_files_loader_as_the_user(public):
+    """The file names the loader that is asked for its libraries."""
+    need_root()
+    source = """#include <stdio.h>
+        #include <unistd.h>
+        int main(void) { return fprintf(fopen(LOG, "a"), "%d\\n", geteuid()) < 0; }"""
+    log = public / "log"
+    log.touch()
+    log.chmod(0o666)
+    run("gcc", "-static", f'-DLOG="{log}"', "-xc", "-", "-o", public / "loader", input=source)
+    loader = f"-Wl,--dynamic-linker={public}/loader"
+    run("gcc", loader, "-xc", "-", "-o", public / "p", input="int main(void) {}")
+    run(tool("bench"), "--user=nobody", "--rounds=1", f"--with={public}/p", "true", cwd="/")
+    assert set(log.read_text().split()) == {str(NOBODY)}

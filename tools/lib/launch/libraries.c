@@ -13,8 +13,10 @@
 #include "lib/proc/system.h"
 #include "lib/stage/rehearsal.h"
 #include <fcntl.h>
+#include <grp.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 // A library names no loader, and is taken to share ours. Null if PATH needs no library.
@@ -35,10 +37,18 @@ struct question {
   const struct identity *user;
 };
 
+// Not by become(), since libcap-ng would bring the user database into a static doctor. The exec
+// that follows leaves an ordinary user only the ambient capabilities.
+static bool take_on_ids(const struct identity *user) {
+  return !user->name || (prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) == 0 &&
+                         setgroups(user->group_count, user->groups) == 0 &&
+                         setgid(user->gid) == 0 && setuid(user->uid) == 0);
+}
+
 static int ask_loader(const void *argument) {
   const struct question *question = argument;
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-  if (!become(question->user))
+  if (take_on_ids(question->user))
     execl(question->loader, question->loader, "--list", question->path, NULL);
   return 1;
 }

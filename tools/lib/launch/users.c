@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 //
-// All that reads the user database, which a static program cannot link.
+// What the user database says of the user that a command is to run as.
 
 #include "identity.h"
 #include "lib/base/text.h"
