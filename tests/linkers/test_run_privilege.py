@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import need, need_root, run, running
+from support.commands import need, need_root, run, running, tool
 from support.launching import (
     AS_NOBODY,
     NOBODY,
