@@ -120,7 +120,7 @@ process, and can take minutes in a busy one. Progress is shown on a terminal, an
 it is safe to interrupt.
 
 A watcher looks every 5 seconds, or less often where looking would take more than
-0.5% of a CPU. It does not read the page tables of a process that has had no
+0.5% of a CPU in the long run. It does not read the page tables of a process that has had no
 page fault since its last complete pass.
 
 # JSON

@@ -3,95 +3,85 @@
 #include "cgroup.h"
 
 #include "lib/base/text.h"
+#include "runtime/plan/cgroup_walk.h"
 #include "system.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-// Version 1 writes "no limit" as a number just below 2^63.
-#define NO_LIMIT (UINT64_C(1) << 62)
-
 // Within 5% of a limit, even the 3% that collapsing may add is too much.
 #define MARGIN_DIVISOR 20
 
-// What of the cgroup's memory cannot be reclaimed. The page cache counts too, but gives way.
-static uint64_t memory_kept_by(const char *directory) {
-  static const char *const kinds[] = {"anon ", "shmem ", "total_rss "};
-  const char *usage = read_text(format("%s/memory.stat", directory));
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < COUNT_OF(kinds); i++)
-    bytes += number_in(line_value(usage, kinds[i]), 0);
-  return bytes;
+static uint64_t number_in_file(const char *folder, const char *file, const char *key,
+                               uint64_t absent) {
+  return number_in(line_value(read_text(format("%s/%s", folder, file)), key), absent);
 }
 
-enum measure { WHOLE_LIMIT, WHAT_IS_LEFT, WHAT_IS_LEFT_BELOW_MARGIN };
+// The limit of one cgroup, or what is left of it.
+typedef struct cgroup_limit measure(const struct cgroup *group, uint64_t argument);
 
-static void tighten(struct limit *limit, const char *mount, const char *group, const char *file,
-                    const char *unlimited, enum measure measure) {
-  char *level = group ? (char *)format("%s/", group) : NULL;
-  for (char *slash; level && (slash = strrchr(level, '/'));) {
-    *slash = '\0';
-    const char *directory = format("%s%s", mount, strcmp(level, "/") ? level : "");
-    const char *path = format("%s/%s", directory, file);
-    uint64_t bytes = number_in(read_text(path), NO_LIMIT);
-    if (bytes < NO_LIMIT && measure == WHAT_IS_LEFT_BELOW_MARGIN)
-      bytes -= bytes / MARGIN_DIVISOR;
-    if (bytes < NO_LIMIT && measure != WHOLE_LIMIT)
-      bytes -= min_u64(bytes, memory_kept_by(directory));
-    if (bytes < limit->bytes)
-      *limit = (struct limit){bytes, path, unlimited};
+static struct limit tightest(const char *groups, const char *controller, measure *measure,
+                             uint64_t argument) {
+  struct limit limit = {NO_CGROUP_LIMIT, NULL, NULL};
+  struct cgroup group = {.number = number_in_file};
+  char *rest = copy_text(groups);
+  for (const char *line; (line = strsep(&rest, "\n"));) {
+    for (start_cgroup_walk(&group, line, controller); next_cgroup(&group);) {
+      struct cgroup_limit own = measure(&group, argument);
+      if (own.bytes < limit.bytes)
+        limit = (struct limit){own.bytes, format("%s/%s", group.folder, own.file),
+                               group.is_version_1 ? "-1" : "max"};
+    }
   }
-}
-
-static struct limit find_limit(const char *groups, const char *controller, const char *stem,
-                               enum measure measure) {
-  struct limit limit = {NO_LIMIT, NULL, NULL};
-  const char *key = format(":%s:", controller);
-  const char *old_style = strstr(groups, key);
-  tighten(&limit, "/sys/fs/cgroup", line_value(groups, "0::"), format("%s.max", stem), "max",
-          measure);
-  if (old_style)
-    tighten(&limit, format("/sys/fs/cgroup/%s", controller), line_value(old_style, key),
-            format("%s.limit_in_bytes", stem), "-1", measure);
   return limit;
 }
 
-static const char *own_groups(void) {
-  return read_text("/proc/self/cgroup");
+static struct cgroup_limit whole_memory(const struct cgroup *group, uint64_t unused) {
+  (void)unused;
+  return cgroup_memory_limit(group);
+}
+
+static struct cgroup_limit memory_left_in(const struct cgroup *group, uint64_t margins) {
+  struct cgroup_limit limit = cgroup_memory_limit(group);
+  if (limit.bytes < NO_CGROUP_LIMIT)
+    limit.bytes -=
+        min_u64(limit.bytes, cgroup_memory_kept(group) + limit.bytes / MARGIN_DIVISOR * margins);
+  return limit;
+}
+
+static struct cgroup_limit whole_hugetlb(const struct cgroup *group, uint64_t page_size) {
+  int power = unit_power(page_size);
+  const char *stem = format("hugetlb.%" PRIu64 "%cB", page_size >> 10 * power, " KMG"[power]);
+  const char *ending = group->is_version_1 ? "limit_in_bytes" : "max";
+  struct cgroup_limit faults = cgroup_limit_in(group, format("%s.%s", stem, ending));
+  struct cgroup_limit reservations = cgroup_limit_in(group, format("%s.rsvd.%s", stem, ending));
+  return faults.bytes <= reservations.bytes ? faults : reservations;
 }
 
 struct limit memory_limit(void) {
-  return find_limit(own_groups(), "memory", "memory", WHOLE_LIMIT);
+  return tightest(read_text("/proc/self/cgroup"), "memory", whole_memory, 0);
 }
 
 struct limit hugetlb_limit(uint64_t page_size) {
-  int power = unit_power(page_size);
-  const char *stem = format("hugetlb.%" PRIu64 "%cB", page_size >> 10 * power, " KMG"[power]);
-  struct limit on_faults = find_limit(own_groups(), "hugetlb", stem, WHOLE_LIMIT);
-  struct limit on_reservations =
-      find_limit(own_groups(), "hugetlb", format("%s.rsvd", stem), WHOLE_LIMIT);
-  return on_faults.bytes <= on_reservations.bytes ? on_faults : on_reservations;
+  return tightest(read_text("/proc/self/cgroup"), "hugetlb", whole_hugetlb, page_size);
 }
 
-static struct limit memory_left(const char *groups, enum measure measure) {
-  const char *machine = read_text("/proc/meminfo");
-  uint64_t in_machine = number_in(line_value(machine, "MemAvailable:"), NO_LIMIT >> 10) << 10;
-  uint64_t margin = (number_in(line_value(machine, "MemTotal:"), 0) << 10) / MARGIN_DIVISOR;
-  if (measure == WHAT_IS_LEFT_BELOW_MARGIN)
-    in_machine -= min_u64(in_machine, margin);
-  struct limit limit = find_limit(groups, "memory", "memory", measure);
-  // Past this one a process is not killed, but throttled until it might as well be.
-  tighten(&limit, "/sys/fs/cgroup", line_value(groups, "0::"), "memory.high", "max", measure);
-  return limit.bytes < in_machine ? limit : (struct limit){in_machine, NULL, NULL};
+static struct limit memory_left(const char *groups, bool keeps_margin) {
+  uint64_t left = number_in_file("/proc", "meminfo", "MemAvailable:", NO_CGROUP_LIMIT >> 10) << 10;
+  if (keeps_margin)
+    left -=
+        min_u64(left, (number_in_file("/proc", "meminfo", "MemTotal:", 0) << 10) / MARGIN_DIVISOR);
+  struct limit limit = tightest(groups, "memory", memory_left_in, keeps_margin);
+  return limit.bytes < left ? limit : (struct limit){left, NULL, NULL};
 }
 
 struct limit memory_to_spare(void) {
-  return memory_left(own_groups(), WHAT_IS_LEFT);
+  return memory_left(read_text("/proc/self/cgroup"), false);
 }
 
 enum answer is_near_memory_limit(int pid) {
   const char *groups = read_text(format("/proc/%d/cgroup", pid));
   if (strstr(groups, ":/../") || strstr(groups, ":/..\n"))
     return UNKNOWN;
-  return memory_left(groups, WHAT_IS_LEFT_BELOW_MARGIN).bytes < 2 * thp_size() ? YES : NO;
+  return memory_left(groups, true).bytes < 2 * thp_size() ? YES : NO;
 }

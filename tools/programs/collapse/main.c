@@ -20,9 +20,11 @@
 // A collapse takes seconds of use to pay for itself.
 #define LEAST_AGE (10 * SECOND)
 
-// Between rounds. Looking for work takes at most one part in LOOKING_DIVISOR of a CPU.
+// Between rounds. Looking for work takes at most one part in LOOKING_DIVISOR of a CPU, after a
+// first LOOKING_CREDIT that a quiet time earns again.
 #define LEAST_PERIOD (5 * SECOND)
 #define LOOKING_DIVISOR 200
+#define LOOKING_CREDIT (2 * SECOND)
 
 // After the kernel found no huge page. Each further try would compact memory in vain.
 #define SHORTAGE_PERIOD (60 * SECOND)
@@ -237,7 +239,7 @@ int main(int argc, char **argv) {
   if (cause.kind)
     die("%s", cause_text(cause));
   hold_named_processes(&request);
-  for (;;) {
+  for (int64_t credit = LOOKING_CREDIT;;) {
     struct scope scope = open_scope();
     uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     round.collapse_cpu_time = 0;
@@ -251,7 +253,10 @@ int main(int argc, char **argv) {
     if (!request.watches || !has_future(&request, &round))
       return status;
     uint64_t looking = clock_ns(CLOCK_THREAD_CPUTIME_ID) - start - round.collapse_cpu_time;
-    sleep_ns(max_u64(round.is_short_of_pages ? SHORTAGE_PERIOD : LEAST_PERIOD,
-                     looking * LOOKING_DIVISOR));
+    credit -= (int64_t)looking;
+    uint64_t period = max_u64(round.is_short_of_pages ? SHORTAGE_PERIOD : LEAST_PERIOD,
+                              credit < 0 ? -credit * LOOKING_DIVISOR : 0);
+    sleep_ns(period);
+    credit = (int64_t)min_u64(credit + period / LOOKING_DIVISOR, LOOKING_CREDIT);
   }
 }

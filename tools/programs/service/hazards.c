@@ -19,9 +19,10 @@ static const char *const further_commands[] = {"ExecCondition", "ExecStartPre", 
 
 // What either of our libraries may call, less what systemd always allows.
 static const char *const library_calls[] = {
-    "close",   "fadvise64", "fcntl",        "fdatasync", "fstat",      "fstatfs", "ftruncate",
-    "ioctl",   "madvise",   "memfd_create", "mremap",    "newfstatat", "openat",  "prctl",
-    "pread64", "pwrite64",  "read",         "shmctl",    "write"};
+    "close",          "fadvise64",       "fcntl",  "fdatasync", "fstat",        "fstatfs",
+    "ftruncate",      "getrusage",       "ioctl",  "madvise",   "memfd_create", "mremap",
+    "newfstatat",     "openat",          "prctl",  "pread64",   "pwrite64",     "read",
+    "rt_sigprocmask", "rt_sigtimedwait", "shmctl", "statx",     "write"};
 
 static const char *first_set(const struct service *service, const char *const *keys, size_t count) {
   for (size_t i = 0; i < count; i++)
