@@ -13,6 +13,20 @@ AWAIT = """await() {
   until "$@"; do [ "$(date +%s)" -lt $deadline ] || return 1; sleep 0.3; done
 }
 """
+# What must be the same as for the stock service, of its main process.
+MANNER = r"""cd /proc/$(main)
+[ ! ns/mnt -ef /proc/1/ns/mnt ] || echo the host namespace
+awk '$5 !~ /^.run.(docker|credentials)/ { print $5 }' mountinfo | sort
+sed -z 's/=.*//' environ | tr '\0' ' '
+awk '$6 ~ /^\// { print $6 } /^VmFlags.* hg/ { print "advised" }' smaps | sort -u
+grep -E '^(Uid|Gid|Cap...|NoNewPrivs|Seccomp.*):' status"""
+
+
+def await_huge_heap(mebibytes):
+    return f"""is_huge() {{
+        awk '/^AnonHugePages/ {{ kib += $2 }} END {{ exit kib < {mebibytes} * 1024 }}' \\
+          $(printf '/proc/%s/smaps_rollup ' $(pids)) || ! sleep 3
+    }}; await is_huge"""
 
 
 class Service:
@@ -53,24 +67,10 @@ class Service:
         return lacks
 
     def await_huge_heap(self, mebibytes=48):
-        self.run(
-            f"""is_huge() {{
-              for p in $(pids); do cat /proc/$p/smaps_rollup; done 2>/dev/null |
-                awk '/^AnonHugePages/ {{ kib += $2 }} END {{ exit kib < {mebibytes} * 1024 }}' ||
-                ! sleep 2
-            }}; await is_huge"""
-        )
+        self.run(await_huge_heap(mebibytes))
 
     def manner(self):
-        """What must be the same as for the stock service, of its main process."""
-        return self.output(
-            r"""cd /proc/$(main)
-            [ "$(readlink ns/mnt)" != "$(readlink /proc/1/ns/mnt)" ] || echo the host namespace
-            cut -d' ' -f5 mountinfo | grep -v '^/run/\(docker\|credentials\)' | sort
-            tr '\0' '\n' <environ | sed 's/=.*//' | sort
-            awk '$6 ~ /^\// { print $6 }' maps | sort -u
-            grep -E '^(Uid|Gid|Cap...|NoNewPrivs|Seccomp.*):' status; grep -c 'VmFlags.* hg' smaps || :"""
-        )
+        return self.output(MANNER)
 
     def mappings(self):
         """Those of all of its processes."""

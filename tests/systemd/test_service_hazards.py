@@ -1,9 +1,11 @@
 """Units that a mount namespace, a preloaded library or MADV_HUGEPAGE would harm."""
 
+import re
+
 import pytest
 
 from support.commands import MIB
-from support.services import BIG, Service, traces
+from support.services import BIG, MANNER, Service, await_huge_heap, traces
 
 pytestmark = pytest.mark.xdist_group("systemd")
 NARROW_FILTER = "SystemCallFilter=@basic-io @file-system @network-io @process @signal"
@@ -12,16 +14,20 @@ MOUNTS_ITS_VOLUME = (
     "ExecStartPost=touch /srv/volume/data"
 )
 UNITS = {
-    "app-mounts": f"ExecStart={BIG}\n{MOUNTS_ITS_VOLUME}",
-    "app-filter": f"ExecStart={BIG}\nUser=daemon\n{NARROW_FILTER}",
-    "app-sparse": f"ExecStart={BIG} sparse\nUser=daemon\nMemoryMax=300M",
-    "app-proc": f"ExecStart={BIG}\nUser=daemon\nProcSubset=pid\nProtectProc=invisible",
-    "app-armor": f"ExecStart={BIG}\nUser=daemon\nAppArmorProfile=app",
-    "app-run": f"ExecStart={BIG}\nUser=daemon\nType=exec\nTemporaryFileSystem=/run:ro",
+    "mounts": f"User=root\n{MOUNTS_ITS_VOLUME}",
+    "filter": NARROW_FILTER,
+    "sparse": f"ExecStart=\nExecStart={BIG} sparse\nMemoryMax=300M",
+    "proc": "ProcSubset=pid\nProtectProc=invisible",
+    "armor": "AppArmorProfile=app",
+    "run": "TemporaryFileSystem=/run:ro\nBindPaths=/run/systemd/notify",
 }
 PROFILE = f"""profile app flags=(attach_disconnected) {{
   {BIG} mr, /usr/lib/x86_64-linux-gnu/* mr, /etc/ld.so.* r, /run/systemd/** w, unix, signal,
 }}"""
+
+
+def summed(smaps, key):
+    return sum(map(int, re.findall(rf"^{key}: *(\d+)", smaps, re.M)))
 
 
 def resident(service):
@@ -29,28 +35,40 @@ def resident(service):
 
 
 def install(app, *names):
-    app.run(f"mkdir -p /srv/volume; echo '{PROFILE}' | apparmor_parser -r")
-    return [Service(app.machine, f"{name}.service").install(UNITS[name]) for name in names]
+    """As instances of one template, so that one command enables them all."""
+    script = f"""mkdir -p /srv/volume; echo '{PROFILE}' | apparmor_parser -r
+        cd /etc/systemd/system; printf '[Service]\\nType=notify\\nExecStart={BIG}\\nUser=daemon' >app@.service"""
+    for name in names:
+        script += f"""
+            mkdir app@{name}.service.d
+            cat >app@{name}.service.d/own.conf <<'END'\n[Service]\n{UNITS[name]}\nEND"""
+    app.run(script)
+    return Service(app.machine, "app@.service"), " ".join(f"app@{name}" for name in names)
+
+
+def for_each(template, script):
+    """What SCRIPT prints for each of UNITS."""
+    names = " ".join(f"app@{name}.service" for name in UNITS)
+    output = template.output(f"for unit in {names}; do ({script}); echo ==; done")
+    return dict(zip(UNITS, output.split("==")))
 
 
 def test_by_default_each_is_the_stock_service_with_a_huge_heap(app):
-    """All at once, since the watchers take their time."""
-    services = install(app, *UNITS)
-    names = " ".join(UNITS)
+    template, names = install(app, *UNITS)
     app.run(f"systemctl start {names}; sleep 3")
-    stock = [(s.manner(), resident(s), s.output("main")) for s in services]
-    assert all(s.huge_parts() == set() for s in services)
-    for service in services:
-        service.enable()
-    for service, (_, size, pid) in zip(services, stock):
-        service.await_huge_heap()
-        assert service.output("main") == pid and service.lacks() == {}, service.name
-        assert resident(service) < size * 1.03, service.name
+    memory = "for p in $(pids); do cat /proc/$p/smaps_rollup; done"
+    stock, before = for_each(template, MANNER), for_each(template, memory)
+    template.enable()
+    after = for_each(template, f"{await_huge_heap(48)}; {memory}")
+    for name in UNITS:
+        assert summed(before[name], "AnonHugePages") == 0, name
+        assert summed(after[name], "Anonymous") < summed(before[name], "Anonymous") * 1.03, name
+        assert before[name].split()[0] == after[name].split()[0], "it was restarted"
+    assert template.lacks() == {}
 
     app.run(f"rm /srv/volume/data; systemctl restart {names}; test -e /srv/volume/data")
-    for service, (manner, _, _) in zip(services, stock):
-        service.await_huge_heap()
-        assert service.manner() == manner, service.name
+    assert for_each(template, MANNER) == stock
+    Service(app.machine, "app@mounts.service").await_huge_heap()
     app.run("umount /srv/volume; test ! -e /srv/volume/data")
 
 
@@ -109,7 +127,8 @@ def test_no_companion_for_each_connection_or_run(app):
 
 def test_a_filter_that_is_added_later_keeps_the_library_out(app):
     app.enable("--shared")
-    app.install(UNITS["app-filter"]).run("systemctl daemon-reload; systemctl start app")
+    app.install(f"ExecStart={BIG}\nUser=daemon\n{NARROW_FILTER}")
+    app.run("systemctl daemon-reload; systemctl start app")
     assert app.lacks() == {"shared": "not-prepared"} and "SystemCallFilter=" in app.journal()
 
 
@@ -122,10 +141,12 @@ def test_shared_memory_can_be_made_executable(app, settings):
 
 
 def test_shared_memory_in_a_sandbox_is_huge_or_has_a_cause(app):
-    for service in install(app, "app-proc", "app-armor", "app-run"):
-        service.enable("--shared")
-        service.run('systemctl start "$unit"; sleep 3')
-        assert ("shared" in service.huge_parts()) == (service.lacks() == {}), service.name
+    template, names = install(app, "proc", "armor", "run")
+    template.enable("--shared")
+    app.run(f"systemctl start {names}")
+    for name in names.split():
+        service = Service(app.machine, f"{name}.service")
+        assert ("shared" in service.huge_parts()) == (service.lacks() == {}), name
 
 
 def test_the_wrapper_of_postgresql_names_the_server_and_that_tells_of_more(app):
