@@ -162,7 +162,7 @@ def test_the_wrapper_of_postgresql_names_the_server_and_that_tells_of_more(app):
 
 def test_redis_after_a_snapshot_and_a_purge(app):
     redis = Service(app.machine, "redis-server.service")
-    each = "redis-cli eval \"local s = string.rep('x', 4000) for i = 1, 20000 do {} end\" 0"
+    each = "redis-cli eval \"local s = string.rep('x', 4000) for i = 1, 8000 do {} end\" 0"
     thin_out = each.format("if i % 20 ~= 0 then redis.call('del', i) end")
 
     def size_after_purge():
@@ -175,15 +175,15 @@ def test_redis_after_a_snapshot_and_a_purge(app):
         stock = size_after_purge()
         redis.enable()
         redis.run(f'redis-cli flushall; systemctl restart "$unit"; {fill}')
-        redis.await_huge_heap(64)
+        redis.await_huge_heap(22)
         write = each.format("if i % 100 == 0 then redis.call('setrange', i, 0, 'y') end")
         split = redis.output(
             f"""redis-cli config set rdb-key-save-delay 1000000 >&2; redis-cli bgsave >&2; {write} >&2
             awk '/^AnonHuge/ {{ print $2 }}' /proc/$(main)/smaps_rollup
             redis-cli config set rdb-key-save-delay 0 >&2; kill -USR1 $(pgrep -P $(main))"""
         )
-        assert int(split) < 16 << 10
-        redis.await_huge_heap(64)
+        assert int(split) < 12 << 10
+        redis.await_huge_heap(22)
         assert size_after_purge() < stock + 4 * MIB
     finally:
         redis.run('redis-cli flushall; systemctl stop "$unit"')

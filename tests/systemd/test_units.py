@@ -34,6 +34,8 @@ def test_only_what_is_named_is_enabled(app, words, parts):
     app.restart()
     assert app.huge_parts() == parts
     assert app.lacks() == {}
+    (unit,) = json.loads(app.output("hugealign-status --by unit --format json $(main)"))["units"]
+    assert unit["heap"]["missing_bytes"] == 0
 
 
 def test_pack_loads_the_library_and_leaves_the_heap_to_the_watcher(app):

@@ -3,6 +3,8 @@
 #include "inspection.h"
 
 #include "lib/base/text.h"
+#include "lib/proc/cgroup.h"
+#include "lib/proc/enabled.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
@@ -30,6 +32,8 @@ static const char *words_of_library(int pid, const struct object *library) {
   if (!words)
     words = read_small_file(format("/proc/%d/root%s/" DATA_SETTINGS_FILE, pid,
                                    dirname(copy_text(plain_path(library)))));
+  if (!words) // a service loads it through a link, and the mapping does not show that
+    words = read_small_file(format(FOLDER_PREFIX "%s/" DATA_SETTINGS_FILE, unit_of_process(pid)));
   return words ? words : "heap";
 }
 

@@ -30,10 +30,6 @@ struct units {
   size_t count;
 };
 
-// The unit that the cgroup at PATH belongs to.
-const char *unit_of_cgroup(const char *path);
-const char *unit_of_process(int pid);
-
 // Adds it if it is new. The pointer holds until the next one is added.
 struct unit *unit_named(struct units *units, const char *name);
 

@@ -22,4 +22,8 @@ struct limit memory_to_spare(void);
 // outside our cgroup namespace.
 enum answer is_near_memory_limit(int pid);
 
+// The service or container that the cgroup at PATH belongs to.
+const char *unit_of_cgroup(const char *path);
+const char *unit_of_process(int pid);
+
 #endif

@@ -5,6 +5,7 @@
 #include "lib/cli/arguments.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
+#include "lib/proc/cgroup.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
 #include "metrics.h"

@@ -8,9 +8,9 @@
 //   /user.slice/user-1000.slice/session-7.scope                       user-1000.slice
 //   /kubepods/burstable/podUID/ID                                     kubepods/burstable/podUID/ID
 
+#include "cgroup.h"
 #include "lib/base/text.h"
-#include "lib/proc/system.h"
-#include "units.h"
+#include "system.h"
 
 #include <fnmatch.h>
 #include <string.h>
