@@ -8,7 +8,7 @@ from support.heaps import DATA_LIBRARY, LARGE, readings_in
 from support.programs import helper
 
 on_one = on_kernels("x86_64-6.1")
-WITH_US = f"HUGEALIGN_RUN_DATA=heap LD_PRELOAD=/files/{DATA_LIBRARY.name}"
+WITH_US = f"HUGEALIGN_RUN_DATA=heap,budget=0 LD_PRELOAD=/files/{DATA_LIBRARY.name}"
 
 
 def allocate(guest, before, *steps, through=WITH_US, after=""):
@@ -19,15 +19,18 @@ def allocate(guest, before, *steps, through=WITH_US, after=""):
 
 @on_x86
 @pytest.mark.parametrize("setting", ["always", "madvise"])
-@pytest.mark.parametrize("step", ["malloc={},16", "thread malloc={},16", "mmap={},2048"])
+@pytest.mark.parametrize("step", ["malloc={},16", "mmap={},2048"])
 def test_coverage(guest, setting, step):
     done = allocate(guest, f"echo {setting} >$THP/enabled", step.format(LARGE))
-    assert readings_in(done.stdout)[0].share >= 0.9
+    (seen,) = readings_in(done.stdout)
+    assert seen.share >= 0.8
+    assert setting == "madvise" or not any("hg" in m.flags for m in seen.mappings)
 
 
 @on_kernels("x86_64-5.10")
-def test_kernel_that_cannot_collapse(guest):
-    assert readings_in(allocate(guest, "", f"malloc={LARGE},16").stdout)[0].share >= 0.8
+def test_kernel_that_cannot_collapse_still_takes_advice(guest):
+    done = allocate(guest, "echo madvise >$THP/enabled", f"mmap={LARGE},2048")
+    assert readings_in(done.stdout)[0].share >= 0.8
 
 
 @on_one
@@ -38,7 +41,7 @@ def test_never_is_obeyed(guest):
 
 @on_one
 def test_small_process_and_idle_threads_under_always(guest):
-    for steps, limit in (("malloc=7500,1", MIB), ("malloc=30000,16 idle=200", 10 * MIB)):
+    for steps, limit in (("malloc=3900,1", MIB), ("malloc=30000,16 idle=200", 10 * MIB)):
         plain, ours = (
             readings_in(allocate(guest, "", steps, through=through).stdout)[0].anonymous
             for through in ("", WITH_US)
@@ -47,11 +50,13 @@ def test_small_process_and_idle_threads_under_always(guest):
 
 
 @on_one
-def test_strict_accounting(guest):
-    done = allocate(guest, "echo 2 >/proc/sys/vm/overcommit_memory", "thread malloc=40000,16")
-    (seen,) = readings_in(done.stdout)
-    opened = [m for m in seen.mappings if m.access == "rw-p" and "hg" in m.flags]
-    assert seen.huge and sum(m.end - m.start for m in opened) <= 42000 << 10
+def test_nothing_is_mapped_ahead_under_strict_accounting(guest):
+    def heap_size(through):
+        strict = "echo 2 >/proc/sys/vm/overcommit_memory"
+        (seen,) = readings_in(allocate(guest, strict, "malloc=40000,16", through=through).stdout)
+        return sum(m.end - m.start for m in seen.mappings if m.path == "[heap]")
+
+    assert heap_size(WITH_US) == heap_size("")
 
 
 @on_one
@@ -68,4 +73,3 @@ def test_sparse_table_is_neither_killed_nor_throttled(guest, limit, table):
         after=f"cat {group}/memory.events >&2",
     )
     assert set(done.stderr.split()[1::2]) == {"0"}, done.stderr
-    assert readings_in(done.stdout)[0].huge

@@ -12,7 +12,7 @@ from support.guest import on_kernels, owned_by_root
 from support.runtimes import RUNTIMES, WATCHER, huge_share, largest_small_mappings
 
 # The others get their memory as one of these does.
-IN_A_GUEST = sorted(RUNTIMES.keys() - {"perl", "clang"})
+IN_A_GUEST = ["perl", "php", "redis"]
 
 
 def with_libraries(paths):
@@ -56,6 +56,6 @@ def smaps_in(guest, job, directory, launcher):
 @pytest.mark.parametrize("name", IN_A_GUEST)
 def test_most_of_the_heap_is_huge(guest, tmp_path, name):
     prepare, least = RUNTIMES[name]
-    launcher = [tool("run"), "--code=none", "--heap", "--"]
+    launcher = [tool("run"), "--options=budget=0", "--"]
     smaps = smaps_in(guest, prepare(tmp_path), tmp_path, launcher)
     assert huge_share(smaps) >= least, largest_small_mappings(smaps)

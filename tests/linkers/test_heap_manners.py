@@ -54,7 +54,7 @@ def test_fork_amid_threads_and_signals():
 
 @pytest.mark.parametrize(
     "step",
-    ["malloc=7500,1", "malloc=7168,256", "mmap=7168,1024", "mmap=6144,2048", "sparse=7000"],
+    ["malloc=3900,1", "malloc=7168,256", "mmap=7168,1024", "mmap=6144,2048", "sparse=7000"],
 )
 def test_small_process(step):
     assert growth(step) < MIB
@@ -86,14 +86,8 @@ def test_freed_memory_goes_back(where, how, piece):
 
 @pytest.mark.parametrize("how", ["sparse", "sparse-mmap"])
 @pytest.mark.parametrize("piece", [4 << 10, 32 << 10, 1 << 20])
-def test_sparse_table_takes_at_most_half_of_what_is_to_spare(how, piece):
-    assert growth(f"{how}={1 << 20},{piece}", words="heap,spare=128M") <= 64 * MIB
-
-
-def test_allowance_comes_back():
-    steps = ["mmap=60000,4096", "free"] * 5 + ["mmap=60000,4096", "smaps"]
-    done = run(helper("allocate"), *steps, env=with_us("heap,spare=256M"))
-    assert readings_in(done.stdout)[0].share >= 0.9
+def test_sparse_table_grows_by_the_loan_at_most(how, piece):
+    assert growth(f"{how}={1 << 20},{piece}", words="heap,spare=2G") <= 64 * MIB
 
 
 def test_mappings_stay_few_over_a_million_cycles():

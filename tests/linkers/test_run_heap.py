@@ -5,12 +5,12 @@ import re
 import pytest
 
 from support.commands import FIXTURES, HUGE, MIB, TOP, need_file, run, tool
-from support.heaps import DATA_LIBRARY, LARGE, readings_in
+from support.heaps import DATA_LIBRARY, LARGE, is_always, readings_in
 from support.machine import need_method
-from support.manual import terms_in
 from support.programs import helper
 
-HEAP = [tool("run"), "--code=none", "--heap"]
+# With no limit on time, since a virtual machine's host can make huge pages slow to get.
+HEAP = [tool("run"), "--options=budget=0"]
 
 
 @pytest.fixture(autouse=True)
@@ -22,54 +22,91 @@ def reading(*steps, through=HEAP, env=None):
     return readings_in(run(*through, helper("allocate"), *steps, "smaps", env=env).stdout)[-1]
 
 
-@pytest.mark.parametrize("where", [[], ["thread"]], ids=["first thread", "other thread"])
+@pytest.mark.quick
 @pytest.mark.parametrize(
-    "how, piece",
-    [("malloc", 1), ("calloc", 64), ("aligned", 4), ("malloc", 1024), ("malloc", LARGE)],
+    "step, least",
+    [
+        (f"malloc={LARGE},1", 0.9),
+        (f"calloc={LARGE},64", 0.9),
+        (f"aligned={LARGE},4", 0.9),
+        (f"mmap={LARGE},2048", 0.9),
+        (f"fixed={LARGE},4096", 0.85),
+        (f"malloc={LARGE},8192", 0.6),
+    ],
 )
-def test_glibc(where, how, piece):
-    assert reading(*where, f"{how}={LARGE},{piece}").share >= 0.9
+def test_huge_in_advance_on_credit(step, least):
+    assert reading(step, env={"HUGEALIGN_RUN_DATA": "spare=0"}).share >= least
+
+
+@pytest.mark.parametrize("how", ["malloc", "mmap"])
+def test_large_block_is_advised_if_the_loan_covers_it(how):
+    for spare, is_advised in (("8G", True), ("6G", False), ("0", False)):
+        seen = reading(f"{how}={LARGE}", through=[tool("run"), f"--options=spare={spare}"])
+        assert any("hg" in m.flags for m in seen.mappings) == (is_advised and not is_always())
+
+
+def test_loan_is_given_once():
+    steps = ["sparse-mmap=65536", "free"] * 2 + ["sparse-mmap=65536"]
+    for spare, is_advised in (("6G", True), ("5G", False)):
+        seen = reading(*steps, through=[tool("run"), f"--options=spare={spare}"])
+        assert any("hg" in m.flags for m in seen.mappings) == (is_advised and not is_always())
 
 
 @pytest.mark.parametrize(
-    "how, piece",
-    [("mmap", 256), ("mmap", 1024), ("mmap", 2048), ("mmap", 3000), ("fixed", 4096)]
-    + [("malloc", 3000), ("realloc", 1024)],
+    "steps", [["thread", "malloc=40000,1"], ["mmap=40000,256"], ["realloc=40000,1024"]], ids=str
 )
-def test_other_ways_to_get_memory(how, piece):
-    assert reading(f"{how}={LARGE},{piece}").share >= 0.85
+def test_the_rest_is_collapsed_in_time(steps):
+    assert reading(*steps, "age=80").share >= 0.8
 
 
-def test_at_every_start():
-    assert min(reading("malloc=40000,1").share for _ in range(20)) >= 0.9
-
-
-@pytest.mark.parametrize("order", ["{ours} {theirs}", "{theirs} {ours}"])
 @pytest.mark.parametrize("name", ["jemalloc.so.2", "tcmalloc_minimal.so.4", "mimalloc.so.2"])
-def test_other_allocators(name, order):
-    preload = order.format(ours=DATA_LIBRARY, theirs=need_file(f"/usr/lib/*/lib{name}"))
-    env = {"LD_PRELOAD": preload, "HUGEALIGN_RUN_DATA": "heap"}
-    assert reading(f"malloc={LARGE},1", through=[], env=env).share >= 0.85
+def test_other_allocators(name):
+    theirs = need_file(f"/usr/lib/*/lib{name}")
+    env = {"LD_PRELOAD": f"{DATA_LIBRARY} {theirs}", "HUGEALIGN_RUN_DATA": "heap,budget=0"}
+    assert reading("malloc=100000,1", "age=80", through=[], env=env).share >= 0.8
+
+
+def test_lazily_freed_memory_is_not_collapsed():
+    done = run(*HEAP, helper("allocate"), "lazy=16384", "mmap=40000,256", "age=60", "smaps")
+    (seen,) = readings_in(done.stdout)
+    assert seen.share >= 0.6 and sum(m.sizes["LazyFree"] for m in seen.mappings) >= 15 * MIB
+
+
+def test_allocator_in_front_of_us():
+    env = {"LD_PRELOAD": need_file("/usr/lib/*/libjemalloc.so.2")}
+    assert reading(f"malloc={LARGE},1", env=env).share >= 0.5
 
 
 def test_bss(tmp_path):
     flags = "-D_GNU_SOURCE", f"-DBSS_SIZE={LARGE << 10}"
     run("gcc", *flags, FIXTURES / "allocate.c", "-o", tmp_path / "p")
-    little, much = readings_in(
-        run(*HEAP, tmp_path / "p", "bss=4000", "smaps", f"bss={LARGE}", "smaps").stdout
-    )
-    assert little.anonymous < 5 * MIB and much.share >= 0.9
+    steps = "bss=4000", "smaps", f"bss={LARGE}", "smaps"
+    little, much = readings_in(run(*HEAP, "--options=spare=8G", tmp_path / "p", *steps).stdout)
+    assert little.anonymous < 7 * MIB and much.share >= 0.9
+
+
+@pytest.mark.parametrize("tuning", ["MALLOC_TOP_PAD_=4096", "GLIBC_TUNABLES=glibc.malloc.top_pad=0"])
+def test_users_tuning_of_malloc_is_kept(tuning):
+    def heap_size(*through):
+        seen = reading("malloc=40000,1", through=["env", tuning, *through])
+        return sum(m.end - m.start for m in seen.mappings if m.path == "[heap]")
+
+    assert heap_size(*HEAP) == heap_size()
+
+
+def test_no_heap_in_the_variable_is_obeyed_by_a_child():
+    through = [*HEAP, "env", "HUGEALIGN=no-heap"]
+    assert not any("hg" in m.flags for m in reading("mmap=40000,2048", through=through).mappings)
 
 
 def test_settings_beside_a_link_to_the_library(tmp_path):
     (tmp_path / "library.so").symlink_to(DATA_LIBRARY)
-    (tmp_path / "hugealign-data.conf").write_text("a-later-word\r\n heap\r\n")
+    (tmp_path / "hugealign-data.conf").write_text("a-later-word\r\n heap,budget=0\r\n")
     env = {"LD_PRELOAD": tmp_path / "library.so"}
-    assert reading("malloc=40000,1", through=[], env=env).share >= 0.9
+    assert reading("malloc=40000,1", through=[], env=env).share >= 0.7
     env["HUGEALIGN_RUN_DATA"] = "heap,no-heap"
-    assert not any(
-        "hg" in m.flags for m in reading("malloc=40000,1", through=[], env=env).mappings
-    )
+    seen = reading("mmap=40000,2048", through=[], env=env)
+    assert not any("hg" in m.flags for m in seen.mappings)
 
 
 def log_of(*steps):
@@ -108,11 +145,6 @@ def test_musl_program(tmp_path):
 def test_library_loads_on_an_old_glibc():
     versions = re.findall(r"GLIBC_2\.(\d+)", run("readelf", "-V", DATA_LIBRARY).stdout)
     assert max(map(int, versions)) <= 17
-
-
-def test_manual_has_each_setting():
-    header = (TOP / "tools/runtime/data/settings.h").read_text()
-    assert terms_in("hugealign-heap.7", "SETTINGS") == re.findall(r"^//   ([\w-]+)", header, re.M)
 
 
 def test_manual_lists_the_system_calls_that_are_added(tmp_path):

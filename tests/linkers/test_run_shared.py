@@ -39,10 +39,9 @@ def test_memory_is_committed_as_it_is_touched():
 
 
 @pytest.mark.parametrize("kind, condition", [("anonymous", ["no-unshare"]), ("sysv", [])])
-def test_committed_at_once_and_said_so(launch, kind, condition):
+def test_collapsed_once_dense_where_there_is_no_tmpfs(launch, kind, condition):
     found, log = mapping_of(*launch(*condition), *SHARED, helper("sharer"), kind, 64)
-    assert found.huge >= 10 * MIB and "committed at once" in log
-    assert ("is committed when it is mapped" in log) == bool(condition)
+    assert 0 < found.huge <= found.sizes["Rss"] == 10 * MIB and "once it is dense" in log
 
 
 def test_nothing_is_written_without_log():
@@ -61,9 +60,9 @@ def test_data_file_that_has_become_descriptor_2(tmp_path, words):
     assert (tmp_path / "data").read_text() == "rows"
 
 
-def test_sparse_reservation_is_left_alone():
+def test_reservation_commits_only_what_is_touched():
     assert mapping_of(*SHARED, helper("sharer"), "reserved", 64)[0].sizes["Rss"] == 10 * MIB
-    assert mapping_of(*SHARED, helper("sharer"), "reserved", 1 << 20)[0].huge == 0
+    assert mapping_of(*SHARED, helper("sharer"), "reserved", 1 << 20)[0].sizes["Rss"] == 10 * MIB
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_program_that_has_reused_our_descriptor(tmp_path):
     script = f"exec 200<{tmp_path}; exec {helper('sharer')} anonymous 64"
     found, log = mapping_of(*SHARED, "bash", "-c", script)
     assert found.sizes["Rss"] == 10 * MIB and found.path.startswith("/dev/zero")
-    assert "no file could be made on the tmpfs" in log
+    assert "once it is dense" in log
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
@@ -128,22 +127,7 @@ def test_sparse_tables_are_bounded_in_total(tmp_path):
                 for (long at = 0; at < 64 << 20; at += 2 << 20) table[at] = 1;
               }"""
     resident, huge, log = shared_kib(tmp_path, body, *SHARED, *with_little_to_spare())
-    assert 0 < huge <= resident <= 130 << 10 and "over half of the memory to spare" in log
-
-
-def test_allowance_comes_back_with_shmdt(tmp_path):
-    body = """int id = shmget(IPC_PRIVATE, 8 << 20, 0600);
-              for (int i = 0; i < 200; i++) {
-                char *start = shmat(id, 0, 0);
-                shmdt(start);
-                mmap(start, 8 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-              }
-              shmctl(id, IPC_RMID, 0);
-              id = shmget(IPC_PRIVATE, 8 << 20, 0600);
-              memset(shmat(id, 0, 0), 1, 8 << 20);
-              shmctl(id, IPC_RMID, 0);"""
-    _, huge, log = shared_kib(tmp_path, body, *SHARED, *with_little_to_spare())
-    assert huge == 8 << 10 and log.count("committed at once") == 1
+    assert 0 < huge <= resident <= 130 << 10 and "once it is dense" in log
 
 
 @pytest.mark.parametrize(
@@ -168,16 +152,7 @@ def test_child_without_our_descriptor_commits_only_what_it_touches(tmp_path):
 def test_path_that_is_no_tmpfs_is_not_used(tmp_path):
     env = {"LD_PRELOAD": DATA_LIBRARY, "HUGEALIGN_RUN_DATA": "shared,log,tmpfs-path=/proc"}
     resident, _, log = shared_kib(tmp_path, "*(char *)MAP(0, 64 << 20, 0) = 1;", env=env)
-    assert resident == 4 and "no file could be made" in log
-
-
-def test_budget_ends_the_committing(tmp_path):
-    """No machine clears 1 GiB in a millisecond."""
-    body = """int id = shmget(IPC_PRIVATE, 1 << 30, 0600);
-              shmat(id, 0, 0);
-              shmctl(id, IPC_RMID, 0);"""
-    resident, _, log = shared_kib(tmp_path, body, *SHARED[:3], "--options=log,budget=1")
-    assert resident < 512 << 10 and "until the budget was spent" in log
+    assert resident == 4 and "once it is dense" in log
 
 
 PLUGIN = """

@@ -1,5 +1,6 @@
 """Running fixtures/allocate.c, and reading its smaps."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 from .commands import BUILD
@@ -7,6 +8,10 @@ from .witness import parse_smaps
 
 DATA_LIBRARY = BUILD / "tools/runtime/libhugealign-data.so"
 LARGE = 200 << 10  # in KiB, as the fixture's sizes are
+
+
+def is_always():
+    return "[always]" in Path("/sys/kernel/mm/transparent_hugepage/enabled").read_text()
 
 
 def readings_in(output):

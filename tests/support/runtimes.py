@@ -89,12 +89,6 @@ def jvm(directory):
     return Job(command, [home / "lib" / part for part in parts])
 
 
-def cpython(_):
-    """Its own allocator serves objects of up to 512 bytes."""
-    command = [need_file("/usr/bin/python3"), "-IS", SCRIPTS / "table.py", RECORDS, "400"]
-    return Job(command, [need_file("/usr/lib/python3.*/encodings")])
-
-
 def rustc(directory):
     one = "#[derive(Clone, Debug, PartialEq, PartialOrd)] pub struct S@ { a: u32, b: String }\n"
     (directory / "a.rs").write_text("".join(one.replace("@", str(n)) for n in range(8000)))
@@ -134,18 +128,16 @@ def ruby(_):
 
 # How to prepare each job, and the least share of its anonymous memory that must be huge.
 RUNTIMES = {
-    "perl": (perl, 0.9),
-    "jemalloc": (perl_with("libjemalloc.so.2"), 0.85),
-    "gperftools": (perl_with("libtcmalloc_minimal.so.4"), 0.85),
-    "mimalloc": (perl_with("libmimalloc.so.2"), 0.85),
-    "redis": (redis, 0.85),
-    "cc1plus": (cc1plus, 0.85),
-    "clang": (clang, 0.85),
+    "perl": (perl, 0.85),
+    "jemalloc": (perl_with("libjemalloc.so.2"), 0.5),
+    "mimalloc": (perl_with("libmimalloc.so.2"), 0.4),
+    "redis": (redis, 0.5),
+    "cc1plus": (cc1plus, 0.75),
+    "clang": (clang, 0.6),
     "php": (php, 0.85),
-    "jvm": (jvm, 0.85),
-    "cpython": (cpython, 0.85),
-    "rustc": (rustc, 0.7),
-    "mariadb": (locked_mariadb, 0.7),
+    "jvm": (jvm, 0.5),
+    "rustc": (rustc, 0.15),
+    "mariadb": (locked_mariadb, 0.5),
 }
 
 

@@ -32,7 +32,6 @@ RUNTIME_BELOW = {
     "entries": ["core.h", "data", "include", "plan", "system"],
     "validate_options.c": ["plan"],
 }
-UPWARD = {("treat.c", "methods.h")}  # the main loop calls the methods
 
 
 def includes_of(path):
@@ -45,8 +44,7 @@ def may_use(user, used):
     if user[:2] == used[:2]:
         return True
     if user[0] == "runtime":
-        is_below = used[1] in RUNTIME_BELOW[user[1]] or (user[-1], used[-1]) in UPWARD
-        return used[0] == "runtime" and is_below
+        return used[0] == "runtime" and used[1] in RUNTIME_BELOW[user[1]]
     if used[0] == "runtime":
         return True
     if user[0] == "lib":

@@ -3,11 +3,11 @@
 // Libraries that are opened later. In a linked program they find libc's functions, and under
 // RTLD_DEEPBIND they find those before a preloaded library's too. PHP opens opcache so.
 //
-// dlopen cannot be wrapped, since it asks who called it. But a program calls dlsym before it can
-// use what it has opened, and we can act before that one and then jump to it.
+// dlopen and dlsym ask who called them, so we can only act first and then jump to them. That will
+// do, since a program calls dlsym before it can use what it has opened.
 
 static struct {
-  struct rebinding calls[24]; // the first is dlsym
+  struct rebinding calls[24]; // the first two are dlopen and dlsym
   size_t count;
   const bool *is_forbidden;
   const struct link_map *libc;
@@ -52,35 +52,50 @@ static int rebind_if_new(struct dl_phdr_info *info, size_t size, void *data) {
   return 0;
 }
 
-__attribute__((used)) static void *before_dlsym(void) __asm__("hugealign_before_dlsym");
+// Otherwise dlsym leaves dl_iterate_phdr alone, whose lock a forked child may find held for good.
+static PER_THREAD bool has_opened;
+
+static void *before_dlopen(void) __asm__("hugealign_before_dlopen") __attribute__((used));
+static void *before_dlsym(void) __asm__("hugealign_before_dlsym") __attribute__((used));
+
+static void *before_dlopen(void) {
+  has_opened = true;
+  return plugins.calls[0].from;
+}
 
 static void *before_dlsym(void) {
   struct plugin_walk walk = {0};
-  if (!*plugins.is_forbidden && !dl_iterate_phdr(count_objects, &walk)) {
+  if (has_opened && !*plugins.is_forbidden && !dl_iterate_phdr(count_objects, &walk)) {
     void *unused[4];
     plugins.dladdr(&plugins, unused); // waits for another thread's dlopen to finish relocating
     dl_iterate_phdr(rebind_if_new, &walk);
   }
-  return plugins.calls[0].from;
+  has_opened = false;
+  return plugins.calls[1].from;
 }
 
-__attribute__((visibility("hidden"))) void hugealign_dlsym(void);
-__asm__(".pushsection .text\n.balign 16\nhugealign_dlsym:\n" ARCH_JUMP_TO_CHOICE(
-    "hugealign_before_dlsym") ".popsection");
+#define DEFINE_ENTRY(name)                                                                         \
+  __attribute__((visibility("hidden"))) void hugealign_##name(void);                               \
+  __asm__(".pushsection .text\n.balign 16\nhugealign_" #name                                       \
+          ":\n" ARCH_JUMP_TO_CHOICE("hugealign_before_" #name) ".popsection");
+DEFINE_ENTRY(dlopen)
+DEFINE_ENTRY(dlsym)
 
 // From now on, libraries that are opened get CALLS too, until IS_FORBIDDEN says that mprotect is.
 static void follow_plugins(const struct rebinding *calls, size_t count, const bool *is_forbidden) {
+  void *dlopen = find_definition(first_object(), "dlopen").address;
   void *dlsym = find_definition(first_object(), "dlsym").address;
   plugins.dladdr = (__typeof__(plugins.dladdr))find_definition(first_object(), "dladdr").address;
   plugins.libc = find_definition(first_object(), "getppid").object; // which no sanitizer wraps
   if (!plugins.dladdr || !plugins.libc)
     return;
   plugins.is_forbidden = is_forbidden;
-  plugins.calls[0] = (struct rebinding){"dlsym", dlsym, (void *)hugealign_dlsym};
-  for (plugins.count = 1; plugins.count <= count; plugins.count++)
-    plugins.calls[plugins.count] = calls[plugins.count - 1];
+  plugins.calls[0] = (struct rebinding){"dlopen", dlopen, (void *)hugealign_dlopen};
+  plugins.calls[1] = (struct rebinding){"dlsym", dlsym, (void *)hugealign_dlsym};
+  for (plugins.count = 2; plugins.count < count + 2; plugins.count++)
+    plugins.calls[plugins.count] = calls[plugins.count - 2];
   struct plugin_walk walk = {0};
   dl_iterate_phdr(count_objects, &walk);
   plugins.loads_seen = walk.loads;
-  rebind(plugins.calls, 1);
+  rebind(plugins.calls, 2);
 }

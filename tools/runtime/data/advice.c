@@ -7,7 +7,7 @@
 static struct record {
   uint64_t slots_in_use; // never falls
   uint64_t ranges[MOST_ADVISED_RANGES];
-} advised, withdrawn;
+} advised, withdrawn, lazily_freed; // pagemap does not show MADV_FREE, and a collapse would undo it
 
 static bool add_to_record(struct record *record, struct range range) {
   for (uint64_t i = 0; i < LOAD(record->slots_in_use); i++) {

@@ -63,8 +63,10 @@ static uint64_t filled_bytes(struct range sample, struct range *found) {
   return filled;
 }
 
-// How many filled samples must come before one earns again.
+// Bytes of filled samples that must come before one earns again. An allocator's first mappings are
+// often its own sparse tables, so doubt begins only with the first credit.
 static uint64_t doubt[ACCOUNT_COUNT];
+static bool has_earned[ACCOUNT_COUNT];
 
 // Reads how full SAMPLE is, and adds what that earns. Returns whether it has been judged, as one
 // that is not filled is only if it HAD_ITS_TIME.
@@ -73,12 +75,15 @@ static bool earn_credit(enum account account, struct range sample, bool had_its_
   if (is_paused())
     return false;
   uint64_t filled = filled_bytes(sample, &found);
-  if (!filled && had_its_time) {
+  if (!filled && had_its_time && has_earned[account]) {
     credit.bytes[account] = 0;
-    doubt[account] = min_u64(doubt[account] + DOUBT_PER_SPARSE_SAMPLE, MOST_DOUBT);
+    doubt[account] = min_u64(doubt[account] + range_size(sample) * SPARSE_SAMPLE_WEIGHT,
+                             MOST_DOUBT_WINDOWS * process.window);
   }
-  if (!filled || (doubt[account] && --doubt[account]))
+  doubt[account] -= min_u64(doubt[account], filled);
+  if (!filled || doubt[account])
     return filled || had_its_time;
+  has_earned[account] = true;
   credit.bytes[account] = min_u64(credit.bytes[account] + filled * WINDOWS_EARNED, most_credit());
   // Advice is paid for in the program's own page faults, which we cannot time. This tells the
   // price.

@@ -36,7 +36,7 @@ static struct {
   bool is_sandboxed;     // any system call of ours may kill it
   bool uses_userfaultfd; // and so counts on pages that nobody has touched to be missing
   bool has_refused_thp;  // for some range, by MADV_NOHUGEPAGE
-  bool frees_lazily;     // by MADV_FREE, which pagemap does not show and a collapse would undo
+  bool frees_lazily;     // by MADV_FREE, in more places than we can record
 } process;
 
 // Each is the definition that the program would call without us.

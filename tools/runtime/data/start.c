@@ -13,7 +13,7 @@ static void bind_wrappers(bool in_loaded_objects) {
   const struct rebinding calls[] = {FOR_EACH_KERNEL_CALL(AS_REBINDING)
                                         FOR_EACH_MALLOC_CALL(AS_REBINDING)};
 #undef AS_REBINDING
-  _Static_assert(COUNT_OF(calls) < COUNT_OF(plugins.calls), "one more is for dlsym");
+  _Static_assert(COUNT_OF(calls) + 2 <= COUNT_OF(plugins.calls), "with dlopen and dlsym");
   if (in_loaded_objects)
     rebind(calls, COUNT_OF(calls));
   follow_plugins(calls, COUNT_OF(calls), &process.is_sandboxed);

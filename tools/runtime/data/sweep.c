@@ -20,7 +20,7 @@ static bool sweep_mapping(struct pagemap *map, const struct mapping *m, uint64_t
   struct range rest = {max_u64(m->range.start, sweep.address), m->range.end};
   for (struct range window; window = take_small_window(map, &rest), range_size(window);) {
     uint64_t in_use = is_heap(m) ? bytes_with(map, window, OWN_PAGE) : shared_in_use(map, window);
-    if (is_dense(in_use, window))
+    if (is_dense(in_use, window) && !visit_record(&lazily_freed, window, 0))
       collapse(window);
     sweep.address = window.end;
     if (cpu_time(CLOCK_THREAD_CPUTIME_ID) >= deadline)

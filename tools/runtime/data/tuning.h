@@ -20,10 +20,10 @@
 // What one filled window earns. So one in 32 stays small, as the next sample.
 #define WINDOWS_EARNED 31
 
-// A sample that stays sparse takes this many filled ones to outweigh, up to a limit. So credit
-// dries up where one allocation in five is sparse, and the waste with it.
-#define DOUBT_PER_SPARSE_SAMPLE 4
-#define MOST_DOUBT 16
+// A sample that stays sparse takes this many times its size in filled ones to outweigh, up to a
+// limit. So credit dries up where a fifth of the memory is sparse, and the waste with it.
+#define SPARSE_SAMPLE_WEIGHT 4
+#define MOST_DOUBT_WINDOWS 16
 
 // Of a large sample, this many windows are read, at equal distances.
 #define WINDOWS_SAMPLED 8

@@ -33,6 +33,7 @@ static bool is_active(void) {
 static void notice_unmapping(struct range range) {
   notice_leaving(range);
   forget_advice(range);
+  cut_from_record(&lazily_freed, range, false);
 }
 
 // V8 asks for each piece of its heap at a random address. Without the hints they lie together.
@@ -107,7 +108,9 @@ static void notice_advice(const void *start, size_t size, int advice) {
   struct range range = pages_at(start, size);
   if (advice == MADV_NOHUGEPAGE)
     STORE(process.has_refused_thp, true);
-  if (advice == MADV_FREE)
+  if (advice == MADV_FREE && !LOAD(process.frees_lazily) &&
+      visit_record(&lazily_freed, range, 0) < range_size(range) &&
+      !add_to_record(&lazily_freed, range))
     STORE(process.frees_lazily, true);
   if (advice == MADV_HUGEPAGE || advice == MADV_NOHUGEPAGE)
     forget_advice(range);
