@@ -89,7 +89,8 @@ def test_the_program_keeps_its_allocator(tmp_path, library, linker):
     program = linked(tmp_path / "p", "-Wl,--as-needed", *libraries, linker=linker)
     done = run(program, FILL, MAP, "smaps", env=STATISTICS)
     assert int("".join(re.search(BYTES_SERVED, done.stderr, re.M).groups(""))) >= 128 * MIB
-    assert is_advised(done.stdout)
+    # That archive brings its own mmap into the program, where no call can be redirected.
+    assert is_advised(done.stdout) == (library != "libtcmalloc_minimal.a")
 
 
 @pytest.mark.parametrize(
