@@ -92,7 +92,7 @@ def as_svg(all_rows: list[Row]) -> str:
         ' font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         *legend(colours),
-        *panel(speed, "Speed against small pages, with 95% intervals (right is faster)", y),
+        *panel(speed, "Speed against small pages (right is faster)", y),
         *panel(memory, "Peak memory (right is more)", y),
     ]
     return "\n".join([*parts, *marks, "</svg>\n"])
