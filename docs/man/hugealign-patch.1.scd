@@ -165,6 +165,8 @@ may grow by 32 huge pages.
 - Patch last. A rewriter that shifts all addresses, such as LIEF, leaves a stub
   that does nothing. The rule stale-stub fails that file, and patching it again
   mends it.
+- patchelf may move the code of a program that is not a PIE to another file
+  offset. Only a copy can then make it huge, so run patchelf first.
 - A program that writes a copy of itself with a larger last segment, as
   bun build --compile does, overwrites the stub's segment in that copy. Use
   *hugealign-run --tmpfs* for it, or patch with *--no-stub*.

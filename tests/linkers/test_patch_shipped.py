@@ -217,7 +217,7 @@ def test_backup(tmp_path):
 def test_report_says_what_an_option_takes_away(tmp_path):
     widened, _ = patch(plain(tmp_path / "p"), "--widen")
     said = run(tool("patch"), "--dry-run", "--options=file", widened).stdout
-    assert "take away: copy, widen, so coverage falls" in said and "asked for no" not in said
+    assert "take away: widen, so coverage falls" in said and "asked for no" not in said
 
 
 def test_reports_say_what_file_can_reach(tmp_path):

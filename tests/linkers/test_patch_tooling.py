@@ -27,10 +27,10 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     need(EDITORS[editor][0])
     need_method("copy")
 
-    def code_of(path):
+    def code_of(path, options="file,copy"):
         if kind == "-shared":
-            return probe(helper("probe"), None, f"open={path}", of=path).code
-        return probe(path, None).code
+            return probe(helper("probe"), options, f"open={path}", of=path).code
+        return probe(path, options).code
 
     source = link(
         tmp_path / "p",
@@ -43,7 +43,8 @@ def test_other_editors_before_and_after(tmp_path, editor, linker, kind):
     before = code_of(edited_after).huge
     run(*EDITORS[editor], edited_after)
     assert code_of(edited_after).huge >= before > 0
-    assert check(edited_after, "--min-coverage=60", "--require-stub")["ok"]
+    if (editor, kind) != ("patchelf", "-no-pie"):  # which moves the code in the file
+        assert check(edited_after, "--min-coverage=60", "--require-stub")["ok"]
 
     run(*EDITORS[editor], source)
     edited_before, report = patch(source, "--widen")

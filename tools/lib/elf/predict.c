@@ -2,7 +2,6 @@
 
 #include "predict.h"
 
-#include "facts.h"
 #include "lib/base/text.h"
 
 const char *window_kind_name(enum window_kind kind) {
@@ -32,6 +31,14 @@ double share_by_file(const struct prediction *prediction) {
 
 const char *text_by_file(const struct prediction *prediction) {
   return percent_text(bytes_by_file(prediction), prediction->aligned.code_bytes);
+}
+
+struct coverage coverage_by_stub(const struct prediction *prediction, const struct stub *stub) {
+  struct coverage coverage = prediction->worst;
+  struct options options = options_of(stub, false, NULL);
+  if (stub->present && !stub->is_manual && !traits_of_all(&options).copies)
+    coverage.eligible_bytes = min_u64(coverage.eligible_bytes, bytes_by_file(prediction));
+  return coverage;
 }
 
 uint64_t load_alignment(const struct image *image) {

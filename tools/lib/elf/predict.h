@@ -4,7 +4,7 @@
 
 // What the stub will find when a file is loaded.
 
-#include "file.h"
+#include "facts.h"
 
 // The smallest base page of any system. A larger one only turns padded windows into code windows.
 #define ASSUMED_BASE_PAGE 4096
@@ -29,6 +29,9 @@ struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,
 uint64_t bytes_by_file(const struct prediction *prediction);
 double share_by_file(const struct prediction *prediction);
 const char *text_by_file(const struct prediction *prediction);
+
+// The worst coverage, less what only a copy could make huge if the file's STUB will make none.
+struct coverage coverage_by_stub(const struct prediction *prediction, const struct stub *stub);
 
 double eligible_share(const struct coverage *coverage);
 const char *eligible_text(const struct coverage *coverage); // as a percentage

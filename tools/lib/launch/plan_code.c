@@ -8,16 +8,6 @@
 #include "runtime/entries/variables.h"
 #include <stdlib.h>
 
-// What the methods in OPTIONS come to: whether any copies, and whether all need THP.
-static struct method_traits traits_of_all(const struct options *options) {
-  struct method_traits all = {.needs_thp = true};
-  for (unsigned i = 0; i < options->method_count; i++) {
-    all.copies |= traits_of(options->methods[i]).copies;
-    all.needs_thp &= traits_of(options->methods[i]).needs_thp;
-  }
-  return all;
-}
-
 // The first cause is the one that is reported.
 static void blame_code(struct plan *plan, struct cause cause) {
   plan->parts[CODE_PART].cause = first_cause(plan->parts[CODE_PART].cause, cause);

@@ -32,12 +32,18 @@ static const char *stub_state(const struct patch *patch, const char *if_kept) {
   return patch->old_stub.present ? if_kept : "none";
 }
 
+static struct stub stub_of_output(const struct patch *patch) {
+  struct stub stub = patch->old_stub;
+  stub.options = patch->options;
+  stub.present = patch->options;
+  return stub;
+}
+
 // The words that the old options had in effect, and the new ones lack.
 static const char *dropped_options(const struct patch *patch) {
-  struct stub stub = patch->old_stub;
-  struct options old = options_of(&stub, false, NULL);
-  stub.options = patch->options;
-  struct options now = options_of(&stub, false, NULL);
+  struct stub stub = stub_of_output(patch);
+  struct options old = options_of(&patch->old_stub, false, NULL),
+                 now = options_of(&stub, false, NULL);
   const char *words = "";
   for (unsigned i = 0; patch->old_stub.options && i < old.method_count; i++) {
     bool kept = false;
@@ -147,6 +153,8 @@ void print_report(const struct command *command, const struct patch *patch) {
           predict(draft->input, &draft->ehdr, draft->phdrs, command->request.page_size, true),
       .widens = options_from(patch->options).widen,
   };
-  summary.gate = gate_command(command, patch, &summary.after.worst);
+  struct stub stub = stub_of_output(patch);
+  struct coverage coverage = coverage_by_stub(&summary.after, &stub);
+  summary.gate = gate_command(command, patch, &coverage);
   (command->json ? print_as_json : print_text)(command, patch, &summary);
 }

@@ -58,6 +58,16 @@ static inline bool needs_heap_code(const struct options *options) {
   return options->heap || options->shared || options->pack;
 }
 
+// What the methods in OPTIONS come to: whether any copies, and whether all need THP.
+static inline struct method_traits traits_of_all(const struct options *options) {
+  struct method_traits all = {.needs_thp = true};
+  for (unsigned i = 0; i < options->method_count; i++) {
+    all.copies |= traits_of(options->methods[i]).copies;
+    all.needs_thp &= traits_of(options->methods[i]).needs_thp;
+  }
+  return all;
+}
+
 // Whether TEXT, which may be null, has a say on the methods, or leaves them to the default.
 static inline bool chooses_methods(const char *text) {
   struct options named = {0}, left = options_from(PRELOAD_METHODS);
