@@ -134,7 +134,8 @@ def test_cmake_gate_and_messages(tmp_path, current):
             add_executable(typo server.c)
             hugealign_target(typo OPTIONS fiel,copy)"""
         )
-    step(build_tool("cmake", current), "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project)
+    cmake = build_tool("cmake", current)
+    step(cmake, "-B.", "-GNinja", f"-DHugealign_ROOT={prefix()}", cwd=project)
     step("ninja", cwd=project)
     found = step(build_tool("ctest", current), "--output-on-failure", cwd=project, status=8)
     assert re.findall(r"error ([\w-]+)", found) == ["small-text"]

@@ -116,7 +116,8 @@ def test_option_without_its_code(tmp_path, rules_of, word):
 
 @pytest.mark.quick
 @pytest.mark.parametrize(
-    "arguments", [["--options="], ["--options=,"], ["--options=fiel"], ["--options=file", "--form=layout"]]
+    "arguments",
+    [["--options="], ["--options=,"], ["--options=fiel"], ["--options=file", "--form=layout"]],
 )
 def test_mistake_in_the_asked_options(program, small_gate, arguments):
     for gate in (tool("check"), small_gate):

@@ -21,7 +21,7 @@ PAGE_SIZES = {
     "2T": None,
 }
 # Options, and whether they need the heap's code.
-NEEDS_HEAP_CODE = {"log, FILE": False, "file,no-heap": False, "file, Heap": True, "shared": True, "pack,log": True}
+NEEDS_HEAP_CODE = {"log, FILE": False, "no-heap": False, "file, Heap": True, "pack,shared": True}
 
 
 @pytest.fixture(scope="module")

@@ -23,6 +23,7 @@ STRICT = (
     "-Wall -Wextra -Wpedantic -Wshadow -Wcast-qual -Wundef -Wvla -Wmissing-prototypes -Wcast-align"
     " -Wstrict-prototypes -Wwrite-strings -Wpointer-arith -Wformat=2 -Wredundant-decls -Werror"
 )
+SKIPPED = r"SKIP|\*\*\*Skipped|gate is skipped"
 MESON = "meson setup b --buildtype=plain --auto-features=disabled $TARGET && ninja -Cb"
 MESON_GATE = "meson test -Cb --no-rebuild"
 CMAKE = "cmake -Bb -GNinja -DHUGEALIGN_ELF= $TARGET && ninja -Cb"
@@ -71,7 +72,8 @@ class Project:
             {"subproject": add_subproject, "drop-in": add_drop_in}[source](self.path)
 
     def edit(self, script, pattern, replacement):
-        (self.path / script).write_text(re.sub(pattern, replacement, (self.path / script).read_text()))
+        path = self.path / script
+        path.write_text(re.sub(pattern, replacement, path.read_text()))
 
     def shell(self, script, status=0):
         return run("sh", "-c", f"exec 2>&1; {script}", cwd=self.path, env=self.env, status=status)
@@ -96,7 +98,7 @@ def test_strict_warnings_and_a_packagers_page_size_then_a_lost_option(tmp_path, 
     if "autoconf" in name:  # its own probes do not pass -Werror
         project.env["CFLAGS"] = "-Wall -Wpedantic -Werror"
     project.build()
-    assert not re.search("SKIP|Skipped|gate is skipped", project.gate().stdout)
+    assert not re.search(SKIPPED, project.gate().stdout)
     entry = check(project.server, "--form=stub")
     assert (entry["findings"], entry["options"]) == ([], "file,log")
 
@@ -118,7 +120,7 @@ def test_static_link_that_was_to_have_a_huge_heap(tmp_path, name):
 def test_unknown_linker(tmp_path, name):
     """Meson itself knows it as bfd. hugealign.pc has no way to ask, and needs none."""
     (tmp_path / "ld").write_text(
-        '#!/bin/sh\ncase "$*" in *--version*) echo "newld 1.0"; echo "Free Software Foundation GNU";'
+        '#!/bin/sh\ncase "$*" in *--version*) echo "newld 1.0"; echo "Free Software Foundation";'
         f' exit;; esac\nexec {shutil.which("ld.bfd")} "$@"\n'
     )
     (tmp_path / "ld").chmod(0o755)
@@ -128,14 +130,16 @@ def test_unknown_linker(tmp_path, name):
 
 @each_system
 def test_another_system_builds_and_skips_the_gate(tmp_path, name):
-    target = {"TARGET": "-DCMAKE_SYSTEM_NAME=FreeBSD"} if "cmake" in name else {"CC": "cc -U__linux__"}
-    if "meson" in name:
+    target = {"CC": "cc -U__linux__"}
+    if "cmake" in name:
+        target = {"TARGET": "-DCMAKE_SYSTEM_NAME=FreeBSD"}
+    elif "meson" in name:
         target = {"TARGET": f"--cross-file={cross_file(tmp_path, 'cc', 'x86_64', 'freebsd')}"}
     project = Project(tmp_path, name, **target)
     project.build()
     assert not check(project.server)["stub"]
     run("elfedit", "--output-osabi=FreeBSD", project.server)
-    assert re.search("SKIP|Skipped|gate is skipped", project.gate().stdout)
+    assert re.search(SKIPPED, project.gate().stdout)
 
 
 @pytest.mark.parametrize("name", ["meson", "cmake"])
@@ -193,7 +197,8 @@ def test_meson_cross_build(tmp_path, current):
     need(ARM_CC)
     meson, project = build_tool("meson", current), add_subproject(example("meson-heap", tmp_path))
     options = f"--cross-file={cross_file(tmp_path)}", "--auto-features=disabled", "--werror"
-    run(meson, "setup", "b", "--buildtype=plain", *options, cwd=project, env=installed_environment())
+    env = installed_environment()
+    run(meson, "setup", "b", "--buildtype=plain", *options, cwd=project, env=env)
     assert "server: ok" in run(meson, "test", "-vCb", cwd=project).stdout
     assert check(project / "b/server", "--options=file,heap")["findings"] == []
 
@@ -203,10 +208,20 @@ def test_meson_finds_an_installed_one_for_other_linkers(tmp_path, current, linke
     use_linker(linker)
     meson, env = build_tool("meson", current), installed_environment() | {"CC_LD": linker}
     project = example("meson-heap", tmp_path)
-    build = meson_build(project, "--wrap-mode=nofallback", "--buildtype=plain", meson=meson, env=env)
+    options = "--wrap-mode=nofallback", "--buildtype=plain"
+    build = meson_build(project, *options, meson=meson, env=env)
     assert "server: ok" in run(meson, "test", "-vC", build, env=env).stdout
     assert check(build / "server", "--options=file,heap")["findings"] == []
     run(build / "server")
+
+
+def test_meson_default_options_are_not_lost_in_silence(tmp_path):
+    project = add_subproject(example("meson", tmp_path))
+    script = project / "meson.build"
+    script.write_text(script.read_text().replace("[exe, check]", "exe"))
+    options = {"cwd": project, "env": installed_environment()}
+    run("meson", "setup", "b", "--buildtype=plain", **options)
+    assert "-DHUGEALIGN_OPTIONS" in run("ninja", "-Cb", **options).stdout
 
 
 def test_meson_needs_no_posix_program_for_windows(tmp_path):

@@ -47,7 +47,7 @@ def test_action(workspace):
     (step,) = action["runs"]["steps"]
     env = {name: inputs[text.split(".")[1].rstrip(" }")] for name, text in step["env"].items()}
     env |= {**BARE, "GITHUB_ACTION_PATH": CI}
-    said = run("bash", "-eo", "pipefail", "-c", step["run"], cwd=workspace, env=env, status=1).stdout
+    said = run("bash", "-ec", step["run"], cwd=workspace, env=env, status=1).stdout
     errors = [line for line in said.splitlines() if line.startswith("::error")]
     assert errors and all("worker" in line for line in errors) and "missing-option" in said
     assert "dist/server: ok" in said

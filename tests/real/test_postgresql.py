@@ -36,8 +36,7 @@ def server():
 def test_gate_passes_and_fails_without_hugealign():
     for options, status, said in ((OPTIONS, 0, "postgres: ok: 100.0%"), (None, 1, "no-stub")):
         with postgres_build.configured(options) as build:
-            run("ninja", "-C", build, timeout=3000)
-            gate = run("meson", "test", "-vC", build, "--no-rebuild", "layout", status=status)
+            gate = run("meson", "test", "-vC", build, "layout", status=status, timeout=3000)
         assert said in gate.stdout
 
 
@@ -49,21 +48,25 @@ def test_regression_suite(server, source):
         shutil.copy(module, modules)
     shutil.copy(postgres_build.BUILD / regress / "pg_regress", server.bin)
     with server.serving("linked", {}):
-        said = server.client(
-            "pg_regress",
+        done = run(
+            server.bin / "pg_regress",
             f"--bindir={server.bin}",
             f"--inputdir={inputs}",
             f"--dlpath={modules}",
             f"--schedule={inputs}/parallel_schedule",
             "--max-connections=4",
+            **{"env": server.env, "user": server.user, "cwd": server.home, "status": None},
         )
-    assert int(re.search(r"All (\d+) tests passed", said)[1]) > 200
+    differences = server.home / "regression.diffs"
+    assert not done.returncode, differences.read_text()[:4000] if differences.exists() else done
+    assert int(re.search(r"All (\d+) tests passed", done.stdout)[1]) > 200
 
 
 def huge_share_of_buffers(pid):
     """By the backend's own page tables. Its largest shared mapping has the buffers."""
     text = Path(f"/proc/{pid}/smaps").read_text()
-    found = re.findall(r" rw-s .*\nSize: +(\d+)(?s:.*?)Rss: +(\d+)(?s:.*?)ShmemPmdMapped: +(\d+)", text)
+    pattern = r" rw-s .*\nSize: +(\d+)(?s:.*?)Rss: +(\d+)(?s:.*?)ShmemPmdMapped: +(\d+)"
+    found = re.findall(pattern, text)
     _, resident, huge = max(tuple(map(int, sizes)) for sizes in found)
     return huge / resident if resident << 10 > 100 * MIB else None
 
@@ -75,8 +78,8 @@ def backend_under_load(server, program, is_enough):
             pid, share = "", None
             while load.poll() is None and (share is None or not is_enough(share)):
                 time.sleep(0.5)
-                query = "select pid from pg_stat_activity where application_name = 'pgbench'"
-                pid = server.client("psql", "-Atc", f"{query} and query like 'SELECT abal%'").strip()
+                query = "select pid from pg_stat_activity where query like 'SELECT abalance%'"
+                pid = server.client("psql", "-Atc", query).strip()
                 share = huge_share_of_buffers(pid) if pid else None
             return Code(smaps_of(pid), server.bin / program), share
 

@@ -114,7 +114,7 @@ static const char *fault_of_form(const struct file *file, const char *form) {
   struct stub_facts stub = stub_of(file);
   if (stub.options && (strnlen(stub.options, NOTE_OPTIONS_SIZE) == NOTE_OPTIONS_SIZE ||
                        !parse_options(&DEFAULT_OPTIONS, stub.options, NULL)))
-    return "bad-options: its built-in options have a word that the stub does not know";
+    return "bad-options: its built-in options include one that the stub does not know";
   bool stub_exists = file->ehdr->e_machine == EM_X86_64 || file->ehdr->e_machine == EM_AARCH64;
   if (!form || !stub_exists)
     return NULL;

@@ -5,7 +5,7 @@ foreach flag : hugealign_recipes['bfd']['flags']
 endforeach
 
 # With settings.S, a link chooses its options by -DHUGEALIGN_OPTIONS.
-settings = stub_arch != '' ? ['${settings}'] : []
+settings = stub_arch != '' ? ['${settings}', '-DHUGEALIGN_PC'] : []
 packages = {
   'hugealign': ['bfd, lld or mold', common_flags + install_facts['PULL_STUB'] + settings],
   'hugealign-layout': ['bfd, lld or mold', common_flags],

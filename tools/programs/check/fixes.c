@@ -60,7 +60,7 @@ static const char *options_to_keep(const struct verdict *v, bool may_say_heap) {
   return *kept ? kept : "file";
 }
 
-// The patcher cannot add the code behind the word heap.
+// The patcher cannot add the code for heap, shared and pack.
 static const char *patch_options(const struct verdict *v) {
   return patch_command(v, format(" --options %s", options_to_keep(v, v->stub.has_heap)));
 }
@@ -174,7 +174,7 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_STALE_STUB:
     return format("patch last, or again: %s", patch_command(v, ""));
   case RULE_BAD_OPTIONS:
-    return format("correct them in the build, from the words " OPTION_WORDS ". Or run: %s",
+    return format("correct them in the build, from these: " OPTION_WORDS ". Or run: %s",
                   patch_options(v));
   case RULE_MISSING_OPTION:
     return format("link dynamically, and see that nothing else, such as another subproject, sets "

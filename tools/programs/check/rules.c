@@ -178,7 +178,7 @@ static const char *form_mismatch(enum form form, const struct stub *stub) {
   if (form == FORM_STUB && stub->is_manual)
     return "its stub has no constructor, so nothing happens unless it calls hugealign_apply()";
   if (form == FORM_MANUAL && stub->starts_by_itself)
-    return "its stub starts by itself and heeds HUGEALIGN, but the manual form was asked for";
+    return "its stub starts by itself and reads HUGEALIGN, but the manual form was asked for";
   return NULL;
 }
 
@@ -198,7 +198,7 @@ static void check_stub(struct verdict *v) {
   if (!parse_options(&DEFAULT_OPTIONS, v->stub.options, NULL) ||
       word_unknown_to(&v->stub, v->stub.options))
     add(v, RULE_BAD_OPTIONS,
-        format("its built-in options, \"%s\", have a word that the stub does not know",
+        format("its built-in options, \"%s\", include one that the stub does not know",
                printable(v->stub.options)));
 }
 

@@ -70,6 +70,9 @@ hugealign_note:
   .if .Lsays_heap | .Lsays_shared | .Lsays_pack
   .globl hugealign_heap_start
   .endif
+#elif defined HUGEALIGN_PC
+/* Meson drops default_options in silence when it finds hugealign.pc in place of the subproject. */
+  .print "hugealign: this link has the default options. Choose with -DHUGEALIGN_OPTIONS=file,heap"
 #endif
 
 #ifdef HUGEALIGN_PAGE_SIZE
