@@ -34,6 +34,8 @@ class Postgres:
             "PGUSER": "postgres",
             "PATH": "/usr/bin:/bin",
         }
+        if (self.bin.parent / "lib/libpq.so").exists():
+            self.env["LD_LIBRARY_PATH"] = str(self.bin.parent / "lib")
         self.client("initdb", "--no-sync", "--locale=C", "--auth=trust", "--username=postgres")
 
     def client(self, name: str, *arguments: str) -> str:

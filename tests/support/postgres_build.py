@@ -21,7 +21,6 @@ SETTINGS = [
     *("--prefix=/usr/lib/postgresql/17", "--libdir=lib", "--auto-features=disabled"),
     *("-Dbuildtype=custom", "-Doptimization=2", "-Ddebug=false"),
     "-Dc_args=-ffunction-sections",  # so that an order needs no compiling
-    "-Dc_link_args=-Wl,-rpath,$ORIGIN/../lib",
     "-Dsystem_tzdata=/usr/share/zoneinfo",
 ]
 
