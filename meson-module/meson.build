@@ -19,6 +19,27 @@ if get_option('default_library') != 'shared'
   message('hugealign has no effect on a static library: it belongs to the final link')
 endif
 
+if 'hugealign-check' not in programs and add_languages('c', native: true, required: false)
+  replaced = 'hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:'
+  if missing_libraries != ''
+    warning(replaced, missing_libraries)
+  else
+    message(replaced, 'the option hugealign:tools is disabled, itself or by auto_features')
+  endif
+  programs += {
+    'hugealign-check': executable(
+      'hugealign-gate',
+      '../tools/integrations/dropin/gate.c',
+      c_args: ['-w', '-DHUGEALIGN_PAGE_SIZE=' + page_size],
+      override_options: c11,
+      native: true,
+    ),
+  }
+endif
+foreach name, program : programs
+  meson.override_find_program(name, program)
+endforeach
+
 compile_args = []
 if is_usable and get_option('order') != ''
   subdir('order')
@@ -32,8 +53,10 @@ if stub_arch != ''
 endif
 
 # The archive must follow settings.S, but meson puts link_with before link_args. So it goes by its
-# path, and this library is there to make the consumer's link depend on it.
+# path, and this library is there to make the consumer's link depend on it. The link depends on the gate
+# too, since meson 1.12 does not build a test's program for it.
 link_depends = is_usable ? [archive] : []
+link_depends += programs.get('hugealign-check', [])
 archive_dependency = static_library(
   'hugealign-depends',
   '../linker-scripts/padding.c',
@@ -63,24 +86,3 @@ link_args = library_args['hugealign']
 layout_link_args = library_args['hugealign-layout']
 manual_link_args = library_args['hugealign-manual']
 meson.add_postconf_script(find_program('clean_pc_files.py'), link_args, pull_manual_stub)
-
-if 'hugealign-check' not in programs and add_languages('c', native: true, required: false)
-  replaced = 'hugealign-check is replaced by a smaller gate, and hugealign-patch is not built:'
-  if missing_libraries != ''
-    warning(replaced, missing_libraries)
-  else
-    message(replaced, 'the option hugealign:tools is disabled, itself or by auto_features')
-  endif
-  programs += {
-    'hugealign-check': executable(
-      'hugealign-gate',
-      '../tools/integrations/dropin/gate.c',
-      c_args: ['-w', '-DHUGEALIGN_PAGE_SIZE=' + page_size],
-      override_options: c11,
-      native: true,
-    ),
-  }
-endif
-foreach name, program : programs
-  meson.override_find_program(name, program)
-endforeach

@@ -11,7 +11,10 @@ layout_link_args = []
 manual_link_args = []
 link_depends = []
 
-if add_languages('c', native: true, required: false)
-  meson.override_find_program('hugealign-check', executable(
-    'hugealign-skip', 'skip.c', c_args: ['-w', '-DREASON="@0@"'.format(unsupported)], native: true))
+# The gate exits with 77, which meson reports as skipped. Meson 1.12 does not build a test's program
+# for it, and earlier versions refuse a script among a test's depends.
+if meson.version().version_compare('>=1.12')
+  meson.override_find_program('hugealign-check', find_program('skip.py'))
+elif add_languages('c', native: true, required: false)
+  meson.override_find_program('hugealign-check', executable('hugealign-skip', 'skip.c', native: true))
 endif

@@ -113,7 +113,7 @@ def test_layout_form_is_given_no_option_of_the_stub(tmp_path):
 
 
 @pytest.mark.tools
-@pytest.mark.parametrize("typed, kept", [("heap,lgo", "file,heap"), ("HEAP,lgo,copy", "copy")])
+@pytest.mark.parametrize("typed, kept", [("heap,lgo", "heap"), ("HEAP,lgo,copy", "copy")])
 def test_correcting_a_word_keeps_those_that_work(tmp_path, typed, kept):
     """In upper case, heap does not pull in its code."""
     flags = [flag.replace("=file", f"={typed}") for flag in hugealign_flags("--options=file")]

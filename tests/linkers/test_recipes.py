@@ -224,6 +224,14 @@ def test_meson_default_options_are_not_lost_in_silence(tmp_path):
     assert "-DHUGEALIGN_OPTIONS" in run("ninja", "-Cb", **options).stdout
 
 
+@each_version
+def test_meson_test_alone_skips_on_another_system(tmp_path, current):
+    meson, project = build_tool("meson", current), add_subproject(example("meson-heap", tmp_path))
+    cross = f"--cross-file={cross_file(tmp_path, 'cc', 'x86_64', 'freebsd')}"
+    run(meson, "setup", "b", "--buildtype=plain", cross, cwd=project)
+    assert "SKIP" in run(meson, "test", "-Cb", cwd=project).stdout
+
+
 def test_meson_needs_no_posix_program_for_windows(tmp_path):
     project = add_subproject(example("meson-library", tmp_path))
     (tmp_path / "bin").mkdir()

@@ -12,4 +12,4 @@ server = custom_target(
   install_dir: get_option('bindir'),
 )
 check = find_program('hugealign-check')
-test('layout', check, args: ['--options=file,widen', '--min-coverage=70', server.full_path()], depends: server)
+test('layout', check, args: ['--options=file,widen', '--min-coverage=70', server.full_path()], depends: [server, check])
