@@ -49,7 +49,8 @@ zstd. Unpack an archive to check its files.
 
 *--min-coverage* _PCT_
 	Replace the rules load-align, text-start and text-tail by this threshold, for
-	a file that was patched and not relinked.
+	a file that was patched and not relinked. If the file's stub has no method that
+	copies, only the code that the method *file* can reach counts.
 
 *--widen*
 	Count mixed windows, which also hold read-only data. This is implied for a file whose

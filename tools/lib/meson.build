@@ -7,7 +7,9 @@ common_sources = plan_sources + files(
   'proc/system.c', 'proc/unit_names.c', 'proc/upgrades.c',
 )
 common = static_library('common', common_sources, kwargs: tool_settings)
-subdir('inspect')
+if standalone
+  subdir('inspect')
+endif
 
 if stub_architectures.keys().length() > 0
   subdir('rewrite')

@@ -106,7 +106,7 @@ static const char *relink(const struct verdict *v, const char *linker) {
 }
 
 static const char *fix_layout(const struct verdict *v, const char *linker, bool can_relink) {
-  const struct coverage *worst = &v->prediction.worst;
+  struct coverage coverage = coverage_by_stub(&v->prediction, &v->stub), *worst = &coverage;
   if (find_section(v->file, ".note.bolt_info") && linked_page_size(v->file) &&
       v->prediction.address_is_certain)
     return format(

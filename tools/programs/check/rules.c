@@ -108,7 +108,7 @@ static void check_code_segments(struct verdict *v) {
 }
 
 static void check_coverage(struct verdict *v) {
-  const struct coverage *worst = &v->prediction.worst;
+  struct coverage coverage = coverage_by_stub(&v->prediction, &v->stub), *worst = &coverage;
   if (!reaches_percent(worst->eligible_bytes, worst->code_bytes, v->policy->min_coverage))
     add(v, RULE_MIN_COVERAGE,
         format("%s of the code can be on huge pages, which is below %g%%", eligible_text(worst),
