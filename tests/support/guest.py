@@ -20,7 +20,7 @@ from .programs import ARM_CC, CACHE
 
 MACHINES = {
     "x86_64": ("gcc", "ttyS0", ["-machine", "q35", "-cpu", "qemu64,+pdpe1gb"]),
-    "aarch64": (ARM_CC, "ttyAMA0", ["-machine", "virt", "-cpu", "max,pauth-impdef=on,sve=off"]),
+    "aarch64": (ARM_CC, "ttyAMA0", ["-M", "virt,mte=on", "-cpu", "max,pauth-impdef=on,sve=off"]),
 }
 # Beside other tests, a second emulated CPU mostly spins while the first waits for a core.
 # So only this kernel has one, for the tests of races.
@@ -184,12 +184,17 @@ class Guest:
     def tools(self, *names):
         """Files for run(): these programs of hugealign, and the libraries that they need."""
         programs = [tool(name) for name in names]
-        listing = run("ldd", *programs).stdout
-        return programs + [Path(path) for path in re.findall(r"(?<!libc.so.6) => (/\S+)", listing)]
+        return programs + libraries_of(*programs)
 
     def stop(self):
         self.qemu.kill()
         self.qemu.communicate()
+
+
+def libraries_of(*programs):
+    """Those that a guest lacks."""
+    listing = run("ldd", *programs).stdout
+    return [Path(path) for path in re.findall(r"(?<!libc.so.6) => (/\S+)", listing)]
 
 
 def owned_by_root(entry):
