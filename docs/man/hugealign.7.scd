@@ -127,7 +127,8 @@ list. The default is *file*, except that it is file,copy under the launcher's
 *budget*=_MS_
 	Limit the time for one object, since the kernel can stall while it compacts
 	memory. The stub checks the time after every 8 windows. The default is 1000.
-	0 means no limit, and *require* implies that.
+	0 means no limit, and *require* implies that. 0 also lifts the limits on time
+	in *hugealign-heap*(7).
 
 *log*
 	Write one line for each object to stderr. See *THE LOG*.

@@ -37,7 +37,7 @@ def test_musl_build_passes_the_quick_tests(tmp_path):
     assert "ld-musl" in run("readelf", "-l", tmp_path / "b/tools/hugealign-check").stdout
     # Its preloaded library is for musl's programs, and those tests run this machine's.
     program = link(tmp_path / "p", cc="musl-gcc", aligned=False)
-    logged = run(tmp_path / "b/tools/hugealign-run", "--options=log", program)
+    logged = run(tmp_path / "b/tools/hugealign-run", "--options=file,log", program)
     assert "on huge pages" in logged.stderr
     quick = "-mquick and tools", "--ignore=tests/linkers/test_run.py", f"--basetemp={tmp_path}/t"
     run(sys.executable, "-m", "pytest", *quick, cwd=TOP, env={"HUGEALIGN_BUILD": tmp_path / "b"})

@@ -15,7 +15,7 @@ def test_no_circle_of_calls():
     objects = list((BUILD / "tools/lib").glob("**/*.a.p/*.c.o"))
     defined = {path: symbols_of(path, "--defined-only") for path in objects}
     needed = {path: symbols_of(path, "--undefined-only") for path in objects}
-    calls = {path: {other for other in objects if needed[path] & defined[other]} for path in objects}
+    calls = {path: {o for o in objects if needed[path] & defined[o]} for path in objects}
     assert sum(map(len, calls.values())) > 50
     while leaves := [path for path, called in calls.items() if not called & calls.keys()]:
         for path in leaves:

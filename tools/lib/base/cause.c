@@ -20,7 +20,7 @@ struct cause make_cause(enum cause_kind kind, struct cause_details details) {
 #define AS_ROW(constant, ...) [CAUSE_##constant] = {CAUSE_##constant, __VA_ARGS__},
   static const struct cause patterns[] = {FOR_EACH_CAUSE(AS_ROW)};
   const struct cause *pattern = &patterns[kind];
-  if (!kind)
+  if (!pattern->message || !pattern->remedy)
     return NO_CAUSE;
   return (struct cause){kind, pattern->name, filled_in(pattern->message, &details),
                         filled_in(pattern->remedy, &details)};
