@@ -118,3 +118,13 @@ def test_perf_names_the_right_function(tmp_path, linker):
         name, same_id = hottest("--keep-build-id")
         assert same_id and name != "spin"
     assert hottest() == ("spin", linker == "bfd")
+
+
+def test_gate_notices_that_patchelf_has_left_only_a_copy(tmp_path):
+    need("patchelf")
+    need_method("file")
+    path, _ = patch(link(tmp_path / "p", "-no-pie", aligned=False), "--widen")
+    assert probe(path, None).code.coverage > 0.6 and check(path, "--min-coverage=60")["ok"]
+    run(*EDITORS["patchelf"], path)
+    assert probe(path, None).code.huge == 0
+    assert check(path, "--min-coverage=60")["rules"] == {"min-coverage"}

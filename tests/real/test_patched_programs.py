@@ -15,6 +15,7 @@ from support.programs import copy_on_small_pages
 from support.witness import Code, smaps_of
 
 both_ways = pytest.mark.parametrize("widen", [[], ["--widen"]], ids=["narrow", "widen"])
+UNHURRIED = {"HUGEALIGN": NO_BUDGET}
 
 
 def patched_copy(source, target, widen):
@@ -29,7 +30,7 @@ def test_postgres(widen):
     server = Postgres(need_file("postgresql", INPUTS))
     try:
         program, report = patched_copy(server.bin / "postgres", server.bin / "patched", widen)
-        with server.serving("patched", {"HUGEALIGN": NO_BUDGET}) as postmaster:
+        with server.serving("patched", UNHURRIED) as postmaster:
             server.client("pgbench", "-i")
             assert "200/200" in server.client("pgbench", "-c2", "-t100")
             output = server.client(
@@ -59,7 +60,7 @@ def test_cc1plus(tmp_path, widen):
     program, report = patched_copy(original, tmp_path / "cc1plus", widen)
     source = run("g++", "-E", "-xc++", "-", input=SOURCE).stdout
     arguments = ["-quiet", "-O2", "-fpreprocessed", "-o", "-"]
-    assembly, code = compile_from_pipe([program, *arguments], source, program)
+    assembly, code = compile_from_pipe([program, *arguments], source, program, UNHURRIED)
     assert assembly == compile_from_pipe([original, *arguments], source, original)[0]
     assert_as_predicted(code, report)
 
@@ -69,7 +70,8 @@ def test_clang_on_a_patched_libllvm(tmp_path, widen):
     original, clang = libllvm(), shutil.which("clang++")
     library, report = patched_copy(original.resolve(), tmp_path / original.name, widen)
     command = [clang, "-O2", "-S", "-xc++", "-", "-o", "-"]
-    assembly, code = compile_from_pipe(command, SOURCE, library, {"LD_LIBRARY_PATH": tmp_path})
+    env = {"LD_LIBRARY_PATH": tmp_path, **UNHURRIED}
+    assembly, code = compile_from_pipe(command, SOURCE, library, env)
     assert assembly == compile_from_pipe(command, SOURCE, original)[0]
     assert_as_predicted(code, report)
 
