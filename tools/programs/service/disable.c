@@ -61,7 +61,7 @@ static void remove_stale_log_fields(void) {
 }
 
 // The drop-ins go first, so that no start of a service brings its companion back. A companion's
-// file goes last, since it says how to clean up.
+// file goes last, since it says how to clean up. systemd forgets that unit once it has stopped.
 static void remove_files(const char *const *units) {
   need_root("disable");
   for (const char *const *unit = units; *unit; unit++) {
@@ -74,7 +74,6 @@ static void remove_files(const char *const *units) {
       stop_companions(*unit);
     remove_file(companion_path(*unit));
   }
-  reload_systemd();
   remove_unused_place();
   remove_stale_log_fields();
 }
