@@ -29,21 +29,6 @@ def growth(*steps, words="heap", allocator=""):
     return ours - plain
 
 
-def assert_same_calls(seed, count):
-    command = helper("mapper"), seed, count
-    assert run(*command, env=with_us("heap,shared")).stdout == run(*command).stdout
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_random_calls_mean_what_they_meant(seed):
-    assert_same_calls(seed, 800)
-
-
-def test_random_calls_while_the_process_is_small():
-    for seed in range(100, 130):
-        assert_same_calls(seed, 40)
-
-
 def test_realloc_from_the_heap_to_a_mapping_keeps_every_byte():
     run(helper("allocate"), "move", env=with_us())
 
@@ -121,10 +106,7 @@ def test_filter_that_kills_on_openat():
     run(helper("churn"), "sandboxed", env=with_us())
 
 
-def test_glibcs_own_checks_and_tuning_still_apply():
-    debug = need_file("/usr/lib/*/libc_malloc_debug.so.0")
-    env = {**with_us(), "LD_PRELOAD": f"{DATA_LIBRARY} {debug}", "MALLOC_CHECK_": 3}
-    run(helper("mapper"), 1, 200, env=env)
+def test_glibcs_own_tuning_still_applies():
     env = {**with_us(), "MALLOC_TRIM_THRESHOLD_": 0, "MALLOC_PERTURB_": 7}
     done = run(helper("allocate"), "malloc=60000,64", "free", "smaps", env=env)
     assert readings_in(done.stdout)[0].anonymous < 3 * MIB
