@@ -103,6 +103,7 @@ def test_autoconf(tmp_path, source):
     run(postgres_build.ADD_HUGEALIGN, "autoconf", tree, **options)
     without = "--without-icu", "--without-readline", "--without-zlib"
     run("./configure", "--enable-hugealign", *without, "CFLAGS=-O0 -w", **options)
+    run("make", "-sCsrc/backend", "generated-headers", **options)
     done = run("make", f"-sj{os.cpu_count()}", "-Csrc/backend", "check-layout", **options)
     assert "postgres: ok: 100.0%" in done.stdout
     assert check(tree / "src/backend/postgres", f"--options={OPTIONS}")["findings"] == []
