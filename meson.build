@@ -37,10 +37,13 @@ if standalone
   subdir('tests')
 else
   subdir('./meson-module')
-  # Meson drops an optional subproject that calls error(), and with it the gate. A script that fails
-  # stops the whole set-up.
   foreach mistake : mistakes
     warning(mistake)
-    meson.add_postconf_script('sh', '-c', 'echo "$0" >&2; exit 1', 'hugealign: ' + mistake)
   endforeach
+  # Meson drops an optional subproject that calls error(), and with it the gate. It finds this
+  # target's missing depfile only while it writes the build files, which stops the whole set-up.
+  if mistakes.length() > 0
+    custom_target('hugealign cannot go on, for the reason in its warning above', output: 'mistake',
+                  command: ['false', '@DEPFILE@'], build_by_default: true)
+  endif
 endif

@@ -194,7 +194,7 @@ def test_bad_option_stops_the_set_up(tmp_path, option, message):
     """Even where the dependency is optional."""
     project = consumer(tmp_path, "meson-optional")
     done = run("meson", "setup", project / "build", project, f"-Dhugealign:{option}", status=1)
-    assert message in done.stdout + done.stderr
+    assert message in done.stdout
 
 
 def test_optional_form_uses_hugealign_where_it_can(tmp_path):
