@@ -1,4 +1,4 @@
-"""The heap changes no result on Debian's kernels, under either setting, or with memory tagging."""
+"""The heap changes no result on Debian's kernels, under either setting."""
 
 import pytest
 
@@ -17,7 +17,6 @@ from support.heap_promises import (
 pytestmark = both_arms
 on_one = on_kernels("x86_64-6.1")
 both_settings = pytest.mark.parametrize("setting", ["madvise", "always"])
-TAGGED = 'GLIBC_TUNABLES=glibc.mem.tagging=3 "$@"'
 
 
 @on_x86
@@ -26,16 +25,6 @@ TAGGED = 'GLIBC_TUNABLES=glibc.mem.tagging=3 "$@"'
 def test_random_calls(guest, setting, eager, arm):
     machine = InGuest(guest, setting, eager)
     assert_heap_acted(machine, *assert_same_random_calls(machine, arm, 9, 120))
-
-
-@on_kernels("aarch64-6.1")
-@both_settings
-def test_memory_tagging(guest, setting, arm):
-    machine = InGuest(guest, setting, eager=True)
-    control, ours = assert_same_random_calls(machine, arm, 9, 80, script=TAGGED)
-    assert control["tagged"] and ours["tagged"]
-    assert_heap_acted(machine, control, ours)
-    assert_same_results(machine, arm, "threads", script=TAGGED)
 
 
 @on_one

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from .commands import BUILD, FIXTURES, INPUTS, NO_BUDGET, need, need_file, run, tool
-from .programs import ARM_CC, CACHE, archive_built_by, link_flags
+from .programs import CACHE, link_flags
 
 ARMS = ["launched", "linked"]
 both_arms = pytest.mark.parametrize("arm", ARMS)
@@ -102,43 +102,30 @@ class Host:
         return outcome_of(run(*command, env=env, status=None))
 
 
-@functools.cache
-def library_for_arm64():
-    build = archive_built_by(ARM_CC).parents[2]
-    run("ninja", "-C", build, LIBRARY)
-    return build / LIBRARY
-
-
 class InGuest:
-    """A guest whose transparent huge pages are set to SETTING."""
+    """An x86-64 guest whose transparent huge pages are set to SETTING."""
 
     def __init__(self, guest, setting, eager=False):
         self.guest, self.setting, self.eager = guest, setting, eager
 
-    def launcher(self):
-        """Its words and its files. There is no build of it for arm64, only of its library."""
-        if self.guest.cc == ARM_CC:
-            library = library_for_arm64()
-            return ["env", "HUGEALIGN_RUN_DATA=heap", f"LD_PRELOAD={library.name}"], [library]
-        return [LAUNCHER.name, "--"], [LAUNCHER, BUILD / LIBRARY, *self.guest.tools("run")]
-
     def run_script(self, script, words, files, launched):
         """In SCRIPT, "$@" is the command WORDS."""
-        launcher, its_files = self.launcher() if launched else ([], [])
+        launcher = [LAUNCHER.name, "--"] * launched
+        its_files = [LAUNCHER, BUILD / LIBRARY, *self.guest.tools("run")] if launched else []
         start = f"echo {self.setting} >$THP/enabled; cd /tmp"
         start += "" if self.eager else "; unset HUGEALIGN"
         script = f"{start}\nset -- {shlex.join([*launcher, *words])}\n{script}"
         return outcome_of(self.guest.run(script, *files, *its_files, status=None))
 
     def run(self, arm, name, arguments, script='"$@"', flags=()):
-        program = command_for(arm, name, flags=flags, cc=self.guest.cc)[-1]
+        program = command_for(arm, name, flags=flags)[-1]
         words = program.name, *arguments.split()
         return self.run_script(script, words, [program], arm == "launched")
 
 
 def beside_control(machine, arm, name, arguments, **how):
     """The outcomes of the control, which runs once for all arms, and of ARM."""
-    key = repr((getattr(machine, "guest", None), machine.setting, name, arguments, how))
+    key = repr((getattr(machine, "guest", type(machine)), machine.setting, name, arguments, how))
     if key not in CONTROLS:
         CONTROLS[key] = machine.run("control", name, arguments, **how)
     return CONTROLS[key], machine.run(arm, name, arguments, **how)

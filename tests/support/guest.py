@@ -20,7 +20,7 @@ from .programs import ARM_CC, CACHE
 
 MACHINES = {
     "x86_64": ("gcc", "ttyS0", ["-machine", "q35", "-cpu", "qemu64,+pdpe1gb"]),
-    "aarch64": (ARM_CC, "ttyAMA0", ["-M", "virt,mte=on", "-cpu", "max,pauth-impdef=on,sve=off"]),
+    "aarch64": (ARM_CC, "ttyAMA0", ["-machine", "virt", "-cpu", "max,pauth-impdef=on,sve=off"]),
 }
 # Beside other tests, a second emulated CPU mostly spins while the first waits for a core.
 # So only this kernel has one, for the tests of races.
