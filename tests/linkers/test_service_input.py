@@ -81,7 +81,7 @@ def test_a_root_that_only_a_newer_systemd_has_is_refused(tmp_path):
 
 
 def test_the_man_page_lists_every_cause():
-    names = cause_names("programs/service/findings.c") - {"turned-off"}  # it only counts those bytes
+    names = cause_names("programs/service/findings.c") - {"turned-off"}  # only counted
     names |= {"memory-limit", "cgroup-hidden"}
     assert set(terms_in("hugealign-service.1", "CAUSES")) == names
 

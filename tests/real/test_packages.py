@@ -19,7 +19,7 @@ def assert_works(usr):
     assert files_in(usr / "bin") == built
     assert files_in(usr / "share/man/man1") == {f"{name}.1.gz" for name in built}
     maps = run(usr / "bin/hugealign-run", "cat", "/proc/self/maps").stdout
-    assert str(next(usr.rglob("libhugealign-run.so"))) in maps
+    assert str(next(usr.rglob("hugealign/libhugealign-data.so"))) in maps
     assert str(next(usr.rglob("libhugealign.a"))) in run(usr / "bin/hugealign-flags").stdout
 
 

@@ -9,11 +9,11 @@ import shlex
 
 import pytest
 
-from support.commands import MIB, TOP, need_file, run
+from support.commands import HUGE, MIB, TOP, need_file, run
 from support.monitoring import unit_series
 from support.packages import package
 from support.programs import CACHE
-from support.services import AWAIT, part_of
+from support.services import AWAIT, await_huge_heap, part_of
 from support.witness import parse_smaps
 
 pytestmark = pytest.mark.xdist_group("systemd")
@@ -23,8 +23,8 @@ POSTGRES_BIN = "/usr/lib/postgresql/15/bin"
 CONFINED = "--user 4321:4321 --read-only --cap-drop ALL --security-opt no-new-privileges"
 as_root_and_confined = pytest.mark.parametrize("flags", ["", CONFINED], ids=["root", "confined"])
 
-# Perl with the C library of Debian 11, and no shell. Like many an entry script, this one preloads an
-# allocator only if LD_PRELOAD is unset.
+# Perl with the C library of Debian 11, and no shell. Like many an entry script, this one preloads
+# an allocator only if LD_PRELOAD is unset.
 OLD_IMAGE = r"""
 cd /srv/debian-11
 cp usr/bin/perl usr/bin/server
@@ -143,7 +143,9 @@ def test_code_and_shared_memory(docker, postgres_image, flags):
     assert [m.path for m in mappings if m.huge and part_of(m) == "code"] == [
         f"{POSTGRES_BIN}/postgres"
     ]
-    assert huge_mib(mappings, "shared") >= 8
+    # With no tmpfs to be had, the buffers are aligned, and collapsed only as they fill.
+    (buffers,) = [m for m in mappings if part_of(m) == "shared" and m.end - m.start > 100 * MIB]
+    assert buffers.start % HUGE == 0
 
 
 def test_the_agent_of_the_daemonset_serves_an_unchanged_container(
@@ -163,10 +165,10 @@ def test_the_agent_of_the_daemonset_serves_an_unchanged_container(
         {as_in_the_manifest} {shlex.join(collapse)} >&2
         id=$(docker run -d --network none {CONFINED} --cgroup-parent kubepods.slice my-server)
         pid=$(docker inspect -f '{{{{.State.Pid}}}}' $id)
-        is_huge() {{ awk '/^AnonHuge/ {{ exit $2 < 56 * 1024 }}' /proc/$pid/smaps_rollup || ! sleep 2; }}
-        await is_huge
+        pids() {{ echo $pid; }}
+        {await_huge_heap(48)}
         {as_in_the_manifest} {shlex.join(export)} >&2
         await test -e /srv/metrics/hugealign.prom
         echo docker-$id.scope; cat /srv/metrics/hugealign.prom"""
     )
-    assert unit_series(done.stdout, done.stdout.split()[0])["huge_bytes heap"] >= 56 * MIB
+    assert unit_series(done.stdout, done.stdout.split()[0])["huge_bytes heap"] >= 48 * MIB

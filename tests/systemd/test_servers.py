@@ -89,7 +89,8 @@ SERVERS = [
         words="--options widen --shared --force",
         restarts_itself=False,
         setup="""echo '<?php echo opcache_get_status()["jit"]["on"] ? 42 : 0;' >/srv/a.php
-        printf 'opcache.jit=function\\nopcache.jit_buffer_size=16M\\n' >/etc/php/8.2/fpm/conf.d/99-jit.ini""",
+        printf 'opcache.jit=function\\nopcache.jit_buffer_size=16M\\n' \\
+          >/etc/php/8.2/fpm/conf.d/99-jit.ini""",
     ),
     Server(
         "dynamic.service",

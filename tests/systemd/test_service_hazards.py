@@ -37,7 +37,8 @@ def resident(service):
 def install(app, *names):
     """As instances of one template, so that one command enables them all."""
     script = f"""mkdir -p /srv/volume; echo '{PROFILE}' | apparmor_parser -r
-        cd /etc/systemd/system; printf '[Service]\\nType=notify\\nExecStart={BIG}\\nUser=daemon' >app@.service"""
+        cd /etc/systemd/system
+        printf '[Service]\\nType=notify\\nExecStart={BIG}\\nUser=daemon' >app@.service"""
     for name in names:
         script += f"""
             mkdir app@{name}.service.d
@@ -178,7 +179,8 @@ def test_redis_after_a_snapshot_and_a_purge(app):
         redis.await_huge_heap(22)
         write = each.format("if i % 100 == 0 then redis.call('setrange', i, 0, 'y') end")
         split = redis.output(
-            f"""redis-cli config set rdb-key-save-delay 1000000 >&2; redis-cli bgsave >&2; {write} >&2
+            f"""redis-cli config set rdb-key-save-delay 1000000 >&2; redis-cli bgsave >&2
+            {write} >&2
             awk '/^AnonHuge/ {{ print $2 }}' /proc/$(main)/smaps_rollup
             redis-cli config set rdb-key-save-delay 0 >&2; kill -USR1 $(pgrep -P $(main))"""
         )
@@ -207,7 +209,8 @@ def test_a_service_near_its_limit_is_left_alone(app):
 
 
 def test_disable_in_a_crash_loop(app):
-    app.install("ExecStart=/bin/false\nUser=daemon\nRestart=always\n[Unit]\nStartLimitIntervalSec=0")
+    forever = "Restart=always\n[Unit]\nStartLimitIntervalSec=0"
+    app.install(f"ExecStart=/bin/false\nUser=daemon\n{forever}")
     for _ in range(3):
         app.enable("--heap --shared")
         app.run("systemctl restart --no-block app; sleep 2; hugealign-service disable app")

@@ -119,7 +119,7 @@ def test_the_units_own_libraries_and_the_machines_stay_preloaded(app):
     ],
 )
 def test_unfit_unit(app, name, message):
-    app.install(f"ExecStart={BIG}\nUser=daemon\nRootDirectory=/srv/debian-11", name="app-chroot.service")
+    app.install(f"ExecStart={BIG}\nRootDirectory=/srv/debian-11", name="app-chroot.service")
     app.run(
         """ln -s /dev/null /etc/systemd/system/app-masked.service
         install -D /etc/systemd/system/app.service /etc/systemd/user/app-of-a-user.service"""
