@@ -109,7 +109,8 @@ def test_the_gate_knows_which_words_its_stub_takes(released, tmp_path):
 
 
 @of_the_last_release
-def test_the_notes_of_its_heap_and_its_order(released, tmp_path):
+def test_the_notes_of_its_heap_and_its_order(released, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # where hugealign-flags writes the linker's form of the order
     (tmp_path / "order").write_text("step700\nstep3\n")
     flags = old_flags(released, "--options=file,heap", f"--order={tmp_path}/order", "--", "gcc")
     path = link(tmp_path / "old", *flags, aligned=False, cflags=("-ffunction-sections",))
