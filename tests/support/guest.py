@@ -30,9 +30,8 @@ SBIN = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
 
 def on_kernels(*kernels):
     """Runs a test on each of KERNELS. All tests of a kernel share one worker, and so one boot."""
-    return pytest.mark.parametrize(
-        "guest", [pytest.param(k, marks=pytest.mark.xdist_group(k)) for k in kernels], indirect=True
-    )
+    cases = [pytest.param(k, marks=[pytest.mark.guest, pytest.mark.xdist_group(k)]) for k in kernels]
+    return pytest.mark.parametrize("guest", cases, indirect=True)
 
 
 on_x86 = on_kernels("x86_64-6.1", "x86_64-6.12")
@@ -93,7 +92,7 @@ class Guest:
             (root / name).mkdir(parents=True)
         (root / "lib64").symlink_to("lib")
         shutil.copy(need_file(f"{self.arch}-6.1/**/bin/busybox", INPUTS), root / "bin")
-        shutil.copy(TOP / "tests/guest/init", root)
+        shutil.copy(TOP / "tests/fixtures/guest_init", root / "init")
         for name in ("libc.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"):
             path = Path(run(self.cc, f"-print-file-name={name}").stdout.strip())
             if path.is_absolute():

@@ -1,4 +1,4 @@
-"""Debian 12 with real systemd and Docker, under QEMU. tests/systemd/build-root makes its disk.
+"""Debian 12 with real systemd and Docker, under QEMU. tests/service/build-root makes its disk.
 
 It takes scripts as the small guests do, but keeps its state from one to the next. Nothing that it
 writes outlasts it.
@@ -16,7 +16,7 @@ class SystemdGuest(Guest):
         need("qemu-system-x86_64", "mmdebstrap")
         need_file("x86_64-6.1/lib/modules", INPUTS)
         # Built here and not before the tests, so that the other workers need not wait for it.
-        run(TOP / "tests/systemd/build-root", INPUTS, timeout=840)
+        run(TOP / "tests/service/build-root", INPUTS, timeout=840)
         self.directory = CACHE / "systemd"
         self.directory.mkdir()
         self.sent, self.console = {}, b""

@@ -46,7 +46,7 @@ def small(linked, tmp_path):
     ],
 )
 def test_words_reach_the_stub(small, options, backings):
-    """The grammar itself is tested in unit/test_options.py."""
+    """The grammar itself is tested in test_options.py."""
     if options is None:
         need_method("file")
     report = probe(small, None, env={"HUGEALIGN": options})

@@ -1,4 +1,4 @@
-"""The recipes of docs/deploying.md that need no guest. tests/systemd runs the others."""
+"""The recipes of docs/deploying.md that need no guest. tests/service runs the others."""
 
 import re
 import shutil

@@ -10,7 +10,7 @@ from support.monitoring import unit_series
 from support.services import Service, huge_tmpfs_kib, part_of, traces
 from support.witness import parse_smaps
 
-pytestmark = pytest.mark.xdist_group("systemd")
+pytestmark = [pytest.mark.systemd, pytest.mark.xdist_group("systemd")]
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""hugealign-doctor, as far as it needs no change to the system. The rest is in guest/."""
+"""hugealign-doctor on this machine. status/test_diagnostics.py sets up each cause in a guest."""
 
 import json
 import os

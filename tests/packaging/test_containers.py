@@ -16,7 +16,7 @@ from support.programs import CACHE
 from support.services import AWAIT, await_huge_heap, part_of
 from support.witness import parse_smaps
 
-pytestmark = pytest.mark.xdist_group("systemd")
+pytestmark = [pytest.mark.systemd, pytest.mark.xdist_group("systemd")]
 MANUAL = (TOP / "docs/deploying.md").read_text()
 EXAMPLES = TOP / "docs/examples/rollout"
 POSTGRES_BIN = "/usr/lib/postgresql/15/bin"

@@ -7,7 +7,7 @@ import pytest
 from support.commands import MIB
 from support.services import BIG, MANNER, Service, await_huge_heap, traces
 
-pytestmark = pytest.mark.xdist_group("systemd")
+pytestmark = [pytest.mark.systemd, pytest.mark.xdist_group("systemd")]
 NARROW_FILTER = "SystemCallFilter=@basic-io @file-system @network-io @process @signal"
 MOUNTS_ITS_VOLUME = (
     "ExecStartPre=sh -c 'mountpoint -q /srv/volume || mount -t tmpfs volume /srv/volume'\n"

@@ -1,4 +1,4 @@
-"""What hugealign-service refuses before it asks systemd. tests/systemd has the rest."""
+"""What hugealign-service refuses before it asks systemd."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""hugealign-run --tmpfs on this machine. Other kernels, and what needs settings, are in guest/."""
+"""hugealign-run --tmpfs on this machine. test_staging.py has other kernels and settings."""
 
 import os
 import re

@@ -39,7 +39,7 @@ def test_musl_build_passes_the_quick_tests(tmp_path):
     program = link(tmp_path / "p", cc="musl-gcc", aligned=False)
     logged = run(tmp_path / "b/tools/hugealign-run", "--options=file,log", program)
     assert "on huge pages" in logged.stderr
-    quick = "-mquick and tools", "--ignore=tests/linkers/test_run.py", f"--basetemp={tmp_path}/t"
+    quick = "-mquick and tools", "--ignore=tests/launch/test_run.py", f"--basetemp={tmp_path}/t"
     run(sys.executable, "-m", "pytest", *quick, cwd=TOP, env={"HUGEALIGN_BUILD": tmp_path / "b"})
 
 

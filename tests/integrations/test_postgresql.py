@@ -15,7 +15,7 @@ from support.postgres import Postgres
 from support.release import installed_environment
 from support.witness import Code, smaps_of
 
-pytestmark = [pytest.mark.xdist_group("postgresql"), pytest.mark.deadline(3600)]
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("postgresql"), pytest.mark.deadline(3600)]
 OPTIONS = "file,shared"
 
 

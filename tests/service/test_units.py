@@ -8,7 +8,7 @@ import pytest
 from support.packages import package, released_package
 from support.services import BIG, Service, traces
 
-pytestmark = pytest.mark.xdist_group("systemd")
+pytestmark = [pytest.mark.systemd, pytest.mark.xdist_group("systemd")]
 INSIDE, BOTH = "--tmpfs --shared", {"code", "shared"}
 AS_DAEMON = "setpriv --reuid daemon --regid daemon --clear-groups"
 
