@@ -71,8 +71,9 @@ Patterns for other load tools:
 
 *--input* _FILE_
 	Each run of the command, or of the load, reads _FILE_ on standard input. The
-	default is the file that our own standard input is redirected from, or else
-	nothing. A pipe cannot be read twice, so it does not count.
+	default is the file that the standard input of *hugealign-bench* is
+	redirected from, or else nothing. A pipe cannot be read twice, so it does not
+	count.
 
 *--metric* _REGEX_
 	Judge by a number in the output of the command or the load, and not by the
@@ -114,8 +115,9 @@ Patterns for other load tools:
 	*--rounds*. No round starts unless it should fit, but a run is never cut off.
 
 *--rounds* _N_
-	Screen all arms exactly _N_ times, and confirm twice as often. No arm is
-	dropped, and only *--time* ends it early. A verdict takes 3 or more.
+	Run exactly _N_ rounds of screening, and twice as many of confirmation: see
+	*METHOD*. No arm is dropped, and only *--time* ends it early. For a verdict,
+	_N_ must be 3 or more.
 
 *--turns*
 	Start all arms at once, and let them take turns of 20 ms. That cancels most of
@@ -129,12 +131,13 @@ Patterns for other load tools:
 	default is 600.
 
 *--with* _FILE_
-	Stage _FILE_ even if the first run is not seen to map it.
+	Stage _FILE_ (see *ARMS*) even if the first run is not seen to map it.
 
 *--arm* _NAME_=_WORDS_
-	Also time the command on small pages, prefixed with _WORDS_, such as
-	*env LD\_PRELOAD=...*. The launcher's stub is preloaded and switched off, so
-	*HUGEALIGN=copy* is an arm too. Such an arm is shown, and never recommended.
+	Also time the command on small pages, prefixed with _WORDS_, such as *env
+	LD\_PRELOAD=...*. The stub of *hugealign*(7) is preloaded but switched off,
+	so the prefix *HUGEALIGN=copy* works too. Such an arm is shown, and never
+	recommended.
 
 *--format* _FORMAT_
 	*text* or *json*.
@@ -142,7 +145,8 @@ Patterns for other load tools:
 # ARMS
 
 An _arm_ is one configuration in which the program is run. A _round_ runs each
-arm once.
+arm once. To _stage_ a file is to copy it to a tmpfs and bind-mount the copy
+over the original, as the launcher, *hugealign-run*(1), does.
 
 *small*
 	The baseline: small pages, with any stub of the program's own switched off.
@@ -151,10 +155,11 @@ arm once.
 	The baseline once more. It shows what noise alone does.
 
 *code*
-	*hugealign-run --tmpfs*. Where that cannot be measured, it says why, and tries
-	a private copy (*--options copy*) against the files as the page cache has them.
-	That is so where namespaces are denied, where the command fails in one, and for
-	an ordinary user's server, which a user namespace would break.
+	*hugealign-run --tmpfs*. That cannot be measured if namespaces are denied, if
+	the command fails in one, or for an ordinary user's server, which a user
+	namespace would break. The report then says why, and this arm uses a private
+	copy of the code (*--options copy*). The baseline then runs the original
+	files, on whatever pages the page cache has for them.
 
 *widen*
 	The same with *--options widen*. It is tried where a quarter or more of the
@@ -173,8 +178,9 @@ Combinations have names such as _code+heap_. Widening is tried alone, and with
 all the other parts together.
 
 Each arm shows its peak resident memory, and the share of that which was huge.
-Both come from one watched run, and cover all processes of the command or the
-server. A page that several of them share counts once in the peak.
+Both come from one run that is sampled through _/proc_, and cover all processes
+of the command or the server. A page that several of them share counts once in
+the peak.
 
 # VERDICTS
 
@@ -208,7 +214,8 @@ The verdict also names a rise in memory of over 10%.
   tenth of the clock time. A run under 50 ms gets a remark.
 - If input is waiting in a pipe, a remark names *--input*.
 - If a load's runs all end just past a whole second, or all take the same time,
-  the clock says nothing. The verdict is *noisy*, and names *--metric*.
+  the load probably runs for a fixed time, and timing it is useless. The verdict
+  is *noisy*, and names *--metric*.
 - If *--metric* finds the same figure in every run, the verdict is *noisy* too.
 
 # METHOD
@@ -216,7 +223,7 @@ The verdict also names a rise in memory of over 10%.
 . It watches a first run through _/proc_, and so finds the large files, those of
   children and of later *dlopen* calls too. A process that lives for less than a
   few percent of the run may be missed: name its file with *--with*.
-. It makes the plan of *hugealign-run*(1), to learn what can be done for those
+. It works out, as *hugealign-run --dry-run* does, what can be done for those
   files, the heap and shared memory. It then watches one run of each arm, and
   leaves the arm out unless smaps shows its huge pages. For the heap and for
   shared memory, the huge share must be 10 points above the baseline's.
@@ -225,10 +232,11 @@ The verdict also names a rise in memory of over 10%.
   copies are made before the clock starts, and the launcher finds them in place.
   Where staging would cancel the gain of a single run, the verdict says so.
 . Some virtual machines give free huge pages back to their host within seconds,
-  and the next use of one is then slow. Runs that follow one another mostly
-  escape that, so before each run of a command it touches and frees as many as
-  that arm uses, up to 1 GiB. If that costs over 2% of a run, a *gain* comes with
-  a remark that says what a run after a pause loses.
+  and the next use of one is then slow. Runs that directly follow one another
+  mostly avoid that delay. To match them, *hugealign-bench* touches and frees as
+  many huge pages as an arm uses, up to 1 GiB, before each run of a command. If
+  that costs over 2% of a run, a *gain* comes with a remark that says what a run
+  after a pause loses.
 . Two starts of one program differ by as much as the effect. So each round stages
   and starts every arm anew, in shuffled order, and only runs of one round are
   compared. A speed is the Hodges-Lehmann estimate over the rounds, with the
@@ -237,12 +245,12 @@ The verdict also names a rise in memory of over 10%.
 . _Screening_ picks a finalist, in a third of the time and 40 rounds at most. An
   arm drops out once its whole interval is below the leader.
 . The best of several arms owes some of its lead to luck. So the verdict comes
-  from fresh rounds, which _confirm_ the finalist and the same arm without
-  widening and without code, beside the baseline and the control.
-. It may stop early after 12, 18, 27 or more fresh rounds, each time half as many
-  again, and ten times at most. Each of these checks uses a 99.9% interval, and the
-  last one a 96% interval. So the interval that is printed holds in 95% of all
-  measurements, wherever they stop.
+  from fresh rounds, which _confirm_ the finalist. They run the finalist, the
+  same arm without widening and without code, the baseline and the control.
+. It checks whether it can stop early after 12, 18 and 27 fresh rounds, and so
+  on by a factor of 1.5, ten times at most. Each of these checks uses a 99.9%
+  interval, and the last one a 96% interval. So the interval that is printed
+  holds in 95% of all measurements, wherever they stop.
 
 # JSON
 

@@ -14,15 +14,16 @@ Reads the headers of ELF programs and shared libraries, and prints their
 _coverage_: the share of their code that can be on huge pages. It fails a file
 that breaks one of the rules below. No file is run. A _window_ is an aligned
 range of addresses that one huge page could map. *hugealign*(7) describes the
-stub and its forms. To check a program that is linked with hugealign:
+_stub_, which asks for huge pages at startup, and the three _forms_ in which a
+file can be linked. To check a program that is linked with hugealign:
 
 	hugealign-check --form stub --options file,heap build/server
 
 Always name the form and the options, or a program that has lost them passes. For
 a patched file, add the *--min-coverage* that *hugealign-patch*(1) prints.
 
-If a file may load at an unaligned address, its coverage is that of the worst
-one. So a file never passes by luck.
+If a file may load at an unaligned address, its coverage is that at the worst
+such address. So a file never passes by luck.
 
 A file that is named is checked whatever its size, class, byte order and
 architecture. Only under *--form* is it skipped if it is not for 64-bit Linux,
@@ -49,8 +50,8 @@ zstd. Unpack an archive to check its files.
 
 *--min-coverage* _PCT_
 	Replace the rules load-align, text-start and text-tail by this threshold, for
-	a file that was patched and not relinked. If the file's stub has no method that
-	copies, only the code that the method *file* can reach counts.
+	a file that was patched and not relinked. If the file's stub has no method
+	that copies, only the code that the method *file* can make huge counts.
 
 *--widen*
 	Count mixed windows, which also hold read-only data. This is implied for a file whose
@@ -62,9 +63,10 @@ zstd. Unpack an archive to check its files.
 
 *--options* _LIST_
 	Fail a file that has no stub, or whose built-in options lack one of these.
-	Options are compared by their effect: a default counts, and an option that a
-	later one undoes does not. The file may have more options, except for *off*.
-	May be repeated. An empty list or an unknown option is misuse.
+	Options are compared by their effect. So the file has an option that is on by
+	default, and lacks one that a later option turns off. The file may have more
+	options, except for *off*. May be repeated. An empty list or an unknown
+	option is misuse.
 
 *--require-stub*
 	Fail a file that has no stub, of whichever form.
@@ -87,8 +89,8 @@ zstd. Unpack an archive to check its files.
 	In directories, skip files with less code. The default is 1M.
 
 *--exclude* _GLOB_
-	In directories, skip each file or directory whose path matches, or a tail of
-	it below the named directory. May be repeated.
+	In directories, skip each file or directory whose path matches. A trailing
+	part of the path, below the named directory, may match too. May be repeated.
 
 *--format* _FORMAT_
 	*text*, *json*, *junit*, or *github* for workflow annotations. GitHub shows
@@ -104,10 +106,11 @@ zstd. Unpack an archive to check its files.
 # RULES
 
 Each finding names a rule, and gives the offending numbers and a fix. The fix is
-for the linker that made the file, where the file tells. Plain arguments in it
-can be pasted into any build system. A command between backquotes is for a shell
-or a Makefile, and the fix then also says what to write in meson and in CMake.
-A fix that names options has those of *--options*, or else those of the file.
+for the linker that made the file, if the file shows which that was. Plain
+arguments in it can be pasted into any build system. A command between
+backquotes is for a shell or a Makefile, and the fix then also says what to
+write in meson and in CMake. The runtime options in a fix are those
+of *--options*, or else the file's own.
 
 These rules are errors:
 
@@ -116,11 +119,12 @@ These rules are errors:
 	give an aligned load.
 
 *text-start*
-	The address or offset of a code segment is off the boundary.
+	The address or offset of a code segment is not a multiple of the huge page
+	size.
 
 *text-tail*
-	Its last window is shared with another segment, in memory or in the file, or
-	the file ends inside it.
+	The last window of a code segment is shared with another segment, in memory
+	or in the file, or the file ends inside it.
 
 *min-coverage*
 	Coverage is below *--min-coverage*, which replaces the three rules above.
@@ -165,9 +169,10 @@ These rules are errors:
 	not linked in. An ELF note shows that, so the rule holds for a stripped file.
 
 *order*
-	Under *--order*, the listed functions are not together, or there is no
-	symbol table to tell by. Those outside the hot range are ignored if they
-	have under 1% of the list's samples among them.
+	Under *--order*, the listed functions are not together, or there is no symbol
+	table to tell by. Listed functions outside the _hot range_, where the link
+	has put the others, are ignored if together they have under 1% of the list's
+	samples.
 
 These are warnings:
 
@@ -184,8 +189,9 @@ These are warnings:
 	The segments differ in p\_align.
 
 *small-text*
-	The file is aligned, but has less than half a page of code. The flags have
-	probably leaked onto it. A program that is linked with heap, shared or pack is exempt.
+	The file is aligned, but has less than half a huge page of code. It probably
+	got the link arguments by mistake. A program that is linked with heap, shared
+	or pack is exempt.
 
 # JSON
 
@@ -202,7 +208,7 @@ Each of the files has these keys:
 	From 0 to 1, at the worst load address and at an aligned one.
 
 *file\_coverage*
-	What the method file can reach, with no copy.
+	The coverage by the method file alone, with no copy.
 
 *code\_bytes*, *stub*, *options*
 	The size of the code, whether there is a stub, and its built-in options or
@@ -233,21 +239,23 @@ linked, *debug\_only*, *small*, *excluded*, *symlink*, *archive* and
 
 # THE SMALL GATE
 
-The drop-in, and a meson or CMake build that lacks libelf or Jansson, get a gate
-that needs only a C compiler. It takes only 64-bit files, and *--form*,
-*--options* (once), *--require-stub*, *--page-size*, *--order*, *--fatal-warnings*
+The _small gate_ is a reduced checker that needs only a C compiler. It is one of
+the source files in _share/hugealign/dropin_, and a meson or CMake build uses it
+if libelf or Jansson is missing. It takes only 64-bit files,
+and *--form*, *--options*
+(once), *--require-stub*, *--page-size*, *--order*, *--fatal-warnings*
 and *--skip-static*.
 
-It fails a file that cannot start, has the wrong form or options, has lost the
-heap's code, or has code that cannot be huge from the file. It warns of
-*idle-heap* and *small-text*. It has no rule *textrel*, and prints no fixes. Under
-*--order* it fails a file that was linked with no order, and otherwise exits with
-77, since it cannot check the list.
+It fails a file that cannot start, has the wrong form or options, breaks the
+rule *lost-heap*, or has code that the method *file* cannot make huge. It warns
+of *idle-heap* and *small-text*. It has no rule *textrel*, and prints no fixes.
+Under *--order* it fails a file that was linked with no order, and otherwise
+exits with 77, since it cannot check the list.
 
 # LIMITS
 
-A FIFO, a device, or a file past one of these limits is refused at once, by all
-the programs.
+A FIFO, a device, or a file past one of these limits is refused at once, by
+every hugealign program.
 
 - 256 program headers, and 65,279 sections
 - 16 GiB of code
@@ -259,7 +267,8 @@ the programs.
 
 0 if every file passes, 1 if one has an error, and 2 on misuse, if a file is
 unreadable, or if there was no file to check. 77, which test runners report as
-skipped, if there was none because the named files are for another platform.
+skipped, if there was no file to check because the named files are for another
+platform.
 
 # SEE ALSO
 

@@ -10,17 +10,19 @@ hugealign-doctor - find out how this machine can give huge pages, and what preve
 
 # DESCRIPTION
 
-Tries each method of the stub, and *--tmpfs*, *--heap* and *--shared* of
-*hugealign-run*(1). For each that fails it gives the cause and a remedy. Where
-the remedy is a command that can be run here, it prints that command. Run the
-doctor where the program will run: in its container, as its user.
+Tries each method by which the _stub_, hugealign's startup code, can put code on
+huge pages: *file*, *copy* and *hugetlb*, which *hugealign*(7) describes. It
+also tries *--tmpfs*, *--heap* and *--shared* of *hugealign-run*(1). For each
+that fails it gives the cause and a remedy. Where the remedy is a command that
+can be run here, it prints that command. Run the doctor where the program will
+run: in its container, as its user.
 
-_FILE_ is a library or a program, which may be in *PATH*. In a child process, the
-stub itself tries each method on one window of it. The file is neither run nor
-changed, but its pages in the page cache may become huge, as they would at any
-start of the program.
-Without _FILE_, a scratch file in *$TMPDIR* or _/var/tmp_ is used. No setting is
-changed.
+_FILE_ is a library or a program, which may be in *PATH*. In a child process,
+the stub itself tries each method on one _window_ of it, which is an aligned
+range of code of the size of a huge page. The file is neither run nor changed,
+but its pages in the page cache may become huge, as they would at any start of
+the program. Without _FILE_, a scratch file in *$TMPDIR* or _/var/tmp_ is used.
+No setting is changed.
 
 # OPTIONS
 
@@ -33,8 +35,8 @@ changed.
 
 # CAUSES
 
-*hugealign-run*(1) lists the launcher's causes, some of which also stop a method.
-The following apply only to the methods:
+The report may name any cause that *hugealign-run*(1) lists, for its flags or
+for a method. The following apply only to the methods:
 
 *kernel-too-old*, *no-read-only-thp*
 	The kernel lacks MADV\_COLLAPSE, mremap of hugetlb pages, or
@@ -69,7 +71,7 @@ The following apply only to the methods:
 	Under 90% of the file's code can be huge.
 
 *needs-copy*
-	A copy would reach more of the code than the method *file* does.
+	The method *copy* would put more of the code on huge pages than *file* does.
 
 *no-stub*
 	Nothing in the file asks for huge pages.
@@ -88,8 +90,8 @@ Two more warnings come from a measurement that takes under a second. If you see
 one, measure with *hugealign-bench*(1) before you deploy.
 
 *host-small-pages*
-	Loads from one huge page are little faster than from small pages. So the
-	host of this virtual machine backs it with small ones.
+	Loads from one huge page are little faster than from small pages. The host of
+	this virtual machine probably backs it with small pages.
 
 *slow-after-syscall*
 	Code that makes system calls is over 10% slower on a huge page.
@@ -109,11 +111,11 @@ one, measure with *hugealign-bench*(1) before you deploy.
 	Each has *method*, *tried*, *works* and *causes*.
 
 *tmpfs*, *heap*, *shared*
-	The flags of the launcher. Each has *works* and *causes*.
+	The flags of hugealign-run. Each has *works* and *causes*.
 
 *warnings*
-	Like a cause, each has *cause*, *message*, *remedy* and *command*, which may
-	be null.
+	Each warning, and each entry of *causes*, has *cause*, *message*, *remedy*
+	and *command*, which may be null.
 
 *pools*
 	The hugetlb pools, each with *page\_size*, *total* and *free*.
@@ -129,8 +131,8 @@ one, measure with *hugealign-bench*(1) before you deploy.
 
 # EXIT STATUS
 
-0 if a method works, 1 if none does, and 2 on misuse or unreadable input.
-The flags of the launcher do not count as methods.
+0 if a method works, 1 if none does, and 2 on misuse or unreadable input. The
+flags of *hugealign-run*(1) do not count as methods.
 
 # SEE ALSO
 

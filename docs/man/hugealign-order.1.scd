@@ -14,7 +14,8 @@ hugealign-order - list the hot functions of a program, for the linker
 
 Writes a list of the hot functions of _BINARY_, a program or library: those that
 the recordings of *perf-record*(1) have seen run. A link that is given the list,
-as by *hugealign-flags --order*, puts them together in the hot range.
+as by *hugealign-flags --order*, puts them next to each other, in the _hot
+range_.
 
 With *--compare* it writes nothing. It says what share of the samples an
 existing list covers, and names the ten hottest functions that the list lacks.
@@ -45,16 +46,17 @@ _PATH_.
 
 # RECORDINGS
 
-They need no hardware counters or branch records, and may be of a forking
+Recordings need no hardware counters or branch records, and may be of a forking
 server, of a stripped copy, or of a process under *hugealign-run*(1). Together
 they need at least 500 samples in _BINARY_. *perf* is run to read them. One that
 is cut off, damaged or empty is refused, with that cause.
 
-A recording must be of the very build that _BINARY_ is, which its build ids
-show. perf 6.1 stores none under *-z* or *-B*, or into a pipe. Such a recording
-is refused if the recorded file is newer than it, or is another inode by now.
-That cannot expose another build once the recording has moved to another
-machine. To have the ids all the same, record with *--buildid-mmap*.
+A recording must be of the same build as _BINARY_, which is checked by the build
+id. perf 6.1 stores no build ids under *-z* or *-B*, or when it writes to a
+pipe. Such a recording is refused if the recorded file has since been modified,
+or replaced by another inode. That check cannot detect a different build if the
+recording was made on another machine. To store the ids in those cases too,
+record with *--buildid-mmap*.
 
 # THE LIST
 
@@ -77,13 +79,14 @@ the end of this section.
 
 The share is the function's part of the samples. It is coarse, so that another
 recording of the same work changes few lines: 0.001, 0.005, 0.02, 0.1, 0.5, 1, 2
-or 5%, or a multiple of 5%. Functions with fewer than ten samples all get their
-mean. Where a function has several names, the further ones get 0%. Shares need
-not add up to 100%, since the gate divides by their sum.
+or 5%, or a multiple of 5%. Functions with fewer than ten samples all get the
+mean share of such functions. If a function has several names, all but one get
+0%. Shares need not add up to 100%, since *hugealign-check*(1) divides by their
+sum.
 
 The place gives the order in the link, lowest first. Functions keep the order
-that they had in _BINARY_. Sorting them by heat is slower than no list at all,
-probably because it separates callers from their callees.
+that they had in _BINARY_. Sorting them by their share makes a program slower
+than no list at all, probably because it separates callers from their callees.
 
 So the order of the lines does not matter, and a list may be sorted, or merged
 with another. A name that is there twice gets the larger share, the lower place,
@@ -129,15 +132,16 @@ closure is lost when another is added before it, until the next recording.
 
 bfd finds a listed function under any suffix. lld and gold try each wildcard on
 every section, which would slow a large link. So they get wildcards only for
-Rust's names and for *suffixed* ones. For other names they look for each of gcc's
-suffixes with the number 0. For *cloned* ones they look up to the number 15, and
-for two suffixes in a row with 0 or 1. A function that the link misses for a new
-hash counts as gone in *hugealign-check*(1).
+Rust's names and for *suffixed* ones. For other names they look for each of
+gcc's suffixes with the number 0. For *cloned* ones they look up to the number
+15, and for two suffixes in a row with 0 or 1. A function that the link misses
+because its hash has changed counts as gone in *hugealign-check*(1).
 
-gold and bfd know a function by its section, and so does lld where it needs a
-wildcard. There, a character other than a letter, a digit, \_, . or $ matches any
-character. Under gold and bfd, a cold part comes along with a function that has
-a bare name, or that had no cold part when it was recorded.
+gold and bfd select a function by the name of its section, and so does lld where
+it needs a wildcard. In such a name, a character other than a letter, a digit,
+\_, . or $ matches any character. Under gold and bfd, a function's cold part
+also goes into the hot range if the function is listed by a bare name, or had no
+cold part when it was recorded.
 
 lld puts the functions that it finds by a wildcard first, in the order of their
 object files. On arm64, lld 14 then leaves half of the cold code inside the hot
@@ -150,8 +154,9 @@ slowest.
 
 # JSON
 
-*schema* is 1. *samples* counts those in _BINARY_. It has *functions* functions
-with *code_bytes* bytes, of which *hot_functions* with *hot_bytes* bytes are hot.
+*schema* is 1. *samples* counts those in _BINARY_. *functions* and *code_bytes*
+are the number and size of its functions, and *hot_functions* and *hot_bytes*
+those of the hot ones.
 
 *other_share* is the part of all samples that is in other files. *other_files*
 has the *path* and the *share* of the five that have most.

@@ -12,8 +12,9 @@ hugealign-patch - realign a finished binary and embed the huge page stub
 
 Rewrites an x86-64 or aarch64 program or shared library so that its code goes on
 huge pages, without a relink. No address of code or data changes, and the output
-needs nothing from hugealign to run. A file that has a stub keeps it, and only
-its options change.
+needs nothing from hugealign to run. The patcher adds the _stub_, which asks the
+kernel for huge pages at startup. A file that has a stub keeps it, and only its
+options change.
 
 	hugealign-patch --widen /usr/bin/git -o git
 
@@ -21,12 +22,13 @@ If _FILE_ has no slash and is not in the current directory, it is looked for in
 *PATH*. *--in-place* does not search, so that a typing mistake cannot rewrite a
 program of the system.
 
-The report gives the coverage before and after, both for any method and for the
-default method, *file*. The figure for "before" is only what the layout allowed,
-since a file without a stub asks for no huge pages. The report also says how much
-coverage *--widen* would add and how much data it would make executable, which
-earlier options the new ones drop, and which *hugealign-check* command guards the
-result. *hugealign*(7) defines these terms.
+The report gives the _coverage_, the share of the code that can be on huge
+pages, before and after, both for any method and for the default method, *file*.
+The figure for "before" is only what the layout allowed, since a file without a
+stub asks for no huge pages. The report also says how much coverage *--widen*
+would add and how much data it would make executable, which earlier options the
+new ones drop, and which *hugealign-check* command checks the result.
+*hugealign*(7) defines these terms.
 
 The output is read back and compared with the input before it is renamed into
 place. So a running program keeps the old file, and a failure leaves that intact.
@@ -73,12 +75,14 @@ reproducible, and survives strip, llvm-strip, eu-strip, objcopy and patchelf.
 
 # WHAT CHANGES
 
-- Segments move in the file until offset and address agree modulo the page size,
-  and all get that p\_align. Code from bfd and gold agrees already, and stays.
+- Segments move in the file until offset and address agree modulo the huge page
+  size, and all get that p\_align. Code from bfd and gold agrees already, and
+  stays.
 - If code moves, the file gets a new build id. Under the old one, perf would read
   its cached original and name the wrong functions. The report then has a
   command that gives a separate debug file the new id.
-- The last window of code is padded if the addresses after it are free.
+- The end of the code is padded to a huge page boundary if the addresses after
+  it are free.
 - The stub goes into a new segment above the .bss. It becomes the entry point of
   a program, or the DT\_INIT of a library, and then jumps to the old one. A hole of
   about 4 MiB lies in front of it, which keeps libunwind 1.8 working and takes no
@@ -146,16 +150,19 @@ The dynamic loader is refused too, and so are headers that contradict each other
 	In hex, or null.
 
 *stub*
-	One of embedded, kept, mended and none.
+	One of embedded, kept, mended and none. Mended means that the stub was
+	repaired after another rewriter had shifted the file's addresses.
 
 *options*, *dropped\_options*
-	The built-in options of the output, and the words that it has lost.
+	The built-in options of the output, and those of the input that it no longer
+	has.
 
 *headers\_moved*
 	Whether the program header table had to move.
 
 *check\_command*, *debug\_file\_command*
-	The gate, and the command for a separate debug file or null.
+	The hugealign-check command for the output, and the command for a separate
+	debug file or null.
 
 # LIMITS
 
@@ -164,14 +171,14 @@ may grow by 32 huge pages.
 
 - Patch last. A rewriter that shifts all addresses, such as LIEF, leaves a stub
   that does nothing. The rule stale-stub fails that file, and patching it again
-  mends it.
+  repairs it.
 - patchelf may move the code of a program that is not a PIE to another file
   offset. Only a copy can then make it huge, so run patchelf first.
 - A program that writes a copy of itself with a larger last segment, as
   bun build --compile does, overwrites the stub's segment in that copy. Use
   *hugealign-run --tmpfs* for it, or patch with *--no-stub*.
-- An embedded stub's *libs* skips another library whose program headers
-  have moved, and *log* says so. Patch that library too.
+- With the option *libs*, an embedded stub skips another library whose program
+  headers have moved, and *log* says so. Patch that library too.
 - In a static program the build id may move out of the first page, and so out of
   core dumps.
 

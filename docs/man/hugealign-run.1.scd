@@ -10,9 +10,10 @@ hugealign-run - run an unmodified program on huge pages
 
 # DESCRIPTION
 
-Starts _COMMAND_ with its heap, its shared memory or its code on huge pages,
-without changing any of its files. The same applies to its child processes. The
-process id, signals, file descriptors and exit status are the command's own.
+This program, the _launcher_, starts _COMMAND_ with its heap, its shared memory
+or its code on huge pages, without changing any of its files. The same applies
+to its child processes. The process id, signals, file descriptors and exit
+status are the command's own.
 
 The heap, shared memory and code are the three _parts_. If you name none of
 them, the launcher takes the heap, where most of the gain is. So these two
@@ -21,12 +22,17 @@ commands are the same:
 	hugealign-run make -j8++
 hugealign -- make -j8
 
-If you name any part, by a flag or by an option word, you get only the parts
-that you name. *hugealign-bench*(1) finds out which ones help your program.
+If you name any part, by a flag or in *--options*, you get only the parts that
+you name. *hugealign-bench*(1) finds out which ones help your program.
 
 Before it starts the command, the launcher makes a _plan_, which *--dry-run*
 prints. If it cannot deliver a part, it writes the cause in one line on stderr,
-and runs the command anyway.
+and runs the command anyway. With *HUGEALIGN=log*, the command reports at its
+exit how much of its heap was on huge pages.
+
+The _stub_ is the part of hugealign that puts a program's code on huge pages
+from inside the process. A _window_ is an aligned address range of the size of a
+huge page that holds code. *hugealign*(7) describes both.
 
 # OPTIONS
 
@@ -36,8 +42,8 @@ and runs the command anyway.
 
 	With *=malloc*, nothing is preloaded, and the launcher only sets the tunable
 	glibc.malloc.hugetlb=1. That needs glibc 2.35, and works in static programs
-	too. It covers only the main thread's malloc. Its MADV\_HUGEPAGE is never
-	taken back, so khugepaged may refill memory that the program has freed.
+	too. It covers only the main thread's malloc. glibc never clears its
+	MADV\_HUGEPAGE, so khugepaged may refill memory that the program has freed.
 
 *--shared*
 	Put large shared memory on huge pages, such as PostgreSQL's buffers. See
@@ -52,16 +58,17 @@ and runs the command anyway.
 	The same as *--code=tmpfs*.
 
 *--with* _FILE_
-	With *--tmpfs*, also stage _FILE_ and its libraries. Use it for a program
-	that _COMMAND_ starts, or a library that it opens with dlopen. If there is no
-	such file, _FILE_ is looked for in *PATH*. May be repeated.
+	With *--tmpfs*, also put the code of _FILE_ and its libraries on the tmpfs.
+	Use it for a program that _COMMAND_ starts, or a library that it opens with
+	dlopen. If there is no such file, _FILE_ is looked for in *PATH*. May be
+	repeated.
 
 *--user* _NAME_
 	As root, run _COMMAND_ as this user. See *AS ANOTHER USER*.
 
 *--options* _STRING_
-	Use these option words in place of those in *HUGEALIGN*. See *OPTION WORDS*.
-	May be repeated.
+	Use these runtime options in place of those in *HUGEALIGN*. See *RUNTIME
+	OPTIONS*. May be repeated.
 
 *--dry-run*
 	Print the plan, and run nothing. For each file it shows the size, the share of
@@ -81,9 +88,8 @@ filesystem, and for static programs too. Nothing on disk changes. The memory is
 freed when the last process ends, even after *kill -9*.
 
 It stages the command's file, or the interpreter of a script, and the libraries
-that the loader finds for it. A file must have at least one whole window of code,
-as *hugealign*(7) defines that. No library is preloaded unless you ask for
-*widen*, *copy* or *hugetlb*.
+that the loader finds for it. A file must have at least one whole window of
+code. No library is preloaded unless you ask for *widen*, *copy* or *hugetlb*.
 
 Staging takes about as long as *cp*, and as much memory as the files' size. All
 children share the copies. So start one launcher around a whole job, and not one
@@ -100,7 +106,7 @@ and SELinux label. But:
 
 - It cannot be written, replaced or removed. Never stage a file that the command
   builds or upgrades.
-- Its size and contents differ. *ccache* takes a staged compiler for a different
+- Its size and contents differ. To *ccache*, a staged compiler is a different
   compiler, and *cp* copies the realigned contents.
 - It is a different inode, on a different filesystem. *ln* fails, and *flock*
   does not exclude a process outside that locks the original.
@@ -111,9 +117,9 @@ An upgrade from outside the namespace succeeds, and running processes continue.
 Restart them afterwards, for these reasons:
 
 - If the new file is renamed into place, as package managers do, later children
-  run the new code on small pages. The kernel then shows the path of the old code
-  as _/_. A process that looks up its own path only now gets the wrong answer.
-  The first *dlopen* that uses *$ORIGIN* may do that.
+  run the new code on small pages. The kernel then shows the path of the old
+  code as _/_. A process that first looks up its own path after the upgrade gets
+  that wrong path. The first *dlopen* that uses *$ORIGIN* may do that.
 - If the file is overwritten, as *cp* does, later children still run the old
   code.
 
@@ -158,12 +164,12 @@ than it gains.
 new object by defining *\_\_gmon\_start\_\_*, which glibc's start files call in
 each object.
 
-- A PIE, as distributions build it, loads at an unaligned address. Only the
-  windows in its middle can then be huge, and only as a copy.
+- A PIE, as distributions build it, loads at an unaligned address. Only windows
+  that lie wholly inside its code can then be huge, and only as a copy.
 - Libraries that are opened later stay on small pages under musl, in a namespace
   of *dlmopen*, and in a program built with *-pg*.
 
-To do without the launcher, set *HUGEALIGN* to the option words, and
+To do without the launcher, set *HUGEALIGN* to the runtime options, and
 *LD\_PRELOAD* to the path that this prints:
 
 	hugealign-run --code=preload printenv LD\_PRELOAD
@@ -212,10 +218,10 @@ The command gets the user's own groups, *HOME*, *USER* and *LOGNAME*, and no
 capabilities. If the launcher was started with ambient capabilities, additional
 groups or a different *HOME*, it warns that these are not passed on.
 
-# OPTION WORDS
+# RUNTIME OPTIONS
 
-*hugealign*(7) lists the option words. They come from *--options*, or else from
-*HUGEALIGN*. These also affect the launcher:
+*hugealign*(7) lists the runtime options. They come from *--options*, or else
+from *HUGEALIGN*. These also affect the launcher:
 
 *heap*, *shared*
 	The same as *--heap* and *--shared*. *no-heap* and *no-shared* override those
@@ -225,8 +231,8 @@ groups or a different *HOME*, it warns that these are not passed on.
 	Are passed to the library for the heap. *pack* implies *--heap*.
 
 *file*, *copy*, *hugetlb*, *widen*, *libs*, *hot*
-	These name the code. Without *--code* or *--tmpfs*, they mean
-	*--code=preload*.
+	These ask for huge code. Without *--code* or *--tmpfs*, they
+	mean *--code=preload*.
 
 *off*
 	As *--code=none*, but also switches off any stub. The heap and shared memory
@@ -239,8 +245,8 @@ groups or a different *HOME*, it warns that these are not passed on.
 	named file may be left out. For the heap and shared memory, it means that the
 	command will load our library.
 
-	The word does not apply to children, except that a static program with a stub
-	of its own passes it on.
+	This option does not apply to children, except that a static program with a
+	stub of its own passes it on.
 
 *log*
 	Report on each part, also where it works.
@@ -261,13 +267,13 @@ file:
 	It is missing, is no ELF file, or this user may not read it.
 
 *privileged-file*, *noexec*, *signed*
-	The file is setuid or has capabilities, is on a noexec mount, or has fs-verity
-	or an IMA signature. A copy would allow more than the original, or lack
-	something that it has.
+	The file is setuid or has capabilities, is on a noexec mount, or has
+	fs-verity or an IMA signature. A copy would bypass the noexec mount, or lose
+	the privileges or the signature.
 
 *not-realigned*
-	It cannot be rewritten, perhaps because a payload follows its ELF contents.
-	It is staged as it is where that gives huge pages, and else left out.
+	It cannot be realigned, perhaps because data is appended to its ELF contents.
+	It is staged unchanged if that gives huge pages, and is otherwise left out.
 
 *file-size-limit*
 	The copy would exceed *ulimit -f*.
@@ -295,7 +301,7 @@ These concern the command:
 	to call it.
 
 *privileged*
-	It is setuid or has capabilities, which a user namespace would take away.
+	It is setuid or has capabilities, which have no effect in a user namespace.
 
 *musl*
 	It uses musl, whose malloc makes no call that a library can intercept. Use
@@ -309,7 +315,7 @@ These concern the machine:
 
 *thp-missing*, *thp-never*, *thp-disabled*
 	The kernel has no transparent huge pages, they are set to *never*, or a
-	parent process turned them off. The word *force* overrides *never* for code
+	parent process turned them off. The option *force* overrides *never* for code
 	and shared memory.
 
 *shmem-deny*
@@ -345,20 +351,21 @@ These concern the machine:
 	1.
 
 *command*, *program*
-	The file that would be run, and the ELF file that it leads to. They differ for a
-	script or a symbolic link.
+	The file that would be run, and the ELF file that it resolves to. They differ
+	for a script or a symbolic link.
 
 *user\_namespace*
 	Whether the command would be put in one.
 
 *code*, *heap*, *shared*
-	The three parts. Each has *way*, which is *none* if it was not asked for,
-	and *delivered*. Each also has *cause*, *message* and *remedy*, which may
-	be null, and the *path* of the file that the cause is about.
+	The three parts. Each has *delivered*, and *way*: tmpfs or preload for code,
+	all or malloc for the heap, all for shared memory, or *none* if the part was
+	not asked for. Each also has *cause*, *message* and *remedy*, which may be
+	null, and the *path* of the file that the cause is about.
 
 *files*
 	Each has *path*, *size*, *code\_bytes*, *coverage* and *widened\_coverage*
-	from 0 to 1, *chosen*, and a cause as a part has.
+	from 0 to 1, *chosen*, and the same keys for a cause as a part has.
 
 *notes*
 	Lines of text: what else the launcher would say.

@@ -18,14 +18,15 @@ hugealign-service enable redis-server
 hugealign-service check redis-server
 ```
 
-With no options, *enable* runs *hugealign-collapse*(1) beside the service, now and
-whenever it starts. That moves the dense parts of its heap to huge pages from
-outside. The service is not restarted, and its namespaces, files, environment and
-system calls stay as they are. It needs Linux 6.1.
+With no options, *enable* runs *hugealign-collapse*(1) beside the service, now
+and whenever it starts. That moves the _dense_ parts of its heap, those that are
+nearly all resident, to huge pages from outside. The service is not restarted,
+and its namespaces, files, environment and system calls stay as they are. It
+needs Linux 6.1.
 
-Most code and shared memory cannot be reached from outside. The options
-for those, *--tmpfs* and *--shared*, enter the service, with bind mounts and a
-preloaded library. That takes a restart, and does not suit every service: see *REFUSALS*.
+Most code and shared memory cannot be collapsed from outside. The options for
+those, *--tmpfs* and *--shared*, add bind mounts and a preloaded library to the
+service. That needs a restart, and does not suit every service: see *REFUSALS*.
 
 ```
 hugealign-service enable --tmpfs --heap --shared postgresql@15-main
@@ -36,9 +37,11 @@ _UNIT_ is a system service, named as for *systemctl*(1). A template, such as
 postgresql@, stands for each of its instances that is not enabled by itself.
 
 *enable*
-	Write two unit files, and have systemd read them. It never restarts the
-	service. It prints the command for that where one is needed, or else what
-	more there is to be had. To change the settings, run it again.
+	Write two unit files, and have systemd read them. One is a drop-in for the
+	service. The other is its _companion_, a helper unit that systemd starts,
+	restarts and stops with the service. *enable* never restarts the service. It
+	prints the command for that if one is needed, or else which further options
+	could help. To change the settings, run it again.
 
 *disable*
 	Remove all that *enable* has written or caused. A running service keeps its
@@ -55,13 +58,14 @@ postgresql@, stands for each of its instances that is not enabled by itself.
 
 # OPTIONS
 
-If no part is named, *enable* takes the heap. Otherwise it takes only the parts
-that are named. *--with*, or an option word that concerns code, names the code.
+The three _parts_ are the heap, shared memory and code. If you name none,
+*enable* puts the heap on huge pages. Otherwise you get only the parts that you
+name. *--with* implies code, and so does a runtime option that concerns code.
 
 *--heap*
-	Collapse the heap from outside. Code and shared memory are collapsed too, where
-	they are aligned already. On a kernel before 6.1, a service that is entered
-	anyway gets the library of *hugealign-heap*(7) instead.
+	Collapse the heap from outside. Code and shared memory are collapsed too,
+	where they are aligned already. On a kernel before 6.1, a service that gets
+	bind mounts for another part gets the library of *hugealign-heap*(7) instead.
 
 *--shared*
 	Preload a library that puts large shared memory on huge pages.
@@ -69,8 +73,8 @@ that are named. *--with*, or an option word that concerns code, names the code.
 *--code* _MODE_
 	*tmpfs* runs the service from copies of its large files, on a tmpfs with huge
 	pages, each bind-mounted over its original. This is called staging. *preload*
-	loads the stub into each process. *none* leaves the code alone. See
-	*hugealign-run*(1).
+	loads the stub of *hugealign*(7) into each process. *none* leaves the code
+	alone. See *hugealign-run*(1).
 
 	The files are those that the running service has mapped, and that have enough
 	code for a huge page. For a stopped service only the program of ExecStart=, or
@@ -84,11 +88,11 @@ that are named. *--with*, or an option word that concerns code, names the code.
 	Also the code of _FILE_ and of its libraries. May be repeated.
 
 *--options* _STRING_
-	Option words: see *hugealign*(7). *pack* preloads the library, so that Node's
-	heap lies together and can be collapsed. *require* is refused, since the service
-	must always start, and so is *off*. Words for the stub are passed in
-	*HUGEALIGN*, so a command that clears the environment loses *widen* and the
-	methods.
+	Runtime options: see *hugealign*(7). *pack* preloads the library of
+	*hugealign-heap*(7), so that Node's heap lies together and can be collapsed.
+	*require* is refused, since the service must always start, and so is *off*.
+	Options for the stub are passed in *HUGEALIGN*, so a command that clears the
+	environment loses *widen* and the methods.
 
 *--force*
 	Enable the service in spite of *REFUSALS*.
@@ -109,47 +113,50 @@ that are named. *--with*, or an option word that concerns code, names the code.
 
 # REFUSALS
 
-*enable* reads the unit first, and exits with 2 and the reason if it could do harm.
-These can be overridden with *--force*:
+*enable* reads the unit first, and exits with 2 and the reason if it could do
+harm. Some refusals apply only with bind mounts, which huge code and every
+preloaded library need. *--force* overrides these:
 
 - A job (Type=oneshot, or started by a timer), or a service with an instance for
   each connection (Accept=yes). Each run would start a companion, and be over
   before it gains.
-- When entering: a service that may start logins, jobs or containers, which would
-  inherit the mounts. That is one with KillMode=process or none, PAMName=,
+- With bind mounts: a service that may start logins, jobs or containers, which
+  would inherit the mounts. That is one with KillMode=process or none, PAMName=,
   UtmpIdentifier= or Delegate=, such as ssh, cron or docker.
-- When entering: a service that may mount, and has no mount namespace yet. A bind
-  mount gives each of its commands one, so that no other would see what it mounts.
-  That is a service with ExecCondition=, ExecStartPre= or ExecStartPost=, or with
-  a process that holds *CAP_SYS_ADMIN*, or a stopped one that starts with it.
+- With bind mounts: a service that may mount filesystems, and has no mount
+  namespace yet. systemd would give each of its commands a mount namespace of
+  its own, so no other process would see what it mounts. This applies to a
+  service with ExecCondition=, ExecStartPre= or ExecStartPost=, to one with a
+  process that holds *CAP_SYS_ADMIN*, and to a stopped one that would start with
+  that capability.
 - When preloading: a service whose SystemCallFilter= forbids a call that our
   libraries make. The filter is read again at each start.
 
-It does not override these:
+These cannot be overridden:
 
 - A unit that only groups others, such as Debian's postgresql. The message names
   the real ones.
 - A transient unit. Use *hugealign-collapse --watch --cgroup*.
-- When entering: a service with RootDirectory=, RootImage= or RootMStack=. Put
-  *hugealign-run*(1) in front of its command.
+- With bind mounts: a service with RootDirectory=, RootImage= or RootMStack=.
+  Put *hugealign-run*(1) in front of its command.
 
 # HOW IT WORKS
 
-The service gets a drop-in and a _companion_: a second unit that systemd starts,
-restarts and stops with it. The companion runs hugealign-service *prepare*, which
-is not for other use, and then *hugealign-collapse --watch* on the service's cgroup.
-Its messages appear in journalctl -u _UNIT_.
+The companion runs hugealign-service *prepare*, which is an internal command,
+and then *hugealign-collapse --watch* on the service's cgroup. Its messages
+appear in journalctl -u _UNIT_.
 
-To enter a service, the companion starts first, and stages the files anew, outside
-the service's sandbox. The drop-in has systemd bind-mount the copies over their
-originals, read-only, and for this service only.
+If the service gets bind mounts, the companion starts before it, and stages the
+files anew each time, outside the service's sandbox. The drop-in has systemd
+bind-mount the copies over their originals, read-only, and for this service
+only.
 
 To preload a library, the drop-in mounts a list over _/etc/ld.so.preload_, with
 that library after whatever the machine lists there. Unlike *LD_PRELOAD*, this
-reaches a server whose starter clears the environment, as pg_ctlcluster does. A
-bind mount needs a file to cover, so the companion creates an empty
-_/etc/ld.so.preload_ if there is none. The last *disable* removes it if it is still
-empty. A scanner for rootkits may remark on that file.
+reaches a server whose start script clears the environment, as pg_ctlcluster
+does. A bind mount needs an existing file as its mount point, so the companion
+creates an empty _/etc/ld.so.preload_ if there is none. The last *disable*
+removes it if it is still empty. A scanner for rootkits may report that file.
 
 Each mount is optional. If preparing fails, or hugealign's files are gone, the
 service starts on small pages, and its journal says why.
@@ -159,11 +166,12 @@ When an original is upgraded, it deletes the copy, which makes needrestart flag 
 service. The copies are also deleted if the companion alone is stopped or restarted.
 
 Root reads and mounts only files that nobody else can change: the file and each
-folder above it must belong to root, and be writable by root alone. That is tested
-again before each start. The service can write only to an empty tmpfs for its shared
-memory. Other services and users cannot reach that, and root never reads it. It
-allows execution, as a JIT needs, except under MemoryDenyWriteExecute=. Under
-NoExecPaths= there is no such tmpfs, and shared memory becomes huge once it is dense.
+folder above it must belong to root, and be writable by root alone. That is
+tested again before each start. The only mount that the service can write to is
+a tmpfs for its shared memory, which starts empty. Other services and users
+cannot reach that, and root never reads it. It allows execution, as a JIT needs,
+except under MemoryDenyWriteExecute=. Under NoExecPaths= there is no such tmpfs,
+and shared memory becomes huge once it is dense.
 
 # LIMITS
 
@@ -171,7 +179,7 @@ A program can turn THP off for itself, and is obeyed. Redis does so where THP is
 set to always, unless its configuration says disable-thp no. MariaDB does so once
 it has started, so its heap stays small.
 
-For a service that is entered:
+For a service that gets bind mounts:
 
 - The copies take their size in memory while the service runs. That is charged to
   the companion, and not to the service's MemoryMax=.
@@ -196,21 +204,23 @@ It is tested with systemd 252, and not under SELinux.
 	No *hugealign-collapse* runs beside the service.
 
 *not-collapsed*
-	Most of the dense heap is still small. The watcher waits until a process is 10
-	seconds old, and can take minutes for each gigabyte of a busy one.
+	Most of the dense heap is still small. *hugealign-collapse* waits until a
+	process is 10 seconds old, and can take minutes for each gigabyte of a busy
+	one.
 
 *memory-limit*, *cgroup-hidden*
-	The watcher leaves the service alone: see *hugealign-collapse*(1).
+	The service is not collapsed, for a reason that *hugealign-collapse*(1)
+	explains.
 
 *thp-never*
 	THP is set to never on this machine.
 
 *thp-disabled*
-	The service has turned THP off for itself, and more is small for that reason
-	than is huge.
+	The service has turned THP off for itself, and for that reason has more
+	memory on small pages than on huge pages.
 
 *not-restarted*
-	The service is older than its drop-in.
+	The service was started before its drop-in was written.
 
 *not-prepared*
 	The companion has failed, or has left this out. See the journal.
@@ -229,8 +239,8 @@ It is tested with systemd 252, and not under SELinux.
 	None of its processes has loaded the library.
 
 *small-pages*
-	All is in place, and yet a window of code is on small pages, or most of the
-	shared memory that could be huge.
+	The mounts and the library are in place. Yet some code that could be huge is
+	on small pages, or most of the shared memory that could be huge is.
 
 # JSON
 

@@ -31,21 +31,23 @@ read through _/proc/PID/root_.
 
 ## Terms
 
-An _object_ is a loaded program or library. A _window_ is an aligned range of the
-size of a huge page that holds some of its code. A _stray_ window holds too
-little code to count. The _heap_ is all private, writable memory that is in no
-file, less the first thread's stack. _Shared memory_ is all shared, writable
-memory. Of these two, only resident pages count. A range of the huge page size is
-_dense_ if nearly all of it is resident and the process's own, so that
-*hugealign-collapse*(1) can make it huge. *hugealign*(7) explains the
-stub and its methods.
+An _object_ is a loaded program or library. A _window_ is an aligned range of
+the size of a huge page that holds some of its code. A _stray_ window holds less
+than 4 KiB of code, which is not counted. The _heap_ is all private, writable
+anonymous memory, except the main thread's stack. _Shared memory_ is all shared,
+writable memory. Of these two, only resident pages count. A range of the huge
+page size is _dense_ if nearly all of it is resident and not shared
+copy-on-write, so that *hugealign-collapse*(1) can make it huge. The _stub_ is
+hugealign's code that asks for huge pages at startup, and *hugealign*(7)
+explains its methods. The _launcher_ is *hugealign-run*(1).
 
 ## An object's line
 
 It has the share of the code that is huge, the size of the code, and the method.
 Then comes *shared* if other processes can use the same pages, *private* for a
-copy in this process, or *staged* for a copy on a huge tmpfs that is bind-mounted over
-the file's path. Copied code is credited to its file.
+copy in this process, or *staged* for a copy on a huge tmpfs that is
+bind-mounted over the file's path. Copied code is listed under the file that it
+came from.
 
 The picture in brackets has a letter for each window. *F*, *C* and *H* are huge
 by the methods file, copy and hugetlb. A dot is small, and an apostrophe is
@@ -64,7 +66,8 @@ its soname, with _(deleted)_ appended. Only root can read that soname.
 
 *--all*
 	Show every process that may be read. With *--object*, only those that have
-	such an object. _hugealign-watch_ and the companions of services are left out.
+	such an object. _hugealign-watch_ and the helper units of
+	*hugealign-service*(1) are left out.
 
 *--children*
 	Also show the descendants of each process, and then the sums of all, counted
@@ -83,8 +86,9 @@ its soname, with _(deleted)_ appended. Only root can read that soname.
 	Fail if the main program has less of its code on huge pages.
 
 *--min-heap* _PCT_
-	Fail if less of the heap is on huge pages. Of the processes that are found and
-	not named, only those with 16 MiB of heap or more are judged, and there must be one.
+	Fail if less of the heap is on huge pages. A process that is not named by its
+	_PID_ is tested only if it has 16 MiB of heap or more. If no process is
+	tested, that is a failure too.
 
 *--min-shared* _PCT_
 	The same for shared memory, in processes with a huge page's worth or more.
@@ -104,7 +108,7 @@ name.
 
 ## The layout rules it out
 
-Relinking or *hugealign-patch*(1) mends most of these. The sentence also says if
+Relinking or *hugealign-patch*(1) fixes most of these. The sentence also says if
 the load address is not aligned.
 
 *stray*
@@ -114,7 +118,7 @@ the load address is not aligned.
 	The whole object is smaller than a huge page.
 
 *mixed*
-	The window also holds read-only data. The option word *widen* includes it.
+	The window also holds read-only data. The option *widen* includes it.
 
 *beside-data*
 	The window also holds writable data.
@@ -172,7 +176,7 @@ the load address is not aligned.
 	No other cause applies. Start the program with *HUGEALIGN=log*, or ask
 	*hugealign-doctor*(1).
 
-## There is no telling
+## It cannot be determined
 
 *unused*
 	No page of the window is mapped yet.
@@ -182,12 +186,13 @@ the load address is not aligned.
 
 # WHY DATA IS SMALL
 
-These divide up the small part of the heap and of shared memory. The text leaves
-out a cause with less than a huge page, unless it is the largest. The kernel does
-not say where in a mapping its small pages are, so they are put down to its dense
-ranges first, and then to its two ends.
+Each byte of heap or shared memory that is on small pages is assigned to one of
+these causes. The text leaves out a cause that accounts for less than a huge
+page, unless it is the largest. The kernel does not say where in a mapping its
+small pages are, so they are assigned first to its dense ranges, and then to its
+two ends.
 
-## It stays small by its nature
+## It is expected to stay small
 
 *stacks*
 	The stacks of glibc's threads, which hugealign never touches.
@@ -199,27 +204,30 @@ ranges first, and then to its two ends.
 	The process has under 16 MiB of heap, or less shared memory than a huge page.
 
 *turned-off*
-	The mapping has *MADV_NOHUGEPAGE*, or the process has *PR_SET_THP_DISABLE*, which
-	Ruby sets and children inherit. hugealign obeys both. Where hugealign's heap is
-	in the process, that may have set *MADV_NOHUGEPAGE* itself, on memory that the
-	program purged or forked.
+	The mapping has *MADV_NOHUGEPAGE*, or the process has *PR_SET_THP_DISABLE*,
+	which Ruby sets and children inherit. hugealign obeys both. The library of
+	*hugealign-heap*(7) also sets *MADV_NOHUGEPAGE*, on memory that the program
+	has released with *madvise*(2), and in a forked child.
 
 *sparse*
-	The range is partly unused or purged, or its mapping has pages released by
-	*MADV_FREE*. A huge page would take more memory.
+	Part of the range was never used or was released by *MADV_DONTNEED*, or its
+	mapping has pages released by *MADV_FREE*. A huge page would take more
+	memory.
 
 *copy-on-write*
 	A forked process shares the range, or some of it was only ever read. A huge
-	page would take a copy.
+	page would need a private copy of it.
 
 *in-a-file*
 	Shared memory that is a named file or a memfd. Its file system chooses the
 	pages.
 
 *out-of-reach*
-	The program is static, or hugealign is in it and has not advised this memory.
-	Either the program got it by a system call that no library sees, or hugealign
-	held back to save memory. It is dense, so *hugealign-collapse*(1) can take it.
+	The program is static, or it has the library of *hugealign-heap*(7), which
+	has not given this memory *MADV_HUGEPAGE* or collapsed it. Either the program
+	mapped it by a direct system call, or the library held back, to save memory
+	or because huge pages were slow to get. The memory is dense, so
+	*hugealign-collapse*(1) can make it huge.
 
 ## It could be huge
 
@@ -228,8 +236,9 @@ ranges first, and then to its two ends.
 	set to deny.
 
 *not-advised*
-	Nothing asked for huge pages with *MADV_HUGEPAGE*. Use *hugealign-collapse*(1),
-	*--heap* or *--shared* of *hugealign-run*(1), or link with those option words.
+	Nothing asked for huge pages with *MADV_HUGEPAGE*. Use
+	*hugealign-collapse*(1), *--heap* or *--shared* of *hugealign-run*(1), or
+	link with the options *heap* or *shared*.
 
 *not-granted*
 	Huge pages were asked for, or the machine is set to always. But the memory was
@@ -251,11 +260,12 @@ and shared hugetlb memory count once for each file, with the highest figure that
 any process shows.
 
 _Missing_ memory is what was expected on huge pages and is not. Memory is
-expected if a stub, the launcher or *hugealign-service*(1) asked for it. Only the
-causes under "It could be huge" count, and for an enabled service *out-of-reach*
-too. The first 16 MiB of each process's heap do not count. A file that was enabled
-for a service and is neither staged nor has the stub is missing
-in full, as it is before the service's first restart.
+expected if a stub, the launcher or *hugealign-service*(1) asked for it. Only
+the causes under "It could be huge" count, and for an enabled service
+*out-of-reach* too. The first 16 MiB of each process's heap do not count. If a
+service was enabled with huge code for a file, and that file is neither staged
+nor has the stub, all of its code is missing. That is the case until the service
+is first restarted.
 
 With *--all*, a service that *hugealign-service*(1) has enabled is listed even when
 it is stopped. The stopped instances of an enabled template are not.
@@ -338,7 +348,7 @@ processes share counts in each of them.
 	1.
 
 *processes*, *units*
-	A list of the one, or with *--by unit* of the other.
+	A list of processes, or with *--by unit* a list of units.
 
 *total*
 	With *--children*, the sums, in the form of a unit named _all_.
@@ -352,7 +362,7 @@ processes share counts in each of them.
 	Why it cannot be read. It then has only its id, and no objects.
 
 *code_bytes*, *huge_bytes*, *untouched_bytes*, *coverage*
-	As for an object, over all that are not smaller than a huge page.
+	As for an object, over all objects that are at least as large as a huge page.
 
 *heap*, *shared_memory*
 	Its data of each kind.
@@ -366,8 +376,8 @@ processes share counts in each of them.
 	All of it, and the part that is huge.
 
 *dense_bytes*
-	What of the rest *hugealign-collapse*(1) would take. It is 0 for a process that
-	uses too little.
+	How much of the rest *hugealign-collapse*(1) would make huge. It is 0 for a
+	process that has too little memory: see the cause _too-little_.
 
 *small*
 	The rest, as a list of parts.
@@ -437,9 +447,9 @@ processes share counts in each of them.
 
 # EXIT STATUS
 
-0 on success. 1 below a threshold, or if there is nothing to apply it to, or if no
-object matches. 2 on misuse, or if a process that was named cannot be read; the
-others are still shown.
+0 on success. 1 if a figure is below its threshold, if there is nothing to apply
+a threshold to, or if no object matches. 2 on misuse, or if a process that was
+named cannot be read; the others are still shown.
 
 # SEE ALSO
 

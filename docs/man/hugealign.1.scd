@@ -14,16 +14,17 @@ hugealign - put large programs on huge pages
 
 # DESCRIPTION
 
-A processor translates addresses a page at a time, and keeps only so many
-translations at hand. A _huge page_, usually 2 MiB, takes the place of 512 small
-ones. A program with much code or data often runs a few percent faster on them.
+A _huge page_, usually 2 MiB, takes the place of 512 small pages. A program with
+much code or data has fewer TLB misses and page faults on them, and often runs a
+few percent faster. hugealign uses the kernel's transparent huge pages (THP). In
+this manual, memory is _huge_ if it is on huge pages, and _small_ if it is not.
 
 The shortest way to try that is to put *hugealign --* in front of a command:
 
 	hugealign -- make -j8
 
-This gives the command and its children a huge heap. It leaves their code as it
-is, copies no file, and enters no namespace. It is the same as
+This puts the heap of the command and its children on huge pages. It leaves
+their code as it is, copies no file, and enters no namespace. It is the same as
 *hugealign-run* _COMMAND_. For a server that is running already, use:
 
 	sudo hugealign collapse $(pidof server)
@@ -40,7 +41,8 @@ lists the subcommands. *hugealign help* _SUBCOMMAND_ prints the help of one.
 	Print the flags to link with. See *hugealign-flags*(1).
 
 *check*
-	Check a binary's layout, as a gate in CI. See *hugealign-check*(1).
+	Check that a binary's layout allows huge pages, as a test in CI. See
+	*hugealign-check*(1).
 
 *order*
 	List the hot functions of a profile, so that they can be linked together. See
@@ -57,10 +59,11 @@ lists the subcommands. *hugealign help* _SUBCOMMAND_ prints the help of one.
 	*hugealign-run*(1).
 
 *service*
-	Do either for a systemd service. See *hugealign-service*(1).
+	Put a systemd service on huge pages. See *hugealign-service*(1).
 
 *patch*
-	Rewrite a binary, so that it needs no launcher. See *hugealign-patch*(1).
+	Rewrite a binary, so that it puts its own code on huge pages. See
+	*hugealign-patch*(1).
 
 ## See what happened, and whether it pays
 
@@ -86,10 +89,10 @@ Every hugealign program takes these.
 
 *--complete*[=_OPTION_]
 	For a shell's completion, and only as the sole argument. Print the program's
-	options, one on a line. One that takes a value ends in *=*, or in *[=]* if the
-	value may be left out. A last line *COMMAND* says that the operands are a
-	command. With _OPTION_, such as *--complete=--format*, print the words that it
-	takes, if they are a fixed list.
+	options, one on a line. One that takes a value ends in *=*, or in *[=]* if
+	the value may be left out. A last line *COMMAND* says that the operands are a
+	command. With _OPTION_, such as *--complete=--format*, print the values that
+	it takes, if they are a fixed list.
 
 # COMPLETION
 
@@ -105,8 +108,8 @@ which install under _/usr_. They need the C library of the machine that built
 them, or a newer one.
 
 It also builds one folder for container images to copy in. The folder needs no
-package in the image, and works beside glibc 2.28 or later. Its programs are
-static, and look up users only in _/etc/passwd_ and _/etc/group_. It has no
+package in the image, and its libraries need glibc 2.28 or later. Its programs
+are static, and look up users only in _/etc/passwd_ and _/etc/group_. It has no
 *flags*, *order* or *service*.
 
 # EXIT STATUS
@@ -116,4 +119,4 @@ That of the subcommand, or 2 if there is no such subcommand. With *--*, as in
 
 # SEE ALSO
 
-*hugealign*(7) for the terms and the option words, *hugealign-heap*(7)
+*hugealign*(7) for the terms and the runtime options, *hugealign-heap*(7)

@@ -14,8 +14,10 @@ With default options the stub never prints or exits, and it leaves errno, file
 descriptors and signals as they were. If anything fails, the program runs on
 small pages.
 
-An _object_ is a program or shared library that is loaded in a process. A _gate_
-is a check that fails when huge pages are lost, such as *hugealign-check*(1).
+Memory is _huge_ if it is on huge pages, and _small_ if it is not. The
+_launcher_ is *hugealign-run*(1), and the _patcher_ is *hugealign-patch*(1). An
+_object_ is a program or shared library that is loaded in a process. A _gate_ is
+a check that fails when huge pages are lost, such as *hugealign-check*(1).
 
 Every hugealign program takes *--help* and *--version*. Sizes may be typed as
 2M, 2MiB, 2048kB, 2097152 or 0x200000. A page size is a power of two from 64K to
@@ -53,20 +55,21 @@ those of a process.
 
 # OPTIONS
 
-The options are a string of _option words_ separated by commas, such as
-file,heap,log. Up to three such strings apply, in this order:
+The _runtime options_ are given as a list with commas, such as file,heap,log. Up
+to three such strings apply, in this order:
 
 . the _built-in options_, which the link or the patcher has put in the file;
 . the argument of *hugealign\_apply*();
 . the variable *HUGEALIGN*.
 
-*no-*_WORD_ clears a word. Case, quotes and blanks do not matter. An unknown word
-gets one line on stderr, and is skipped.
+*no-*_OPTION_ turns an option off. Case, quotes and blanks do not matter. An
+unknown option gets one line on stderr, and is skipped.
 
-The first three words below are the _methods_ for code. The stub tries them on
-each window in the order given. A string that names a method replaces the earlier
-list. The default is *file*, except that it is file,copy under the launcher's
-*--code=preload*. *hugealign-doctor*(1) says which methods work on a machine.
+The first three options below are the _methods_ for code. The stub tries them on
+each window in the order given. A string that names a method replaces the
+earlier list. The default is *file*, except that it is file,copy under the
+launcher's *--code=preload*. *hugealign-doctor*(1) says which methods work on a
+machine.
 
 *file*
 	Make the file's own pages in the page cache huge, by MADV\_COLLAPSE, or by
@@ -97,9 +100,9 @@ list. The default is *file*, except that it is file,copy under the launcher's
 	code as *heap*, and weakens address randomisation: see *hugealign-heap*(7).
 
 *spare*=_SIZE_
-	*heap* gives MADV\_HUGEPAGE to large blocks before it knows that they will be
-	filled, up to a share of the free memory. This sets the amount that is taken
-	to be free, and 0 turns that off. See *hugealign-heap*(7).
+	*heap* gives MADV\_HUGEPAGE to large mappings before it knows whether they
+	will be filled, up to 1/32 of the uncommitted memory. With this option the
+	limit is 1/32 of _SIZE_, and 0 turns that off. See *hugealign-heap*(7).
 
 *off*
 	Do nothing.
@@ -120,8 +123,8 @@ list. The default is *file*, except that it is file,copy under the launcher's
 	least half a huge page of code.
 
 *hot*
-	Include only the windows of the functions that the link has put in order: see
-	*hugealign-order*(1). *require*, *log* and coverage then refer to those
+	Include only the windows of the hot functions that the link has put together:
+	see *hugealign-order*(1). *require*, *log* and coverage then refer to those
 	windows. In a file without an order, it has no effect.
 
 *budget*=_MS_
@@ -133,9 +136,9 @@ list. The default is *file*, except that it is file,copy under the launcher's
 *log*
 	Write one line for each object to stderr. See *THE LOG*.
 
-A stub keeps the option words and the default of the release that made it. Up to
-0.3 that default was file,copy. The patcher refuses a word that a file's stub does
-not know.
+A stub knows only the options of the release that made it, and keeps that
+release's default. In a stub from 0.3 or earlier, the default is file,copy. The
+patcher refuses an option that a file's stub does not know.
 
 # LINKING THE HEAP
 
@@ -149,16 +152,16 @@ The code defines no function of the C library, so the program keeps whatever
 allocator or sanitizer it had. At the start, the code redirects the calls that
 the loaded objects make through their global offset tables. These limits follow:
 
-- It does nothing in a shared library or a static link. The drop-in and the
-  patcher cannot add it. Use *hugealign-run --heap* or *hugealign-collapse*(1)
-  for those.
+- It does nothing in a shared library or a static link. Neither the patcher nor
+  the source files in _share/hugealign/dropin_ can add it. Use
+  *hugealign-run --heap* or *hugealign-collapse*(1) for those.
 - The calls of a library that is opened later are not redirected, and programs
   that are started with exec get nothing. The launcher covers both.
 - A sanitizer's own heap stays on small pages.
 - Once it has started, a later *hugealign\_apply*() cannot turn it off.
 
-Where these words can do nothing, the gate and the log say so. If they come from
-*HUGEALIGN*, the program says so in one line even without *log*.
+Where these options have no effect, *hugealign-check*(1) and the log say so. If
+they come from *HUGEALIGN*, the program says so in one line even without *log*.
 
 # ENVIRONMENT
 
@@ -188,7 +191,8 @@ causes:
 	*hugealign-doctor*(1).
 
 *file layout unfit*
-	The window's offset and address disagree, or the file has other data there.
+	The window's file offset and address differ modulo the huge page size, or the
+	file has other data there.
 
 *modified page*
 	A breakpoint, uprobe or text relocation is in the window, so it is left
@@ -239,8 +243,8 @@ A link gives a file one of three forms.
 *manual*
 	The layout, and a stub that waits for *hugealign\_apply*().
 
-Targets other than 64-bit Linux get none. Those other than x86-64 and aarch64
-get the layout alone, whichever form is asked for.
+On targets other than 64-bit Linux, the link is unchanged. On 64-bit Linux, CPUs
+other than x86-64 and aarch64 get the layout alone, whichever form is asked for.
 
 # FUNCTIONS
 
@@ -272,15 +276,17 @@ is the line of the log.
 - Under *hugetlb*, mprotect of a part of a window fails with EINVAL. Do not use
   it for a program that patches its own code.
 - The stub makes only system calls that systemd's @system-service and Docker's
-  default profile allow. Under a stricter filter that kills, use *off*, with
-  which it makes none. Under musl, a library still reads *HUGEALIGN* from /proc.
-- *libs* and the launcher read the process's mappings once for all objects.
-  Libraries with a stub each read them for themselves.
-- An embedded stub's *libs* must not run while another thread calls dlclose.
+  default profile allow. Under a stricter seccomp filter that kills the process,
+  use *off*: the stub then makes no system call. Under musl, a library still
+  reads *HUGEALIGN* from /proc.
+- With *libs* or the launcher, the process's mappings are read once for all
+  objects. If each library has its own stub, each stub reads them again.
+- A stub that the patcher has embedded must not run with *libs* while another
+  thread calls dlclose.
 - The stub takes about 6 KiB of stack, so dlopen works in a thread with glibc's
   minimum of 16 KiB.
-- It is at most 32 KiB, as gcc and clang build it for either architecture. The
-  code of *heap* comes on top.
+- It is at most 32 KiB, as gcc and clang build it for either architecture. That
+  does not include the code for *heap*.
 
 # SEE ALSO
 
