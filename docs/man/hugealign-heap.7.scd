@@ -100,8 +100,8 @@ stays given back.
 
 After one second of CPU time, the library looks through /proc/self/pagemap for
 windows in which 97% of the pages are resident and belong to this process alone,
-and collapses them. That reaches every allocator, and mends a heap after a fork.
-It runs within the program's own calls of malloc and mmap, for 1 ms or one window
+and collapses them. That works with every allocator, and restores huge pages that
+a fork has split. It runs within the program's own calls of malloc and mmap, for 1 ms or one window
 at a time, in at most 2% of the process's CPU time. It needs Linux 6.1. It leaves
 alone what the program has given MADV\_FREE, since a collapse would undo that.
 
@@ -110,7 +110,8 @@ alone what the program has given MADV\_FREE, since a collapse would undo that.
 A huge page saves about 1 ms of page faults. It can take far longer to get one,
 when the kernel must compact memory or a virtual machine's host must supply it.
 The library times its collapses. After two in a row that cost more than they
-save, it asks for nothing in advance for 50 times as long as it lost.
+save, it asks for nothing in advance for 50 times as long as it lost. The option
+*log* says at the exit if that has happened.
 
 # SHARED MEMORY
 
@@ -230,7 +231,8 @@ hugealign-data.conf in the folder from which it was loaded. Then it reads
 ignored. A setuid program reads none, and is left alone.
 
 *heap*
-	Act on private memory. no- in front clears this and each of the next four.
+	Act on private memory. The prefix no- turns off this setting, or any of the
+	next four.
 
 *shared*
 	Act on shared memory.

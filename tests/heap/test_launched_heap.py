@@ -136,6 +136,19 @@ def test_range_that_the_program_wants_small_stays_so(size):
     assert seen.huge >= 20 * HUGE
 
 
+def test_heap_backs_off_from_huge_pages_that_save_nothing(tmp_path):
+    def attempts_and_log(options):
+        # The first madvise only asks whether the kernel knows MADV_COLLAPSE.
+        failing = "strace", "-o", tmp_path / "trace", "-einject=madvise:error=ENOMEM:when=2+"
+        library = f"-ELD_PRELOAD={DATA_LIBRARY}", f"-EHUGEALIGN_RUN_DATA=heap,log,{options}"
+        log = run(*failing, *library, helper("allocate"), "malloc=200000,1").stderr
+        return (tmp_path / "trace").read_text().count("INJECTED"), log
+
+    (few, log), (many, insistent_log) = attempts_and_log(""), attempts_and_log("budget=0")
+    assert 0 < few < many * 2 / 3
+    assert "fewer were asked for" in log and "fewer were asked for" not in insistent_log
+
+
 def test_musl_program(tmp_path):
     run("musl-gcc", "-D_GNU_SOURCE", FIXTURES / "allocate.c", "-o", tmp_path / "p")
     steps = "malloc=1000,1", "aligned=1000,1", f"mmap={LARGE},2048", "smaps"

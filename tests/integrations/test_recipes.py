@@ -120,7 +120,7 @@ def test_static_link_that_was_to_have_a_huge_heap(tmp_path, name):
 def test_unknown_linker(tmp_path, name):
     """Meson itself knows it as bfd. hugealign.pc has no way to ask, and needs none."""
     (tmp_path / "ld").write_text(
-        '#!/bin/sh\ncase "$*" in *--version*) echo "newld 1.0"; echo "Free Software Foundation";'
+        '#!/bin/sh\ncase "$*" in *--version*) echo "newld 1.0"; echo "under the GNU GPL";'
         f' exit;; esac\nexec {shutil.which("ld.bfd")} "$@"\n'
     )
     (tmp_path / "ld").chmod(0o755)

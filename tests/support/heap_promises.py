@@ -22,6 +22,7 @@ FOOTPRINTS = [
     "freed_blocks",
     *(f"lazy {kind}-stacks" for kind in ("malloc", "mmap", "large")),
     *(f"lazy {kind}buffers" for kind in ("", "small-", "thread-")),
+    "lazy_after_large_program",
     "locked",
     "realloc_in_child",
 ]

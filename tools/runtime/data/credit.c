@@ -35,13 +35,15 @@ static void collapse_and_judge(struct range window) {
   }
   // One slow page may be chance, and only a second in a row brings a pause.
   uint64_t pause = credit.has_lost ? (cost - saved) * CPU_TIME_DIVISOR : 0;
+  process.has_backed_off |= credit.has_lost;
   credit =
       (struct credit){.has_lost = true, .resumes_at = cpu_time(CLOCK_PROCESS_CPUTIME_ID) + pause};
 }
 
+// Not by ru_maxrss, which outlasts an exec and so can be that of a large parent.
 static uint64_t most_credit(void) {
   struct free_memory memory = find_free_memory();
-  uint64_t peak = (uint64_t)usage_so_far().ru_maxrss << 10;
+  uint64_t peak = number_in_file(OWN_STATUS, "vmhwm:", 0) << 10;
   return min_u64(LEAST_CREDIT_WINDOWS * process.window + peak / 2,
                  memory.bytes / (memory.is_limited ? CREDIT_DIVISOR_UNDER_LIMIT : CREDIT_DIVISOR));
 }

@@ -110,6 +110,9 @@ static void log_what_was_left(void) {
     log_line("the program or its parent has turned huge pages off with PR_SET_THP_DISABLE");
   if (LOAD(process.has_refused_thp))
     log_line("the program has turned huge pages off for some memory with MADV_NOHUGEPAGE");
+  if (process.has_backed_off)
+    log_line(
+        "huge pages were slow or impossible to get, so fewer were asked for (budget=0 insists)");
 }
 
 static void log_use(void) {

@@ -31,6 +31,7 @@ static struct {
   uint64_t base_page, window; // a window is the size of a huge page, and aligned to it
   uint64_t first_stack;       // a page of the first thread's stack
   bool malloc_is_glibcs;
+  bool has_backed_off; // since huge pages cost more than they saved
 
   // What the program has been seen to do.
   bool is_sandboxed;     // any system call of ours may kill it
