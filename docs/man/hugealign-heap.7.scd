@@ -51,7 +51,8 @@ makes the call for each piece in turn.
 A process gets no system call from the library until it has asked for 4 MiB.
 Where THP is set to *never*, or the program has called PR\_SET\_THP\_DISABLE,
 nothing is done. Where it is set to *always*, as on Debian and RHEL, the kernel
-already faults in huge pages, so no MADV\_HUGEPAGE is given.
+already faults in huge pages, so no MADV\_HUGEPAGE is given. Credit then buys
+only the aligned addresses that kernels before 6.7 do not choose.
 
 ## Credit
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import BUILD, need_file, run, tool
+from support.commands import BUILD, run, tool
 from support.guest import on_kernels, owned_by_root
 from support.runtimes import RUNTIMES, WATCHER, huge_share, largest_small_mappings
 
@@ -31,7 +31,7 @@ def pack_root(archive_path, paths):
 def smaps_in(guest, job, directory, launcher):
     """The guest has only busybox, so the job runs in a root made of this machine's files."""
     named = [word for word in (*launcher, *job.command, *job.load) if isinstance(word, Path)]
-    ours = [WATCHER, need_file("**/libhugealign-data.so", BUILD / "tools")]
+    ours = [WATCHER, *(BUILD / "tools").glob("**/libhugealign-data.so")]
     root = pack_root(directory.with_suffix(".tar"), [directory, *ours, *named, *job.files])
     script = f"""
         grep -qF [always] $THP/enabled
@@ -58,4 +58,5 @@ def test_most_of_the_heap_is_huge(guest, tmp_path, name):
     prepare, least = RUNTIMES[name]
     launcher = [tool("run"), "--options=budget=0", "--"]
     smaps = smaps_in(guest, prepare(tmp_path), tmp_path, launcher)
+    assert "libhugealign-data.so" in smaps
     assert huge_share(smaps) >= least, largest_small_mappings(smaps)

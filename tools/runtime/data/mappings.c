@@ -8,9 +8,10 @@ static struct range samples[4];
 static uint64_t samples_taken, bytes_mapped;
 static bool kernel_misaligns; // before Linux 6.7
 
-static bool may_advise(void) {
+// Where THP is set to "always", credit buys only an aligned address, and only on an older kernel.
+static bool uses_credit(void) {
   return bytes_mapped >= WINDOWS_LEFT_ALONE * process.window && machine_allows() &&
-         !machine.always_huge;
+         (!machine.always_huge || LOAD(kernel_misaligns));
 }
 
 // A loop that maps a buffer and hardly touches it should not pay for a look at each.
@@ -34,7 +35,7 @@ static void drop_samples(struct range range) {
 }
 
 static bool pay_for(uint64_t size, bool may_borrow) {
-  if (!may_advise())
+  if (!uses_credit())
     return false;
   if (!has_credit(MAPPING_ACCOUNT, size))
     read_samples(ANYWHERE, false);
@@ -47,10 +48,10 @@ static void notice_mapped(struct range range, bool may_borrow) {
     return;
   drop_samples(range);
   bytes_mapped += range_size(range);
-  if (pay_for(range_size(range), may_borrow))
-    advise(range);
-  else
+  if (!pay_for(range_size(range), may_borrow))
     samples[samples_taken++ % COUNT_OF(samples)] = range;
+  else if (!machine.always_huge)
+    advise(range);
   unlock();
 }
 
@@ -63,7 +64,7 @@ static void notice_leaving(struct range range) {
   bool has_sample = false;
   for (size_t i = 0; i < COUNT_OF(samples); i++)
     has_sample |= overlap(samples[i], range) != 0;
-  if (has_sample && may_advise())
+  if (has_sample && uses_credit())
     read_samples(range, true);
   drop_samples(range);
   unlock();
