@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 
+#include "collapse.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
@@ -7,8 +8,6 @@
 #include "lib/cli/program.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
-#include "pace.h"
-#include "report.h"
 
 #include <cap-ng.h>
 #include <errno.h>

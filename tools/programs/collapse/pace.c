@@ -5,7 +5,7 @@
 // a virtual machine. To stay out of a server's 99th percentile, such waits must take up less than
 // 1% of the time. A process that is idle has nobody waiting.
 
-#include "pace.h"
+#include "collapse.h"
 
 #define BUSY_REST_FACTOR 128
 #define IDLE_REST_FACTOR 2

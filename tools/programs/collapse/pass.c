@@ -3,11 +3,10 @@
 // MADV_COLLAPSE fills in whatever is missing from a range, and copies what a fork shares. So each
 // range is looked at immediately before it is collapsed, however long the pass has taken.
 
-#include "pass.h"
+#include "collapse.h"
 
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
-#include "pace.h"
 
 #include <errno.h>
 #include <sys/uio.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-#include "report.h"
+#include "collapse.h"
 
 #include "lib/base/text.h"
 #include "lib/cli/json.h"

@@ -2,11 +2,11 @@
 //
 // check and list: the reports of what is enabled, and what a running service has of that.
 
-#include "findings.h"
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
 #include "lib/proc/collapsible.h"
+#include "service.h"
 #include <stdio.h>
 #include <string.h>
 

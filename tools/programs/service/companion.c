@@ -11,7 +11,7 @@
 #include "lib/proc/collapsible.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
-#include "prepare.h"
+#include "service.h"
 #include <cap-ng.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -7,7 +7,6 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "service.h"
-#include "unit_files.h"
 #include <errno.h>
 #include <glob.h>
 #include <libgen.h>

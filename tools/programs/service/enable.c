@@ -2,14 +2,10 @@
 //
 // enable: writes a service's two files and starts its companion. The service itself runs on.
 
-#include "files.h"
-#include "hazards.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"
 #include "service.h"
-#include "unit_files.h"
-#include "write.h"
 #include <limits.h>
 #include <string.h>
 

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 
-#include "files.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"
 #include "lib/launch/plan.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
-#include "trust.h"
-#include "unit_files.h"
+#include "service.h"
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 
-#include "findings.h"
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/units.h"
 #include "lib/proc/system.h"
-#include "prepare.h"
 #include "runtime/data/settings.h"
+#include "service.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
-#include "hazards.h"
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
+#include "service.h"
 #include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>

@@ -4,16 +4,13 @@
 // from the folder afterwards is not bound, and if this program fails, systemd removes the whole
 // folder.
 
-#include "prepare.h"
-#include "hazards.h"
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
-#include "trust.h"
-#include "write.h"
+#include "service.h"
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mount.h>

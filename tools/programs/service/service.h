@@ -2,10 +2,11 @@
 #ifndef HUGEALIGN_SERVICE_SERVICE_H
 #define HUGEALIGN_SERVICE_SERVICE_H
 
-// The actions of hugealign-service, and what they share.
+// The actions of hugealign-service, and the steps that they are made of.
 
 #include "lib/launch/plan.h"
 #include "lib/proc/enabled.h"
+#include "lib/proc/upgrades.h"
 #include "systemd.h"
 
 struct command_line {
@@ -38,5 +39,80 @@ bool preloads(const struct plan *plan);
 
 void need_root(const char *action);
 void refuse_foreign_drop_in(const char *unit);
+
+// Root reads and binds a file only if nobody else can change what its path leads to. So there is no
+// moment between the check and the use that the service's user could exploit.
+
+// Null if PATH, which is absolute, leads to a regular file through no link, and only root can write
+// to that file and to each folder on the way. Else what is wrong.
+const char *reason_to_distrust(const char *path);
+
+// How enabling could harm a service. Each function returns the reason, or null.
+
+// A companion for each run of a job, or for each connection, costs more than it can gain.
+const char *hazard_of_companion(const struct service *service);
+
+// Any bind mount gives the service a mount namespace of its own, and each of its commands another.
+const char *hazard_of_namespace(const struct service *service);
+
+// A library of ours makes system calls that the service itself may never make.
+const char *hazard_of_library(const struct service *service);
+
+// Sets the files of ENABLED: from the running service or else from its command, and from WITH. Says
+// on stderr what each will gain, and why a large one is left out. With nothing to stage, the code
+// is dropped from ENABLED.
+void choose_files(const struct service *service, const struct file_list *with,
+                  struct enabled *enabled);
+
+// One of the two files that enable a service.
+struct unit_file {
+  const char *path;
+  const char *text; // null for one that is removed
+};
+
+struct unit_file drop_in_for(const struct service *service, const struct enabled *enabled);
+struct unit_file companion_for(const struct service *service, const struct enabled *enabled);
+
+// Whether a unit file can name PATH.
+bool can_be_named(const char *path);
+
+// Their names for a shell, or "".
+const char *running_instances(const struct service *service);
+
+// FILES ends with a null path. TO_RESTART names the services on which the change takes a restart.
+void report_files(const struct command_line *line, const char *unit, const struct unit_file *files,
+                  const char *to_restart);
+
+// Files and folders that anyone may read. These exit if they fail.
+
+// Makes what is missing of the folders above PATH.
+void make_folders_for(const char *path);
+
+// A reader sees all of the old text or all of the new one, even after a crash. A file that has TEXT
+// already is not touched.
+void write_file(const char *path, const char *text);
+
+// hugealign-collapse, as far as the kernel keeps the name of a process.
+#define COLLAPSER_NAME "hugealign-colla"
+
+struct prepared {
+  const char *folder;
+  struct upgrade_watch upgrades;
+  const char *library; // one of ours that is preloaded, or null
+};
+
+// Fills the folder that the drop-in of the service NAME binds from.
+void prepare_folder(const char *name, const struct enabled *enabled, struct prepared *prepared);
+
+// What a running service has of that which was enabled, as hugealign-status measures it.
+struct finding {
+  const char *part; // "service", "code", "heap" or "shared"
+  const char *path; // of the file, for code
+  enum cause_kind cause;
+  uint64_t resident, huge; // in bytes, with what processes share counted once
+};
+
+// Ends with a null part, and belongs to the innermost scope. SERVICE is no template.
+const struct finding *examine_service(const struct service *service);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 
-#include "trust.h"
 #include "lib/base/text.h"
+#include "service.h"
 #include <string.h>
 #include <sys/stat.h>
 

@@ -7,12 +7,11 @@
 // Preparing takes a unit of its own. ExecStartPre=+ would also run as root, but with the service's
 // environment, which its user may control, and in a namespace that no mount gets out of.
 
-#include "unit_files.h"
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
-#include "trust.h"
+#include "service.h"
 #include <stdlib.h>
 #include <string.h>
 

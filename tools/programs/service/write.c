@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include "write.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
+#include "service.h"
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>

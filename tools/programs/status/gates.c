@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-#include "gates.h"
+#include "status.h"
 
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 
-#include "gates.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/json.h"
@@ -8,8 +7,7 @@
 #include "lib/proc/cgroup.h"
 #include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
-#include "metrics.h"
-#include "report.h"
+#include "status.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 program_sources += {
-  'hugealign-status': inspect_sources + files('gates.c', 'main.c', 'metrics.c', 'report.c', 'unit_report.c'),
+  'hugealign-status': inspect_sources + files('gates.c', 'main.c', 'metrics.c', 'report.c'),
 }
 
 install_data('monitoring/hugealign-status.service', 'monitoring/hugealign-status.timer',

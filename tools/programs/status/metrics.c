@@ -2,10 +2,10 @@
 //
 // Prometheus's text format. All samples of a metric must stand together, so they wait in memory.
 
-#include "metrics.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/pids.h"
+#include "status.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
