@@ -4,7 +4,7 @@
 // advice, and pagemap how full its ranges are. So each mapping's small pages get the first cause
 // that would be enough by itself.
 
-#include "data_account.h"
+#include "inspection.h"
 
 #include "lib/base/text.h"
 #include "lib/proc/enabled.h"

@@ -4,7 +4,7 @@
 // shared memory are therefore counted proportionally. Code and shared hugetlb pages are counted for
 // each file, with the highest figure that any one process shows.
 
-#include "units.h"
+#include "inspection.h"
 
 #include "lib/base/memory.h"
 #include "lib/base/text.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include "lib/base/text.h"
-#include "parts.h"
+#include "plan.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <regex.h>

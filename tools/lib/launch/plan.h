@@ -54,6 +54,10 @@ struct plan {
 void make_plan(struct plan *plan, const struct launch_request *request);
 void free_plan(struct plan *plan);
 
+// The steps of make_plan(), once the request and the facts about the program are in the plan.
+void plan_code(struct plan *plan);
+void plan_data(struct plan *plan);
+
 // Adds what only a trial can tell: whether this process may mount.
 void rehearse_plan(struct plan *plan);
 

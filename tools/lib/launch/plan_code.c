@@ -4,7 +4,7 @@
 
 #include "lib/base/text.h"
 #include "lib/stage/advice.h"
-#include "parts.h"
+#include "plan.h"
 #include "runtime/entries/variables.h"
 #include <stdlib.h>
 

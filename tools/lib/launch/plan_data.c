@@ -4,7 +4,7 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
-#include "parts.h"
+#include "plan.h"
 #include "runtime/data/settings.h"
 #include <inttypes.h>
 

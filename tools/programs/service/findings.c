@@ -3,7 +3,7 @@
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/inspect/units.h"
+#include "lib/inspect/inspection.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 #include "service.h"

@@ -2,7 +2,7 @@
 #ifndef HUGEALIGN_STATUS_STATUS_H
 #define HUGEALIGN_STATUS_STATUS_H
 
-#include "lib/inspect/units.h"
+#include "lib/inspect/inspection.h"
 #include <jansson.h>
 
 // A threshold of the command line. Each failure is told on stderr.
