@@ -19,8 +19,8 @@ class Estimate(ctypes.Structure):
 @cache
 def library() -> ctypes.CDLL:
     flags = "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{TOP}/tools"
-    base = (TOP / f"tools/lib/base/{name}.c" for name in ("memory", "trouble"))
-    command: Command = ["cc", *flags, SOURCE, *base, "-o"]
+    base = TOP / "tools/lib/base/memory.c"
+    command: Command = ["cc", *flags, SOURCE, base, "-o"]
     place = cached("estimate", lambda place: output_of(*command, place / "estimate.so"), SOURCE)
     return ctypes.CDLL(str(place / "estimate.so"))
 

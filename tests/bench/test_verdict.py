@@ -13,7 +13,7 @@ CODE, HEAP, BOTH = 2, 3, 4
 
 @pytest.fixture(scope="module")
 def simulate():
-    sources = [TOP / f"tools/lib/base/{name}.c" for name in ("memory", "trouble")]
+    sources = [TOP / "tools/lib/base/memory.c"]
     sources += [TOP / f"tools/programs/bench/{n}.c" for n in ("contest", "estimate", "verdict")]
     program = CACHE / "simulate_contests"
     sources.append(FIXTURES / "simulate_contests.c")

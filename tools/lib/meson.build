@@ -1,5 +1,5 @@
 common_sources = plan_sources + files(
-  'base/cause.c', 'base/memory.c', 'base/scope.c', 'base/text.c', 'base/trouble.c',
+  'base/cause.c', 'base/memory.c', 'base/scope.c', 'base/text.c',
   'cli/arguments.c', 'cli/install.c', 'cli/json.c', 'cli/order_list.c', 'cli/program.c', 'cli/recipe.c',
   'elf/facts.c', 'elf/file.c', 'elf/functions.c', 'elf/identify.c', 'elf/predict.c', 'elf/stable_name.c',
   'proc/cgroup.c', 'proc/child.c', 'proc/collapsible.c', 'proc/enabled.c',

@@ -2,15 +2,17 @@
 
 #include "memory.h"
 
-#include "trouble.h"
-
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+struct trouble_style trouble_style = {"hugealign", EXIT_FAILURE};
+
 void *allocated(void *pointer) {
-  if (!pointer)
-    die_of_no_memory();
-  return pointer;
+  if (pointer)
+    return pointer;
+  fprintf(stderr, "%s: out of memory\n", trouble_style.program_name);
+  exit(trouble_style.exit_status);
 }
 
 void *with_one_more(void *array, size_t count, size_t element_size) {

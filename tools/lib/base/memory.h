@@ -6,6 +6,12 @@
 
 #include "runtime/plan/basics.h"
 
+// Under which name, and with which status, this process gives up.
+extern struct trouble_style {
+  const char *program_name;
+  int exit_status;
+} trouble_style;
+
 // Exits if POINTER, the result of an allocation, is null.
 void *allocated(void *pointer);
 

@@ -3,8 +3,8 @@
 #include "program.h"
 
 #include "config.h"
+#include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/base/trouble.h"
 
 #include <ctype.h>
 #include <errno.h>
