@@ -16,15 +16,15 @@
 #include "plan/options.c"
 #include "plan/windows.c"
 #include "plan/words.c"
-#include "system/maps.c"
 #include "system/reader.c"
 #include "system/text.c"
 
 #include "plan/thp_setting.h"
-#include "stub/treatment.h"
 
 // Each file uses only those above it.
 // clang-format off
+#include "system/maps.c"
+#include "stub/treatment.h"
 #include "stub/environment.c"
 #include "stub/policy.c"
 #include "stub/pages.c"

@@ -5,7 +5,6 @@
 // What the parts of the stub share while they work on one object. It lives on the stack.
 
 #include "../include/hugealign.h"
-#include "../system/maps.h"
 #include "../system/sys.h"
 #include "object.h"
 

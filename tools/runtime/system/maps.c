@@ -1,20 +1,49 @@
 // SPDX-License-Identifier: 0BSD
+//
+// A walk over this process's mappings. The kernel lists them from the lowest address up, so finding
+// one costs as much as all below it. A walk that stays open goes on where it was: asked about 1,000
+// libraries in ascending order, it reads the list once.
 
-#include "maps.h"
-
+#include "../plan/mapping.h"
 #include "sys.h"
 
-void start_maps(struct maps *maps, enum maps_detail detail) {
+#define MAPS_LINE_SIZE 1024
+
+enum maps_detail {
+  MAPS_BRIEF,
+  MAPS_DETAILED, // smaps, for which the kernel walks the page tables of each mapping
+};
+
+struct maps {
+  struct mapping current;
+  bool guarded; // the current mapping has ARCH_GUARD_PROT; known only if detailed
+
+  enum maps_detail detail;
+  struct range wanted;
+  uint64_t passed;    // the end of the mapping before the current one
+  bool offer_current; // it was read for an earlier range, and may touch this one too
+  struct reader reader;
+  char line[MAPS_LINE_SIZE];
+};
+
+// close_maps() must follow. Nothing is opened before the first seek_maps().
+INTERNAL void start_maps(struct maps *maps, enum maps_detail detail) {
   maps->detail = detail;
   maps->guarded = false;
   maps->reader.fd = NO_FILE;
 }
 
-void close_maps(struct maps *maps) {
+INTERNAL void close_maps(struct maps *maps) {
   close_reader(&maps->reader);
 }
 
-void seek_maps(struct maps *maps, struct range wanted) {
+// Whether next_mapping() ended because the list could not be read.
+static inline bool maps_failed(const struct maps *maps) {
+  return maps->reader.failed;
+}
+
+// Makes next_mapping() step through the mappings that touch WANTED.
+INTERNAL void seek_maps(struct maps *maps, struct range wanted) {
   maps->wanted = wanted;
   maps->offer_current =
       maps->reader.fd != NO_FILE && !maps_failed(maps) && wanted.start >= maps->passed;
@@ -53,7 +82,7 @@ static bool read_entry(struct maps *maps) {
   return !maps->reader.failed;
 }
 
-bool next_mapping(struct maps *maps) {
+INTERNAL bool next_mapping(struct maps *maps) {
   bool is_offered = maps->offer_current && overlap(maps->current.range, maps->wanted);
   maps->offer_current = false;
   if (is_offered)

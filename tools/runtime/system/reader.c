@@ -1,16 +1,23 @@
 // SPDX-License-Identifier: 0BSD
 
-#include "reader.h"
-
 #include "sys.h"
 
-void open_reader(struct reader *reader, const char *path) {
+// A file of /proc or /sys, read a record at a time. The buffer is small because the kernel only
+// generates what is asked for, and most readers stop early.
+struct reader {
+  int fd;
+  bool failed; // the file could not be opened, or a read failed
+  unsigned at, end;
+  char buffer[1024];
+};
+
+INTERNAL void open_reader(struct reader *reader, const char *path) {
   reader->fd = sys_open(path).fd;
   reader->failed = reader->fd == NO_FILE;
   reader->at = reader->end = 0;
 }
 
-void close_reader(struct reader *reader) {
+INTERNAL void close_reader(struct reader *reader) {
   sys_close(reader->fd);
 }
 
@@ -25,7 +32,8 @@ static bool refill(struct reader *reader) {
   return count.value > 0;
 }
 
-bool read_record(struct reader *reader, char terminator, char *record, size_t size) {
+// Reads up to the next TERMINATOR, and keeps what fits in RECORD. False at the end.
+INTERNAL bool read_record(struct reader *reader, char terminator, char *record, size_t size) {
   char *last = record + size - 1;
   while (reader->at < reader->end || refill(reader)) {
     // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the system call filled it

@@ -2,12 +2,17 @@
 //
 // Formatting and the line on stderr, without libc.
 
-#include "text.h"
-
 #include "sys.h"
 
 #include <signal.h>
 #include <stdarg.h>
+
+// A string under construction. What does not fit is dropped, and it always ends with a NUL.
+struct text {
+  char *at, *last;
+};
+
+#define TEXT_IN(array) ((struct text){(array), (array) + sizeof(array) - 1})
 
 OUT_OF_LINE static void append_char(struct text *text, char c) {
   if (text->at < text->last)
@@ -21,13 +26,16 @@ static void append_number(struct text *text, uint64_t number, unsigned base) {
   append_char(text, (char)(digit < 10 ? '0' + digit : 'a' + digit - 10));
 }
 
-OUT_OF_LINE void copy_string(char *to, size_t size, const char *from) {
+// Copies what fits in SIZE bytes. A null FROM counts as empty.
+OUT_OF_LINE INTERNAL void copy_string(char *to, size_t size, const char *from) {
   for (; from && *from && size > 1; size--)
     *to++ = *from++;
   *to = '\0';
 }
 
-void append(struct text *text, const char *format, ...) {
+// Like printf with %s, and for a uint64_t %u, %x, and %t for tenths. Control characters in %s
+// become '?'.
+INTERNAL void append(struct text *text, const char *format, ...) {
   va_list args;
   va_start(args, format);
   for (; *format; format++) {
@@ -62,7 +70,8 @@ static void write_without_signals(const char *bytes, size_t size) {
   sys_call(SYS_rt_sigprocmask, SIG_SETMASK, (uintptr_t)&blocked, 0, 8);
 }
 
-OWN_FRAME void say(const char *subject, const char *lead, const char *message) {
+// Writes "hugealign: SUBJECT: LEAD MESSAGE" to stderr as one line.
+OWN_FRAME INTERNAL void say(const char *subject, const char *lead, const char *message) {
   char line[1536];
   struct text text = TEXT_IN(line);
   append(&text, "hugealign: %s: %s%s", subject, lead, message);
