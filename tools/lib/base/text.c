@@ -31,6 +31,13 @@ const char *joined(const char *first, const char *separator, const char *second)
   return format("%s%s%s", first, *first && *second ? separator : "", second);
 }
 
+const char *replaced(const char *text, const char *old, const char *value) {
+  const char *done = "";
+  for (const char *place; (place = strstr(text, old)); text = place + strlen(old))
+    done = format("%s%.*s%s", done, (int)(place - text), text, value);
+  return format("%s%s", done, text);
+}
+
 void use_utf8(void) {
   static bool is_loaded;
   if (!is_loaded)
@@ -83,10 +90,7 @@ const char *shell_word(const char *text) {
     return text;
   if (strcmp(printable(text), text) != 0)
     return format("$'%s'", escape(text, false, "\\'"));
-  const char *quoted = "'";
-  for (const char *quote; (quote = strchr(text, '\'')); text = quote + 1)
-    quoted = format("%s%.*s'\\''", quoted, (int)(quote - text), text);
-  return format("%s%s'", quoted, text);
+  return format("'%s'", replaced(text, "'", "'\\''"));
 }
 
 const char *path_word(const char *path) {

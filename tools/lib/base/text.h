@@ -13,6 +13,9 @@ char *copy_text(const char *text);
 // FIRST and SECOND, with SEPARATOR between them unless one is empty.
 const char *joined(const char *first, const char *separator, const char *second);
 
+// TEXT with VALUE in the place of each OLD.
+const char *replaced(const char *text, const char *old, const char *value);
+
 // Text is UTF-8 whatever the user's locale is. The functions here see to that themselves.
 void use_utf8(void);
 

@@ -30,31 +30,20 @@ const struct recipe *recipe_for_version(const char *version) {
   return NULL;
 }
 
-static const char *filled_in(const char *text, const char *placeholder, const char *value) {
-  const char *done = "";
-  for (const char *place; (place = strstr(text, placeholder)); text = place + strlen(placeholder))
-    done = format("%s%.*s%s", done, (int)(place - text), text, value);
-  return format("%s%s", done, text);
-}
-
 const char *layout_flags(const struct recipe *recipe, uint64_t page_size) {
-  return filled_in(recipe->layout, "{page}", format("%#" PRIx64, page_size));
-}
-
-static const char *words_with_path(const char *pattern, const char *placeholder, const char *path) {
-  const char *words = "";
-  char *rest = copy_text(pattern);
-  for (const char *word; (word = strsep(&rest, " "));)
-    words = joined(words, " ", shell_word(filled_in(word, placeholder, path)));
-  return words;
+  return replaced(recipe->layout, "{page}", format("%#" PRIx64, page_size));
 }
 
 const char *padding_flags(const struct recipe *recipe, const char *directory) {
-  return words_with_path(recipe->padding, "{directory}", directory);
+  const char *words = "";
+  char *rest = copy_text(recipe->padding);
+  for (const char *word; (word = strsep(&rest, " "));)
+    words = joined(words, " ", shell_word(replaced(word, "{directory}", directory)));
+  return words;
 }
 
 const char *order_flags(const struct recipe *recipe, const char *path) {
-  return filled_in(recipe->order, "{order}", path);
+  return replaced(recipe->order, "{order}", path);
 }
 
 bool needs_base_flag(const char *cpu, uint64_t page_size) {
@@ -62,5 +51,5 @@ bool needs_base_flag(const char *cpu, uint64_t page_size) {
 }
 
 const char *base_flag(const struct recipe *recipe, uint64_t page_size) {
-  return filled_in(recipe->base, "{base}", format("%#" PRIx64, max_u64(page_size, LOWEST_BASE)));
+  return replaced(recipe->base, "{base}", format("%#" PRIx64, max_u64(page_size, LOWEST_BASE)));
 }

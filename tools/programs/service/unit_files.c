@@ -27,28 +27,13 @@ bool can_be_named(const char *path) {
          !strchr(" \\", path[strlen(path) - 1]);
 }
 
-// TEXT with PREFIX before each of SPECIALS.
-static const char *escaped(const char *text, const char *specials, char prefix) {
-  char *result = scoped(calloc(2 * strlen(text) + 1, 1)), *end = result;
-  for (; *text; text++) {
-    if (strchr(specials, *text))
-      *end++ = prefix;
-    *end++ = *text;
-  }
-  return result;
-}
-
-static const char *without_specifiers(const char *text) {
-  return escaped(text, "%", '%');
-}
-
 // BEFORE, which may have specifiers, and then TEXT, as one word of a setting. A backslash goes
 // before each of SPECIALS.
 static const char *quoted(const char *before, const char *text, const char *specials) {
-  text = without_specifiers(text);
+  text = replaced(text, "%", "%%");
   if (!strpbrk(text, " :\\\"'"))
     return format("%s%s", before, text);
-  return format("\"%s%s\"", before, escaped(text, specials, '\\'));
+  return format("\"%s%s\"", before, encoded(text, specials, "\\%c"));
 }
 
 static const char *word(const char *before, const char *text) {
@@ -135,7 +120,7 @@ struct unit_file companion_for(const struct service *service, const struct enabl
   const char *name = service->name;
   if (service->is_template)
     name = format("%.*s@%%i.service", (int)strcspn(name, "@"), name);
-  const char *text = format(COMPANION, name, escaped(name, "\\", '\\'), program, needed_paths);
+  const char *text = format(COMPANION, name, replaced(name, "\\", "\\\\"), program, needed_paths);
   return (struct unit_file){companion_path(service->name), text};
 }
 
