@@ -18,6 +18,9 @@ void *allocated(void *pointer);
 // Returns ARRAY with room for COUNT + 1 elements, the last one zeroed.
 void *with_one_more(void *array, size_t count, size_t element_size);
 
+#define APPEND(array, count, ...)                                                                  \
+  ((array) = with_one_more(array, count, sizeof *(array)), (array)[(count)++] = (__VA_ARGS__))
+
 // A copy of BYTES, followed by SPARE zeros.
 void *duplicate(const void *bytes, size_t size, size_t spare);
 

@@ -19,6 +19,5 @@ void close_scope(struct scope scope) {
 }
 
 void *scoped(void *allocation) {
-  allocations = with_one_more(allocations, allocation_count, sizeof *allocations);
-  return allocations[allocation_count++] = allocated(allocation);
+  return APPEND(allocations, allocation_count, allocated(allocation));
 }

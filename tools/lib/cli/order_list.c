@@ -113,8 +113,7 @@ const char *read_order_entries(const char *path, struct order_entries *entries) 
     problem = problem_with(line);
     cut_comment(line);
     if (*line) {
-      found.list = with_one_more(found.list, found.count, sizeof *found.list);
-      found.list[found.count++] = entry_in(line);
+      APPEND(found.list, found.count, entry_in(line));
     }
   }
   if (!found.list)

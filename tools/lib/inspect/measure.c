@@ -82,8 +82,7 @@ static uint64_t untouched_bytes_of(const struct process *process, const struct o
 
 void measure_object(const struct process *process, struct object *object) {
   for (struct window w = {0}; next_window(&object->image, &w);) {
-    object->windows = with_one_more(object->windows, object->window_count, sizeof *object->windows);
-    object->windows[object->window_count++] = (struct window_state){.window = w, .huge = NO};
+    APPEND(object->windows, object->window_count, (struct window_state){.window = w, .huge = NO});
     object->code_bytes += w.code_bytes;
     object->counted_bytes += counted_bytes(&w);
   }

@@ -213,9 +213,7 @@ void find_objects(struct inspection *inspection) {
     if (has_lost_its_path(m))
       name_replaced_object(process->pid, &object);
     claimed = max_u64(m->range.end, image_span(&object.image).end);
-    inspection->objects =
-        with_one_more(inspection->objects, inspection->object_count, sizeof object);
-    inspection->objects[inspection->object_count++] = object;
+    APPEND(inspection->objects, inspection->object_count, object);
   }
   fold_second_mappings(inspection);
 }

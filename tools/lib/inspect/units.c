@@ -45,10 +45,10 @@ static struct counted_file *counted_file(struct unit *unit, enum memory memory,
   for (size_t i = 0; i < unit->file_count; i++)
     if (unit->files[i].memory == memory && is_same_file(&unit->files[i].mapping, m))
       return &unit->files[i];
-  unit->files = with_one_more(unit->files, unit->file_count, sizeof *unit->files);
-  unit->files[unit->file_count] =
-      (struct counted_file){.memory = memory, .mapping = {.device = m->device, .inode = m->inode}};
-  return &unit->files[unit->file_count++];
+  APPEND(
+      unit->files, unit->file_count,
+      (struct counted_file){.memory = memory, .mapping = {.device = m->device, .inode = m->inode}});
+  return &unit->files[unit->file_count - 1];
 }
 
 static void raise_to(uint64_t value, uint64_t *highest, uint64_t *sum) {

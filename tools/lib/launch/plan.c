@@ -10,8 +10,7 @@ const char *part_name(enum part_kind kind) {
 }
 
 void add_remark(struct plan *plan, const char *remark) {
-  plan->remarks = with_one_more(plan->remarks, plan->remark_count, sizeof *plan->remarks);
-  plan->remarks[plan->remark_count++] = remark;
+  APPEND(plan->remarks, plan->remark_count, remark);
 }
 
 void free_plan(struct plan *plan) {

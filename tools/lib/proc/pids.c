@@ -63,8 +63,7 @@ void add_pid(struct pids *pids, int number, bool is_named) {
       return;
     }
   }
-  pids->list = with_one_more(pids->list, pids->count, sizeof *pids->list);
-  pids->list[pids->count++] = (struct pid){number, is_named};
+  APPEND(pids->list, pids->count, (struct pid){number, is_named});
 }
 
 const char *add_named_pids(struct pids *pids, char *text) {

@@ -16,8 +16,7 @@ void watch_path(const struct upgrade_watch *watch, const char *path) {
 
 void watch_copy(struct upgrade_watch *watch, struct watched_copy copy) {
   watch_path(watch, copy.original);
-  watch->copies = with_one_more(watch->copies, watch->count, sizeof copy);
-  watch->copies[watch->count++] = copy;
+  APPEND(watch->copies, watch->count, copy);
 }
 
 // Not by the time of the last change of status, which a backup's hard link would move.

@@ -46,8 +46,7 @@ bool has_file(const struct file_list *list, const char *resolved) {
 static void add_once(struct file_list *list, const char *path) {
   if (has_file(list, path))
     return;
-  list->paths = with_one_more(list->paths, list->count, sizeof *list->paths);
-  list->paths[list->count++] = copy_text(path);
+  APPEND(list->paths, list->count, copy_text(path));
 }
 
 bool add_file(struct file_list *list, const char *path) {

@@ -58,8 +58,7 @@ static void take_option(struct invocation *invocation, int option) {
     choose_way(request, option == TMPFS ? CODE_TMPFS : code_argument(optarg));
     break;
   case WITH:
-    request->with = with_one_more(request->with, request->with_count, sizeof *request->with);
-    request->with[request->with_count++] = optarg;
+    APPEND(request->with, request->with_count, optarg);
     break;
   case USER:
     invocation->user = user_argument(optarg);

@@ -96,10 +96,8 @@ int disable_services(const struct command_line *line) {
   struct unit_file *files = NULL;
   size_t count = 0;
   for (const char *const *unit = units; *unit; unit++) {
-    for (int which = 0; which < 2; which++) {
-      files = with_one_more(files, count, sizeof *files);
-      files[count++].path = which ? companion_path(*unit) : drop_in_path(*unit);
-    }
+    APPEND(files, count, (struct unit_file){drop_in_path(*unit), NULL});
+    APPEND(files, count, (struct unit_file){companion_path(*unit), NULL});
     struct enabled enabled;
     if (has_systemd() && read_enabled(*unit, &enabled) && enters_service(&enabled)) {
       struct service service = find_service(*unit);
