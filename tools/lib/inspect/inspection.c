@@ -13,27 +13,18 @@
 #include <libgen.h>
 #include <unistd.h>
 
-// The path is in another user's hands, who could put a pipe or an endless file there.
-static const char *read_small_file(const char *path) {
-  char text[4096] = "";
-  struct stat status;
-  bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-  int fd = is_file ? open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1;
-  if (fd < 0)
-    return NULL;
-  ssize_t size = read(fd, text, sizeof text - 1);
-  close(fd);
-  return size > 0 ? copy_text(text) : NULL;
-}
+#define MAX_SETTINGS_BYTES 4095
 
 // A server that sets its process title has overwritten the variable. It then has the default.
 static const char *words_of_library(int pid, const struct object *library) {
   const char *words = variable_of(pid, DATA_VARIABLE);
   if (!words)
-    words = read_small_file(format("/proc/%d/root%s/" DATA_SETTINGS_FILE, pid,
-                                   dirname(copy_text(plain_path(library)))));
+    words = read_start_of(
+        format("/proc/%d/root%s/" DATA_SETTINGS_FILE, pid, dirname(copy_text(plain_path(library)))),
+        MAX_SETTINGS_BYTES);
   if (!words) // a service loads it through a link, and the mapping does not show that
-    words = read_small_file(format(FOLDER_PREFIX "%s/" DATA_SETTINGS_FILE, unit_of_process(pid)));
+    words = read_start_of(format(FOLDER_PREFIX "%s/" DATA_SETTINGS_FILE, unit_of_process(pid)),
+                          MAX_SETTINGS_BYTES);
   return words ? words : "heap";
 }
 

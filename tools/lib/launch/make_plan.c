@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 
 #include "lib/base/text.h"
+#include "lib/proc/system.h"
 #include "plan.h"
 #include <fcntl.h>
 #include <limits.h>
@@ -73,12 +74,8 @@ static bool has_line(const char *text, const char *pattern) {
 // An entry script often preloads an allocator, either always or where LD_PRELOAD is unset. One of
 // the two libraries is then lost, and only the script's text can warn of that.
 static void remark_on_script(struct plan *plan) {
-  char text[1 << 16];
-  int fd = open(plan->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  ssize_t size = pread(fd, text, sizeof text - 1, 0);
-  close(fd);
-  text[size < 0 ? 0 : size] = '\0';
-  if (after_prefix(text, "#!") && strstr(text, "LD_PRELOAD=") &&
+  const char *text = read_start_of(plan->path, UINT16_MAX);
+  if (text && after_prefix(text, "#!") && strstr(text, "LD_PRELOAD=") &&
       has_line(text, "^[^#]*LD_PRELOAD=") && !has_line(text, "[A-Za-z_]=[^;]*[$][{]?LD_PRELOAD"))
     add_remark(plan, format("%s sets LD_PRELOAD without keeping its value, so either its library "
                             "or ours may be lost. Start hugealign in the script's last line",

@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 #include "runtime/plan/words.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,9 +28,19 @@ const char *read_stream(FILE *file) {
     putc(c ? c : '\n', copy);
   fclose(file);
   fclose(copy);
-  const char *text = copy_text(bytes);
-  free(bytes);
-  return text;
+  return scoped(bytes);
+}
+
+const char *read_start_of(const char *path, size_t most) {
+  struct stat status;
+  bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+  int fd = is_file ? open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC) : -1;
+  if (fd < 0)
+    return NULL;
+  char *text = scoped(calloc(most + 1, 1));
+  ssize_t size = read(fd, text, most);
+  close(fd);
+  return size > 0 ? text : NULL;
 }
 
 uint64_t number_in(const char *text, uint64_t absent) {

@@ -14,6 +14,10 @@ const char *read_text(const char *path);
 // The same for FILE, which may be null. Closes it.
 const char *read_stream(FILE *file);
 
+// For a path in another user's hands, who could put a pipe or an endless file there: the first MOST
+// bytes of a regular file, or null if there are none.
+const char *read_start_of(const char *path, size_t most);
+
 // The number at the start of TEXT, or ABSENT.
 uint64_t number_in(const char *text, uint64_t absent);
 

@@ -3,6 +3,7 @@
 #include "resolve.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
+#include "lib/proc/system.h"
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -13,20 +14,17 @@
 
 // Null unless PATH starts with "#!".
 static const char *interpreter_of_script(const char *path) {
-  char line[256] = "", *rest;
-  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (fd < 0)
+  const char *text = read_start_of(path, 255);
+  if (!text || !after_prefix(text, "#!"))
     return NULL;
-  bool is_script = pread(fd, line, sizeof line - 1, 0) > 2 && strncmp(line, "#!", 2) == 0;
-  close(fd);
-  line[strcspn(line, "\n")] = '\0';
-  const char *word = is_script ? strtok_r(line + 2, " \t", &rest) : NULL;
+  char *rest;
+  const char *word = strtok_r(copy_text(first_line(text + 2)), " \t", &rest);
   if (!word || strcmp(basename(word), "env") != 0)
-    return word ? copy_text(word) : NULL;
+    return word;
   do
     word = strtok_r(NULL, " \t", &rest);
   while (word && (*word == '-' || strchr(word, '=')));
-  return word ? find_in_path(copy_text(word)) : NULL;
+  return word ? find_in_path(word) : NULL;
 }
 
 const char *program_behind(const char *path) {
