@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 const char *read_text(const char *path) {
@@ -75,9 +74,9 @@ bool is_same_inode(const char *path, const struct stat *other) {
          status.st_ino == other->st_ino;
 }
 
-uint64_t monotonic_ns(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+uint64_t clock_ns(clockid_t clock) {
+  struct timespec time = {0};
+  clock_gettime(clock, &time);
   return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 

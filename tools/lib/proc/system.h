@@ -7,6 +7,7 @@
 #include "runtime/plan/thp_setting.h"
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
 // A file's contents, with newlines for NULs, or "" if it cannot be read.
 const char *read_text(const char *path);
@@ -39,7 +40,9 @@ static inline bool has_same_mtime(const struct stat *a, const struct stat *b) {
   return a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-uint64_t monotonic_ns(void);
+uint64_t clock_ns(clockid_t clock);
+#define monotonic_ns() clock_ns(CLOCK_MONOTONIC)
+
 uint64_t base_page_size(void);
 uint64_t thp_size(void);
 

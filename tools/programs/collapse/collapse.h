@@ -3,8 +3,8 @@
 #define HUGEALIGN_COLLAPSE_COLLAPSE_H
 
 #include "lib/proc/collapsible.h"
+#include "lib/proc/system.h"
 #include <jansson.h>
-#include <time.h>
 
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND (1000 * MILLISECOND)
@@ -16,7 +16,6 @@ struct pace {
   bool is_idle;
 };
 
-uint64_t clock_ns(clockid_t clock);
 void sleep_ns(uint64_t time);
 
 struct pace start_pace(int pid);

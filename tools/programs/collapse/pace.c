@@ -18,12 +18,6 @@
 #define STALL_REST_FACTOR 20
 #define LONGEST_STALL_REST (30 * SECOND)
 
-uint64_t clock_ns(clockid_t clock) {
-  struct timespec time = {0};
-  clock_gettime(clock, &time);
-  return (uint64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
-
 void sleep_ns(uint64_t time) {
   nanosleep(&(struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)}, NULL);
 }

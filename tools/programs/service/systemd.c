@@ -88,15 +88,11 @@ void refuse_unknown_service(const struct service *service) {
     die("there is no system service %s. " USER_UNIT_ADVICE, service->name);
 }
 
-static int64_t microseconds(struct timespec time) {
-  return time.tv_sec * INT64_C(1000000) + time.tv_nsec / 1000;
-}
-
 bool has_started_since(const struct service *service, struct timespec time) {
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  int64_t now = (int64_t)(clock_ns(CLOCK_REALTIME) / 1000);
+  int64_t then = time.tv_sec * INT64_C(1000000) + time.tv_nsec / 1000;
   uint64_t start = number_in(property(service, "ExecMainStartTimestampMonotonic"), 0);
-  return (int64_t)(monotonic_ns() / 1000 - start) < microseconds(now) - microseconds(time);
+  return (int64_t)(monotonic_ns() / 1000 - start) < now - then;
 }
 
 const char *program_started_by(const struct service *service) {
