@@ -3,8 +3,8 @@ common_sources = plan_sources + files(
   'cli/arguments.c', 'cli/install.c', 'cli/json.c', 'cli/order_list.c', 'cli/program.c', 'cli/recipe.c',
   'elf/facts.c', 'elf/file.c', 'elf/functions.c', 'elf/identify.c', 'elf/predict.c', 'elf/stable_name.c',
   'proc/cgroup.c', 'proc/child.c', 'proc/collapsible.c', 'proc/enabled.c',
-  'proc/mounts.c', 'proc/path.c', 'proc/pids.c', 'proc/process.c',
-  'proc/system.c', 'proc/unit_names.c', 'proc/upgrades.c',
+  'proc/path.c', 'proc/pids.c', 'proc/process.c', 'proc/staged.c',
+  'proc/system.c', 'proc/unit_names.c',
 )
 common = static_library('common', common_sources, kwargs: tool_settings)
 if standalone

@@ -9,8 +9,8 @@
 #include "inspection.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 
 #include <fcntl.h>
@@ -18,6 +18,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 // An object's data is this few mappings behind its code. It spares opening every mapped data file.
 #define CODE_LOOKBEHIND 8
@@ -121,12 +122,6 @@ static const char *soname_of(int pid, const struct mapping *m) {
   return name;
 }
 
-static void name_replaced_object(int pid, struct object *object) {
-  object->path =
-      format("%s" DELETED, object->is_program ? started_as(pid) : soname_of(pid, object->origin));
-  object->is_staged |= is_on_memory_device(object->origin->device);
-}
-
 static bool read_object(const struct process *process, const struct mapping *m,
                         struct object *object) {
   struct elf_file file;
@@ -209,9 +204,13 @@ void find_objects(struct inspection *inspection) {
     struct object object = {.path = m->path, .origin = m, .image = blank};
     if (!read_object(process, m, &object) && !guess_object(process, i, claimed, &object))
       continue;
-    object.is_staged = has_staging_mount(process->pid, m->device);
-    if (has_lost_its_path(m))
-      name_replaced_object(process->pid, &object);
+    dev_t device = makedev(m->device >> 32, (uint32_t)m->device);
+    object.is_staged = has_staging_mount(process->pid, device);
+    if (has_lost_its_path(m)) {
+      object.path = format("%s" DELETED, object.is_program ? started_as(process->pid)
+                                                           : soname_of(process->pid, m));
+      object.is_staged |= major(device) == 0; // as for a tmpfs
+    }
     claimed = max_u64(m->range.end, image_span(&object.image).end);
     APPEND(inspection->objects, inspection->object_count, object);
   }

@@ -3,7 +3,7 @@
 #include "candidate.h"
 #include "config.h"
 #include "lib/base/text.h"
-#include "lib/proc/mounts.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "lib/rewrite/attributes.h"
 #include <errno.h>
@@ -130,7 +130,7 @@ static void choose_for_staging(struct candidate *c, bool widen) {
     return;
   }
   plan_copy(c, widen);
-  if (has_staging_mount(getpid(), mapping_device(c->file.status.st_dev))) {
+  if (has_staging_mount(getpid(), c->file.status.st_dev)) {
     c->fate = FATE_STAGED_BEFORE;
     return;
   }

@@ -6,8 +6,8 @@
 
 #include "namespace.h"
 #include "lib/base/text.h"
-#include "lib/proc/mounts.h"
 #include "lib/proc/process.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include <errno.h>
 #include <fcntl.h>

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
 //
 // An upgrade renames a new file over the original, and the kernel then detaches our mount. No code
-// of ours is in the command to delete the copy, as lib/proc/upgrades.h requires. So a small process
+// of ours is in the command to delete the copy, as lib/proc/staged.h requires. So a small process
 // stays beside it. It has no capabilities, and none of the command's descriptors or arguments.
 
 #include "lib/base/text.h"
 #include "lib/proc/child.h"
-#include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
-#include "lib/proc/upgrades.h"
 #include "run.h"
 #include <dirent.h>
 #include <errno.h>
@@ -91,15 +90,14 @@ static void delete_outdated_copies(struct watch *watch) {
 // daemon that forks twice: it lists the parent, which then forks and exits before its turn. So
 // whenever a process turns out to have gone, there is another pass for those that are new.
 static pid_t find_user_of_copies(dev_t device, pid_t likely) {
-  pid_t found = has_staging_mount(likely, mapping_device(device)) ? likely : 0;
+  pid_t found = has_staging_mount(likely, device) ? likely : 0;
   struct pids all = {0};
   for (size_t next = 0, gone = 1; gone && !found;) {
     add_all_pids(&all);
     for (gone = 0; next < all.count && !found; next++) {
       pid_t pid = all.list[next].number;
       struct scope scope = open_scope();
-      if (has_staging_mount(pid, mapping_device(device)) &&
-          strcmp(command_of(pid), WATCHER_NAME) != 0)
+      if (has_staging_mount(pid, device) && strcmp(command_of(pid), WATCHER_NAME) != 0)
         found = pid;
       gone += !*read_text(format("/proc/%d/mountinfo", pid));
       close_scope(scope);

@@ -4,7 +4,7 @@
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"
 #include "lib/launch/plan.h"
-#include "lib/proc/mounts.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "service.h"
 #include <limits.h>
@@ -17,7 +17,7 @@
 static bool sees_our_file(int pid, const char *path) {
   struct stat theirs;
   return stat(format("/proc/%d/root%s", pid, path), &theirs) == 0 &&
-         (is_same_inode(path, &theirs) || has_staging_mount(pid, mapping_device(theirs.st_dev)));
+         (is_same_inode(path, &theirs) || has_staging_mount(pid, theirs.st_dev));
 }
 
 static void add_mapped_file(struct file_list *files, const struct service *service, int pid,

@@ -7,7 +7,7 @@
 #include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/mounts.h"
+#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 #include "service.h"

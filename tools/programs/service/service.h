@@ -6,7 +6,7 @@
 
 #include "lib/launch/plan.h"
 #include "lib/proc/enabled.h"
-#include "lib/proc/upgrades.h"
+#include "lib/proc/staged.h"
 #include "systemd.h"
 
 struct command_line {

@@ -5,8 +5,8 @@
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
 #include "lib/proc/cgroup.h"
-#include "lib/proc/mounts.h"
 #include "lib/proc/pids.h"
+#include "lib/proc/staged.h"
 #include "status.h"
 
 #include <stdlib.h>

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: MIT
-#ifndef HUGEALIGN_PROC_UPGRADES_H
-#define HUGEALIGN_PROC_UPGRADES_H
+#ifndef HUGEALIGN_PROC_STAGED_H
+#define HUGEALIGN_PROC_STAGED_H
 
-// After an upgrade a process still maps its staged copy, which nobody has deleted, and needrestart
-// looks for deleted files. So a copy is deleted as soon as its original changes.
+// Copies once they are staged. After an upgrade a process still maps its copy, which nobody has
+// deleted, and needrestart looks for deleted files. So a copy is deleted as soon as its original
+// changes.
 
 #include "runtime/plan/basics.h"
 #include <sys/stat.h>
+
+// The source of the tmpfs that files are staged on, by which others recognise it.
+#define STAGING_SOURCE "hugealign"
+
+// The name of the process that stays beside staged files, to notice their upgrade.
+#define WATCHER_NAME "hugealign-watch"
+
+// Whether the mount namespace of PID has a staged file on DEVICE.
+bool has_staging_mount(int pid, dev_t device);
 
 struct watched_copy {
   const char *original; // a path to it

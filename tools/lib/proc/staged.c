@@ -1,10 +1,27 @@
 // SPDX-License-Identifier: MIT
 
-#include "upgrades.h"
+#include "staged.h"
 #include "lib/base/memory.h"
+#include "lib/base/text.h"
 #include "system.h"
+#include <string.h>
 #include <sys/inotify.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
+
+// A line is "ID PARENT MAJOR:MINOR ROOT PLACE ... - TYPE SOURCE ...", with blanks in paths escaped.
+bool has_staging_mount(int pid, dev_t device) {
+  if (major(device) != 0) // then it is no tmpfs
+    return false;
+  struct scope scope = open_scope();
+  const char *number = format(" 0:%u /", minor(device));
+  char *rest = copy_text(read_text(format("/proc/%d/mountinfo", pid)));
+  bool found = false;
+  for (const char *line; !found && (line = strsep(&rest, "\n"));)
+    found = strstr(line, number) && strstr(line, " - tmpfs " STAGING_SOURCE " ");
+  close_scope(scope);
+  return found;
+}
 
 struct upgrade_watch start_upgrade_watch(int directory_fd) {
   return (struct upgrade_watch){directory_fd, inotify_init1(IN_NONBLOCK | IN_CLOEXEC), NULL, 0};
