@@ -104,26 +104,6 @@ static enum cause_kind why_small(const struct circumstances *c, const struct obj
   return object->stub.is_manual && !c->under_run ? CAUSE_MANUAL : CAUSE_UNKNOWN;
 }
 
-static struct circumstances circumstances_of(const struct inspection *inspection) {
-  int pid = inspection->process.pid;
-  struct thp_setting enabled = thp_enabled();
-  return (struct circumstances){
-      .process = &inspection->process,
-      .variable = variable_of(pid, "HUGEALIGN"),
-      .under_run = find_object(inspection, "libhugealign-run.so"),
-      .thp_never = says_never(&enabled),
-      .thp_disabled = *enabled.word && has_disabled_thp(pid),
-      .program = program_of(inspection),
-  };
-}
-
-void heed_hot_ranges(struct inspection *inspection) {
-  struct circumstances c = circumstances_of(inspection);
-  for (size_t i = 0; i < inspection->object_count; i++)
-    if (options_for(&c, &inspection->objects[i]).hot)
-      inspection->objects[i].image.only = inspection->objects[i].stub.hot;
-}
-
 static uint64_t missing_bytes_of(const struct object *object) {
   uint64_t possible = 0, huge = object->huge_bytes;
   for (size_t i = 0; i < object->window_count; i++) {
@@ -133,10 +113,22 @@ static uint64_t missing_bytes_of(const struct object *object) {
   return possible - min_u64(possible, huge);
 }
 
-void explain_small_windows(struct inspection *inspection) {
-  struct circumstances c = circumstances_of(inspection);
+void examine_code(struct inspection *inspection) {
+  int pid = inspection->process.pid;
+  struct thp_setting enabled = thp_enabled();
+  struct circumstances c = {
+      .process = &inspection->process,
+      .variable = variable_of(pid, "HUGEALIGN"),
+      .under_run = find_object(inspection, "libhugealign-run.so"),
+      .thp_never = says_never(&enabled),
+      .thp_disabled = *enabled.word && has_disabled_thp(pid),
+      .program = program_of(inspection),
+  };
   for (size_t i = 0; i < inspection->object_count; i++) {
     struct object *object = &inspection->objects[i];
+    if (options_for(&c, object).hot)
+      object->image.only = object->stub.hot;
+    measure_object(c.process, object);
     for (size_t j = 0; j < object->window_count; j++)
       if (object->windows[j].huge != YES)
         object->windows[j].cause = why_small(&c, object, &object->windows[j]);

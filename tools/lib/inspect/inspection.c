@@ -49,18 +49,10 @@ const char *inspect_process(int pid, struct inspection *inspection) {
   if (error)
     return error;
   find_objects(inspection);
-  heed_hot_ranges(inspection);
-  for (size_t i = 0; i < inspection->object_count; i++)
-    measure_object(&inspection->process, &inspection->objects[i]);
-  explain_small_windows(inspection);
+  examine_code(inspection);
   inspection->data_request = request_of(inspection);
   for (int kind = MEMORY_HEAP; kind < MEMORY_COUNT; kind++)
     inspection->data[kind] =
         account_for_data(&inspection->process, kind, &inspection->data_request);
   return NULL;
-}
-
-void free_inspection(struct inspection *inspection) {
-  free_objects(inspection);
-  close_process(&inspection->process);
 }

@@ -29,7 +29,7 @@ struct object {
   bool is_static;   // a program that no loader starts
   bool has_headers; // else the file could not be read, and IMAGE has only its executable mappings
   struct stub stub;
-  struct image image; // owns its phdrs
+  struct image image;
 
   struct window_state *windows;
   size_t window_count;
@@ -89,19 +89,14 @@ struct inspection {
   struct data_accounts data[MEMORY_COUNT]; // but for code
 };
 
-// Returns null, or why the process cannot be read. free_inspection() must follow.
+// Returns null, or why the process cannot be read. close_process() must follow. The rest
+// belongs to the innermost scope.
 const char *inspect_process(int pid, struct inspection *inspection);
-void free_inspection(struct inspection *inspection);
 
 // The steps of inspect_process().
 void find_objects(struct inspection *inspection);
-
-// Under the option "hot", leaves only the windows of the hot range in each object.
-void heed_hot_ranges(struct inspection *inspection);
-
+void examine_code(struct inspection *inspection);
 void measure_object(const struct process *process, struct object *object);
-void explain_small_windows(struct inspection *inspection);
-void free_objects(struct inspection *inspection);
 
 struct cause explain_window(const struct object *object, const struct window_state *state);
 

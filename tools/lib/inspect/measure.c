@@ -6,6 +6,7 @@
 
 #include "inspection.h"
 #include "lib/base/memory.h"
+#include "lib/base/scope.h"
 
 static uint64_t code_within(const struct image *image, struct range range) {
   uint64_t bytes = 0;
@@ -86,6 +87,8 @@ void measure_object(const struct process *process, struct object *object) {
     object->code_bytes += w.code_bytes;
     object->counted_bytes += counted_bytes(&w);
   }
+  if (object->windows)
+    scoped(object->windows);
   struct range span = image_span(&object->image);
   for (size_t i = mapping_from(process, span.start);
        i < process->mapping_count && process->mappings[i].range.start < span.end; i++)

@@ -131,7 +131,7 @@ static bool read_object(const struct process *process, const struct mapping *m,
   object->image.phdr_count = file.phdr_count;
   object->has_headers = find_bias(process, m, &object->image);
   if (object->has_headers) {
-    object->image.phdrs = duplicate(file.phdrs, file.phdr_count * sizeof *file.phdrs, 0);
+    object->image.phdrs = scoped(duplicate(file.phdrs, file.phdr_count * sizeof *file.phdrs, 0));
     object->is_program = is_program(&file);
     object->is_static = object->is_program && !interpreter_of(&file);
     object->has_moved_headers = file.ehdr.e_phoff != sizeof(Elf64_Ehdr);
@@ -163,7 +163,7 @@ static bool guess_object(const struct process *process, size_t index, uint64_t f
                        .p_flags = PF_R | PF_X,
                        .p_filesz = range_size(code),
                        .p_memsz = range_size(code)};
-  object->image.phdrs = duplicate(&segment, sizeof segment, 0);
+  object->image.phdrs = scoped(duplicate(&segment, sizeof segment, 0));
   object->image.phdr_count = 1;
   object->image.bias = code.start;
   struct stat program;
@@ -188,7 +188,6 @@ static void fold_second_mappings(struct inspection *inspection) {
     if (!twin)
       continue;
     twin->second_mapping = image_span(&guessed->image);
-    free((void *)guessed->image.phdrs);
     memmove(guessed, guessed + 1, (--inspection->object_count - i) * sizeof *guessed);
   }
 }
@@ -214,15 +213,9 @@ void find_objects(struct inspection *inspection) {
     claimed = max_u64(m->range.end, image_span(&object.image).end);
     APPEND(inspection->objects, inspection->object_count, object);
   }
+  if (inspection->objects)
+    scoped(inspection->objects);
   fold_second_mappings(inspection);
-}
-
-void free_objects(struct inspection *inspection) {
-  for (size_t i = 0; i < inspection->object_count; i++) {
-    free((void *)inspection->objects[i].image.phdrs);
-    free(inspection->objects[i].windows);
-  }
-  free(inspection->objects);
 }
 
 const char *plain_path(const struct object *object) {

@@ -33,7 +33,7 @@ static void read_processes(struct survey *survey) {
       die("cannot read process %d of %s. Run this as root", pids.list[i].number,
           survey->service->name);
     else // it has exited
-      free_inspection(survey->end);
+      close_process(&survey->end->process);
   }
 }
 
@@ -166,7 +166,7 @@ const struct finding *examine_service(const struct service *service) {
     *findings = (struct finding){
         .part = "service", .cause = survey.sums.is_enabled ? CAUSE_NOT_RUNNING : CAUSE_NOT_ENABLED};
   while (survey.end != survey.processes)
-    free_inspection(--survey.end);
+    close_process(&(--survey.end)->process);
   free(survey.sums.files);
   return findings;
 }

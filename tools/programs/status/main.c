@@ -178,7 +178,7 @@ static void look_at(struct request *request, struct pid pid, struct results *res
     show(request, &inspection, unit, results);
     results->has_finding |= !passes_gates(&request->gates, &inspection, pid.is_named);
   }
-  free_inspection(&inspection);
+  close_process(&inspection.process);
 }
 
 // A server's first process often only starts those that do the work.
