@@ -76,17 +76,28 @@ static void assign(struct data_account *account, enum cause_kind cause, uint64_t
   *left -= min_u64(bytes, *left);
 }
 
+static void assign_full_windows(struct data_account *account, const struct situation *s,
+                                size_t index, uint64_t *left) {
+  struct window_search search = search_mapping(s->process, index);
+  uint64_t dense = 0, copy_on_write = 0;
+  for (struct small_window window; next_small_window(&search, &window);) {
+    dense += window.is_dense ? window.resident : 0;
+    copy_on_write += window.is_copy_on_write ? window.resident : 0;
+  }
+  uint64_t among_dense = min_u64(dense, search.huge_again);
+  copy_on_write -= min_u64(copy_on_write, search.huge_again - among_dense);
+  account->dense = min_u64(dense - among_dense, *left);
+  assign(account, why_dense_is_small(s, index), account->dense, left);
+  assign(account, CAUSE_COPY_ON_WRITE, copy_on_write, left);
+}
+
 static void explain_mapping(struct data_account *account, const struct situation *s, size_t index) {
   const struct mapping *m = &s->process->mappings[index];
   const struct mapping_extras *extras = &s->process->extras[index];
   uint64_t left = account->use.resident - account->use.huge;
   enum cause_kind obstacle = obstacle_to(s, index);
-  if (!obstacle) {
-    struct density density = density_of(s->process, index);
-    account->dense = min_u64(density.dense, left);
-    assign(account, why_dense_is_small(s, index), density.dense, &left);
-    assign(account, CAUSE_COPY_ON_WRITE, density.copy_on_write, &left);
-  }
+  if (!obstacle)
+    assign_full_windows(account, s, index, &left);
   if (extras->stacks_end)
     assign(account, CAUSE_STACKS, extras->refused ? left : extras->stacks_end - m->range.start,
            &left);

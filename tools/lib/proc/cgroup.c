@@ -79,9 +79,11 @@ struct limit memory_to_spare(void) {
   return memory_left(read_text("/proc/self/cgroup"), false);
 }
 
-enum answer is_near_memory_limit(int pid) {
+enum cause_kind limit_against_collapsing(int pid) {
+  struct scope scope = open_scope();
   const char *groups = read_text(format("/proc/%d/cgroup", pid));
-  if (strstr(groups, ":/../") || strstr(groups, ":/..\n"))
-    return UNKNOWN;
-  return memory_left(groups, true).bytes < 2 * thp_size() ? YES : NO;
+  bool is_hidden = strstr(groups, ":/../") || strstr(groups, ":/..\n");
+  bool is_near = !is_hidden && memory_left(groups, true).bytes < 2 * thp_size();
+  close_scope(scope);
+  return is_hidden ? CAUSE_CGROUP_HIDDEN : is_near ? CAUSE_MEMORY_LIMIT : CAUSE_NONE;
 }

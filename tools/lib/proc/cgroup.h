@@ -2,6 +2,7 @@
 #ifndef HUGEALIGN_PROC_CGROUP_H
 #define HUGEALIGN_PROC_CGROUP_H
 
+#include "lib/base/cause.h"
 #include "runtime/plan/basics.h"
 
 struct limit {
@@ -18,9 +19,9 @@ struct limit hugetlb_limit(uint64_t page_size);
 // cgroup. The path is that of the limit that decides, or null if the machine does.
 struct limit memory_to_spare(void);
 
-// Whether the machine or a cgroup of PID has hardly any memory left. Unknown if that cgroup is
-// outside our cgroup namespace.
-enum answer is_near_memory_limit(int pid);
+// Whether the machine or a cgroup of PID has hardly any memory left, or that cgroup is outside our
+// cgroup namespace.
+enum cause_kind limit_against_collapsing(int pid);
 
 // The service or container that the cgroup at PATH belongs to.
 const char *unit_of_cgroup(const char *path);

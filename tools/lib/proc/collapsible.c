@@ -2,7 +2,6 @@
 
 #include "collapsible.h"
 
-#include "cgroup.h"
 #include "lib/base/text.h"
 #include "pids.h"
 #include "runtime/plan/options.h"
@@ -12,8 +11,7 @@
 #include <unistd.h>
 
 const char *memory_name(enum memory memory) {
-#define AS_NAME(constant, name) name,
-  static const char *const names[] = {FOR_EACH_MEMORY(AS_NAME)};
+  static const char *const names[] = {"code", "heap", "shared"};
   return names[memory];
 }
 
@@ -35,13 +33,6 @@ struct cause cause_against_collapsing(void) {
   return *setting.word
              ? cause_with(CAUSE_KERNEL_TOO_OLD, .detail = "has no MADV_COLLAPSE", .advice = "6.1")
              : cause_with(CAUSE_THP_MISSING, .advice = "use one with CONFIG_TRANSPARENT_HUGEPAGE");
-}
-
-enum cause_kind limit_against_collapsing(int pid) {
-  struct scope scope = open_scope();
-  enum answer is_near = is_near_memory_limit(pid);
-  close_scope(scope);
-  return is_near == NO ? CAUSE_NONE : is_near == YES ? CAUSE_MEMORY_LIMIT : CAUSE_CGROUP_HIDDEN;
 }
 
 bool is_aligned_in_its_file(const struct mapping *m) {
@@ -86,17 +77,4 @@ bool next_small_window(struct window_search *search, struct small_window *window
                           !is_dense(bytes_with(&search->pagemap, range, OWN_PAGE), range);
   *window = (struct small_window){range, resident, is_full && !is_copy_on_write, is_copy_on_write};
   return true;
-}
-
-struct density density_of(const struct process *process, size_t index) {
-  struct window_search search = search_mapping(process, index);
-  struct density density = {0};
-  for (struct small_window window; next_small_window(&search, &window);) {
-    density.dense += window.is_dense ? window.resident : 0;
-    density.copy_on_write += window.is_copy_on_write ? window.resident : 0;
-  }
-  uint64_t among_dense = min_u64(density.dense, search.huge_again);
-  density.dense -= among_dense;
-  density.copy_on_write -= min_u64(density.copy_on_write, search.huge_again - among_dense);
-  return density;
 }

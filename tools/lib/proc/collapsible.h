@@ -9,10 +9,7 @@
 #include "process.h"
 #include "runtime/plan/dense.h"
 
-#define FOR_EACH_MEMORY(X) X(MEMORY_CODE, "code") X(MEMORY_HEAP, "heap") X(MEMORY_SHARED, "shared")
-
-#define AS_MEMORY(constant, name) constant,
-enum memory { FOR_EACH_MEMORY(AS_MEMORY) MEMORY_COUNT };
+enum memory { MEMORY_CODE, MEMORY_HEAP, MEMORY_SHARED, MEMORY_COUNT };
 
 const char *memory_name(enum memory memory);
 
@@ -21,9 +18,6 @@ enum memory memory_of(const struct mapping *m);
 
 // What keeps every process on this machine from being collapsed, if anything.
 struct cause cause_against_collapsing(void);
-
-// Whether PID is too close to a memory limit for it.
-enum cause_kind limit_against_collapsing(int pid);
 
 // Pages of a file can be huge only where the address and the offset are aligned alike.
 bool is_aligned_in_its_file(const struct mapping *m);
@@ -49,12 +43,5 @@ struct small_window {
 // has released, or in a file that is not aligned.
 struct window_search search_mapping(const struct process *process, size_t index);
 bool next_small_window(struct window_search *search, struct small_window *window);
-
-// The resident bytes of a mapping's small windows, by what the search says of them.
-struct density {
-  uint64_t dense, copy_on_write;
-};
-
-struct density density_of(const struct process *process, size_t index);
 
 #endif

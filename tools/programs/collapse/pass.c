@@ -6,6 +6,7 @@
 #include "collapse.h"
 
 #include "lib/base/text.h"
+#include "lib/proc/cgroup.h"
 #include "lib/proc/system.h"
 
 #include <errno.h>

@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"
+#include "lib/proc/cgroup.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 #include "service.h"
