@@ -44,19 +44,6 @@ static json_t *finding_json(const struct finding *finding, const char *unit) {
                    json_text(why.remedy));
 }
 
-// Into LIST, or if that is null, as text. Returns whether nothing is lacking.
-static bool report(const struct finding *findings, const char *unit, json_t *list) {
-  bool is_ok = true;
-  for (const struct finding *finding = findings; finding->part; finding++) {
-    if (list)
-      json_array_append_new(list, finding_json(finding, unit));
-    else
-      print_finding(finding, unit);
-    is_ok &= !finding->cause;
-  }
-  return is_ok;
-}
-
 int check_service(const struct command_line *line) {
   struct service service = find_service(line->unit);
   refuse_unknown_service(&service);
@@ -66,8 +53,15 @@ int check_service(const struct command_line *line) {
     instances = idle_template;
   json_t *list = line->json ? json_array() : NULL;
   bool is_ok = true;
-  for (const struct service *instance = instances; instance->name; instance++)
-    is_ok &= report(examine_service(instance), instance->name, list);
+  for (const struct service *unit = instances; unit->name; unit++) {
+    for (const struct finding *finding = examine_service(unit); finding->part; finding++) {
+      if (list)
+        json_array_append_new(list, finding_json(finding, unit->name));
+      else
+        print_finding(finding, unit->name);
+      is_ok &= !finding->cause;
+    }
+  }
   if (list)
     print_json(json_pack("{sbso}", "ok", is_ok, "findings", list));
   return is_ok ? EXIT_GOOD : EXIT_FINDING;

@@ -4,7 +4,6 @@
 // so that the service can start. Its background process then watches for upgrades, runs
 // hugealign-collapse, or both. Its messages go to the service's journal.
 
-#include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"

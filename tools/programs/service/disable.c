@@ -2,7 +2,6 @@
 //
 // disable: removes all that enable has written or caused, whatever state the service is in.
 
-#include "layout.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 
-#include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"

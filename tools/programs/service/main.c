@@ -58,72 +58,48 @@ static const struct {
     [PREPARE] = {"prepare", run_companion},
 };
 
-static void take_option(int option, struct command_line *line) {
-  struct enabled *wanted = &line->wanted;
-  switch (option) {
-  case CODE:
-    wanted->code = code_way_name(code_argument(optarg));
-    break;
-  case TMPFS:
-    wanted->code = "tmpfs";
-    break;
-  case HEAP:
-    wanted->heap = true;
-    break;
-  case SHARED:
-    wanted->shared = true;
-    break;
-  case WITH:
-    if (!add_named_file(&line->with, optarg))
-      die("--with %s: %s", optarg, strerror(errno));
-    break;
-  case OPTIONS:
-    wanted->options = stub_options_argument(wanted->options, optarg);
-    break;
-  case FORCE:
-    wanted->is_forced = true;
-    break;
-  case PRINT:
-    line->only_prints = true;
-    break;
-  case FORMAT:
+static void take_option(int option, struct launch_request *request, struct command_line *line) {
+  request->shared |= option == SHARED;
+  line->wanted.is_forced |= option == FORCE;
+  line->only_prints |= option == PRINT;
+  if (option == HEAP)
+    request->heap = HEAP_ALL;
+  if (option == CODE || option == TMPFS)
+    request->code = option == TMPFS ? CODE_TMPFS : code_argument(optarg);
+  if (option == WITH && !add_named_file(&line->with, optarg))
+    die("--with %s: %s", optarg, strerror(errno));
+  if (option == OPTIONS)
+    request->words = stub_options_argument(request->words, optarg);
+  if (option == FORMAT)
     line->json = json_argument(optarg);
-    break;
-  case USER:
+  if (option == USER)
     die("user units are not supported, since the companion must run as root. " USER_UNIT_ADVICE);
-  default:
-    break;
-  }
 }
 
 // The stub passes over blanks, line breaks and quotes among its options. The record has one line.
 static const char *bare_words(const char *typed) {
   char *words = copy_text(typed), *end = words;
   for (; *typed; typed++)
-    if ((unsigned char)*typed > ' ' && !strchr("\"'", *typed))
+    if (!is_filler(*typed))
       *end++ = *typed;
   *end = '\0';
   return words;
 }
 
 // The launcher's rule says which parts are named. But code is staged unless a mode is given.
-static void decide_parts(struct command_line *line) {
+static void decide_parts(struct launch_request request, struct command_line *line) {
   struct enabled *wanted = &line->wanted;
-  wanted->options = bare_words(wanted->options ? wanted->options : "");
+  wanted->options = request.words = bare_words(request.words ? request.words : "");
   struct options chosen = options_from(wanted->options);
   if (chosen.require)
     die_of_misuse("the option require would keep the service from starting. Use check instead");
   if (chosen.off)
     die_of_misuse("to leave the code alone, say --code=none in place of the option off");
-  enum code_way mode = wanted->code       ? code_argument(wanted->code)
-                       : line->with.count ? CODE_TMPFS
-                                          : CODE_UNNAMED;
-  struct launch_request parts =
-      with_parts_decided((struct launch_request){.code = mode,
-                                                 .heap = wanted->heap ? HEAP_ALL : HEAP_NONE,
-                                                 .shared = wanted->shared,
-                                                 .words = wanted->options});
-  wanted->code = code_way_name(!mode && parts.code == CODE_PRELOAD ? CODE_TMPFS : parts.code);
+  if (!request.code && line->with.count)
+    request.code = CODE_TMPFS;
+  struct launch_request parts = with_parts_decided(request);
+  wanted->code =
+      code_way_name(!request.code && parts.code == CODE_PRELOAD ? CODE_TMPFS : parts.code);
   wanted->heap = parts.heap != HEAP_NONE;
   wanted->shared = parts.shared;
   if (!wanted->heap && !enters_service(wanted))
@@ -143,9 +119,10 @@ int main(int argc, char **argv) {
   static struct command_line line;
   start_program(&program);
   umask(022);
+  struct launch_request request = {0};
   bool is_for_enable = false, all = false;
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;) {
-    take_option(option, &line);
+    take_option(option, &request, &line);
     is_for_enable |= option <= FORCE;
     all |= option == ALL;
   }
@@ -163,6 +140,6 @@ int main(int argc, char **argv) {
   if (line.only_prints && action > DISABLE)
     die_of_misuse("--print is for enable and disable");
   line.unit = argv[optind + 1];
-  decide_parts(&line);
+  decide_parts(request, &line);
   return finish_program(actions[action].run(&line));
 }

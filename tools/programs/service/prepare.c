@@ -4,7 +4,6 @@
 // from the folder afterwards is not bound, and if this program fails, systemd removes the whole
 // folder.
 
-#include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/staged.h"

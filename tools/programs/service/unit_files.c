@@ -7,7 +7,6 @@
 // Preparing takes a unit of its own. ExecStartPre=+ would also run as root, but with the service's
 // environment, which its user may control, and in a namespace that no mount gets out of.
 
-#include "layout.h"
 #include "lib/base/text.h"
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
