@@ -68,10 +68,3 @@ struct cause write_copy(struct candidate *c, int directory_fd, const char *name,
     return cause_with(CAUSE_COPY_FAILED, .detail = error);
   return huge && !c->huge_bytes ? cause_of(CAUSE_NO_FREE_HUGE_PAGE) : NO_CAUSE;
 }
-
-bool is_unchanged(const struct candidate *c, int fd) {
-  struct stat now;
-  const struct stat *then = &c->file.status;
-  return fstat(fd, &now) == 0 && now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-         now.st_ctim.tv_sec == then->st_ctim.tv_sec && now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
-}

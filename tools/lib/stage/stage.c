@@ -58,11 +58,19 @@ struct cause memory_against_staging(const struct staging *staging) {
       .advice = room.path ? format("raise %s", room.path) : "free some memory, or strip the files");
 }
 
+static bool is_unchanged(const struct candidate *c) {
+  struct stat now;
+  const struct stat *then = &c->file.status;
+  return fstat(c->place_fd, &now) == 0 && now.st_dev == then->st_dev &&
+         now.st_ino == then->st_ino && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
+         now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+}
+
 // A bind mount inherits its flags from the mount that it is taken from. So that one is read-only
 // for the moment.
 static struct cause bind_copy(const struct candidate *c, int directory_fd, const char *name) {
   // An upgrade may have come between reading the file and binding over its path.
-  if (!is_unchanged(c, c->place_fd))
+  if (!is_unchanged(c))
     return cause_of(CAUSE_CHANGED);
   const char *directory = format("/proc/self/fd/%d", directory_fd);
   unsigned long remount = MS_REMOUNT | MS_BIND | MS_NODEV;

@@ -33,9 +33,6 @@ struct cause stage_chosen(struct staging *staging);
 // original. If it is to be HUGE, a trial mapping then sets the candidate's huge_bytes.
 struct cause write_copy(struct candidate *candidate, int directory_fd, const char *name, bool huge);
 
-// Whether the file that is open at FD is still the one that was judged.
-bool is_unchanged(const struct candidate *candidate, int fd);
-
 // A copy is named by the index of its candidate.
 const char *copy_name(size_t index);
 

@@ -37,7 +37,7 @@ static void print_file(const struct candidate *c) {
          percent_text(c->widened_bytes, c->code_bytes), printable(c->path), printable(note));
 }
 
-static void print_as_text(const struct plan *plan) {
+void print_plan(const struct plan *plan) {
   printf("command: %s\n", printable(plan->path));
   for (int kind = 0; kind < PART_KINDS; kind++)
     print_part(plan, kind);
@@ -73,7 +73,7 @@ static json_t *file_as_json(const struct candidate *c) {
                     c->cause);
 }
 
-static void print_as_json(const struct plan *plan) {
+void print_plan_as_json(const struct plan *plan) {
   json_t *files = json_array(), *notes = json_array();
   for (size_t i = 0; i < plan->files.count; i++)
     json_array_append_new(files, file_as_json(&plan->files.candidates[i]));
@@ -87,8 +87,4 @@ static void print_as_json(const struct plan *plan) {
   json_object_set_new(report, "files", files);
   json_object_set_new(report, "notes", notes);
   print_json(report);
-}
-
-void print_plan(const struct plan *plan, bool json) {
-  (json ? print_as_json : print_as_text)(plan);
 }

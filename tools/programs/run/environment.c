@@ -21,10 +21,8 @@ static void set_variable(const char *name, const char *value) {
 // Appends ITEM to the colon-separated variable NAME, unless an item there has MARK in it.
 static void add_to_list(const char *name, const char *item, const char *mark) {
   const char *list = getenv(name);
-  if (!list || !*list)
-    set_variable(name, item);
-  else if (!strstr(list, mark))
-    set_variable(name, format("%s:%s", list, item));
+  if (!list || !strstr(list, mark))
+    set_variable(name, joined(list ? list : "", ":", item));
 }
 
 // A 32-bit child would print an error for a library that it cannot load. So where link-platforms

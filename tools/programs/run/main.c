@@ -98,7 +98,7 @@ int main(int argc, char **argv) {
   remark_on_staging(&plan, invocation.is_dry_run);
   bool may_run = is_plan_met(&plan) || !plan.options.require;
   if (invocation.is_dry_run) {
-    print_plan(&plan, invocation.json);
+    (invocation.json ? print_plan_as_json : print_plan)(&plan);
     return finish_program(may_run ? EXIT_GOOD : EXIT_CANCELED);
   }
   report_launch(&plan);

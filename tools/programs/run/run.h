@@ -23,7 +23,8 @@ void read_invocation(int argc, char **argv, struct invocation *invocation);
 void report_launch(const struct plan *plan);
 
 // For --dry-run: all of the plan, on stdout.
-void print_plan(const struct plan *plan, bool json);
+void print_plan(const struct plan *plan);
+void print_plan_as_json(const struct plan *plan);
 
 // Makes the tmpfs for shared memory, which takes the right to mount. Returns the settings that tell
 // the library of it, or "".
