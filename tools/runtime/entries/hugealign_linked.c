@@ -56,11 +56,6 @@ static struct option_sources gather_sources(const char *argument) {
   return sources;
 }
 
-static void start_heap_if_wanted(struct object *own, const struct option_sources *sources) {
-  if (wants_and_allows_heap(own, sources, hugealign_heap_start))
-    hugealign_heap_start(&own->options);
-}
-
 static bool apply(struct walk *walk, const char *argument, struct hugealign_result *result,
                   enum if_unmet if_unmet) {
   struct option_sources sources = gather_sources(argument);
@@ -69,7 +64,8 @@ static bool apply(struct walk *walk, const char *argument, struct hugealign_resu
     walk->own.image.only =
         hot_range_of(&hugealign_hot, (uintptr_t)&hugealign_hot - walk->own.image.bias);
   complain_about_words(&walk->own, &sources);
-  start_heap_if_wanted(&walk->own, &sources);
+  if (wants_and_allows_heap(&walk->own, &sources, hugealign_heap_start))
+    hugealign_heap_start(&walk->own.options);
   bool met = run_for(&walk->own, result, if_unmet);
   own_object = walk->own;
   if (walk->own.options.libs) {

@@ -42,14 +42,6 @@ static struct descriptor create_memfd(const struct treatment *t) {
   return moved;
 }
 
-// Faults in the window's share of the segment at INDEX, in one call and not page by page.
-static struct range populated_pages(const struct treatment *t, size_t index) {
-  struct range pages = pages_within(&t->image, &t->image.phdrs[index], current_window(t));
-  if (range_size(pages))
-    sys_madvise(pages, LINUX_MADV_POPULATE_READ);
-  return pages;
-}
-
 static int write_window_to_memfd(const struct treatment *t, uint64_t offset) {
   int error = 0;
   for (size_t i = 0; i < t->image.phdr_count && !error; i++) {
@@ -79,13 +71,8 @@ static struct twin build_in_memfd(struct treatment *t) {
   return keep_if(blame(CAUSE_NO_HUGE_PAGE, error), twin);
 }
 
-struct memory_copy {
-  struct range from;
-  uint64_t to;
-};
-
 static int copy_memory(void *argument) {
-  const struct memory_copy *copy = argument;
+  const struct move *copy = argument;
   arch_copy(copy->to, copy->from.start, range_size(copy->from));
   return 0;
 }
@@ -94,7 +81,7 @@ static int copy_memory(void *argument) {
 static struct twin fill_with_code(struct treatment *t, struct twin twin) {
   for (size_t i = 0; i < t->image.phdr_count && !failed(twin.outcome); i++) {
     struct range pages = populated_pages(t, i);
-    struct memory_copy copy = {pages, twin.range.start + (pages.start - t->window.start)};
+    struct move copy = {pages, twin.range.start + (pages.start - t->window.start)};
     if (range_size(pages))
       twin = keep_if(while_loaded(t->object, copy_memory, &copy, CAUSE_NONE), twin);
   }

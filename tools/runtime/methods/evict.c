@@ -43,8 +43,7 @@ static bool evict_window(struct treatment *t) {
   struct range window = current_window(t);
   // Pages that another process maps would stay, and the rest would be read again for nothing.
   for (size_t i = 0; i < t->image.phdr_count; i++)
-    if (range_size(pages_within(&t->image, &t->image.phdrs[i], window)))
-      sys_madvise(pages_within(&t->image, &t->image.phdrs[i], window), LINUX_MADV_POPULATE_READ);
+    populated_pages(t, i);
   struct census census = take_census(t, window);
   if (!census.known || census.mapped_elsewhere || census.modified)
     return false;

@@ -74,22 +74,15 @@ static bool set_spare(struct options *options, struct option_word word) {
   return true;
 }
 
-union any_switch_word {
-#define AS_MEMBER(word) char word[sizeof #word];
-  FOR_EACH_SWITCH(AS_MEMBER)
-#undef AS_MEMBER
-};
-
 static bool *switch_named(struct options *options, const char *name) {
-#define AS_ROW(word) {#word, offsetof(struct options, word)},
-  static const struct {
-    char word[sizeof(union any_switch_word)];
-    uint8_t offset;
-  } switches[] = {FOR_EACH_SWITCH(AS_ROW)};
-#undef AS_ROW
-  for (size_t i = 0; i < COUNT_OF(switches); i++)
-    if (is_word(name, switches[i].word))
-      return (bool *)((char *)options + switches[i].offset);
+#define AS_WORD(word) #word "\0"
+#define AS_OFFSET(word) offsetof(struct options, word),
+  static const uint8_t offsets[] = {FOR_EACH_SWITCH(AS_OFFSET)};
+  for (unsigned i = 0; i < COUNT_OF(offsets); i++)
+    if (is_word(name, nth_string(FOR_EACH_SWITCH(AS_WORD), i)))
+      return (bool *)((char *)options + offsets[i]);
+#undef AS_WORD
+#undef AS_OFFSET
   return NULL;
 }
 

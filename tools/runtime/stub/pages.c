@@ -82,6 +82,14 @@ OUT_OF_LINE static void touch(uint64_t address) {
     is_readable(address);
 }
 
+// Faults in the window's share of the segment at INDEX, in one call and not page by page.
+static struct range populated_pages(const struct treatment *t, size_t index) {
+  struct range pages = pages_within(&t->image, &t->image.phdrs[index], current_window(t));
+  if (range_size(pages))
+    sys_madvise(pages, LINUX_MADV_POPULATE_READ);
+  return pages;
+}
+
 // True only if the page tables show the window-sized range at START on huge pages.
 static bool is_huge(struct treatment *t, uint64_t start) {
   touch(start);
