@@ -110,34 +110,19 @@ int finish_program(int status) {
   return status;
 }
 
-__attribute__((format(printf, 1, 0))) static void write_message(const char *pattern, va_list args) {
+void complain(const char *pattern, ...) {
   char message[8192];
+  va_list args;
+  va_start(args, pattern);
   vsnprintf(message, sizeof message, pattern, args);
+  va_end(args);
   fflush(stdout);
   fprintf(stderr, "%s: %s\n", trouble_style.program_name, printable(message));
 }
 
-void complain(const char *pattern, ...) {
-  va_list args;
-  va_start(args, pattern);
-  write_message(pattern, args);
-  va_end(args);
-}
-
-void die(const char *pattern, ...) {
-  va_list args;
-  va_start(args, pattern);
-  write_message(pattern, args);
-  va_end(args);
-  exit(trouble_style.exit_status);
-}
-
-void die_of_misuse(const char *pattern, ...) {
-  va_list args;
-  va_start(args, pattern);
-  write_message(pattern, args);
-  va_end(args);
-  fprintf(stderr, "Try '%s --help' for more information.\n", trouble_style.program_name);
+void exit_with_trouble(bool points_to_help) {
+  if (points_to_help)
+    fprintf(stderr, "Try '%s --help' for more information.\n", trouble_style.program_name);
   exit(trouble_style.exit_status);
 }
 

@@ -36,8 +36,9 @@ int finish_program(int status);
 
 // These write one line to stderr. Any text is safe to pass.
 __attribute__((format(printf, 1, 2))) void complain(const char *pattern, ...);
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *pattern, ...);
-__attribute__((format(printf, 1, 2))) _Noreturn void die_of_misuse(const char *pattern, ...);
+#define die(...) (complain(__VA_ARGS__), exit_with_trouble(false))
+#define die_of_misuse(...) (complain(__VA_ARGS__), exit_with_trouble(true))
+_Noreturn void exit_with_trouble(bool points_to_help);
 
 enum colour { RED = 31, GREEN = 32, YELLOW = 33 };
 
