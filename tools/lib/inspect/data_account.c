@@ -24,22 +24,6 @@ struct situation {
   bool uses_little;
 };
 
-static struct situation situation_of(const struct process *process, enum memory kind,
-                                     const struct data_request *request) {
-  struct thp_setting enabled = thp_enabled(), shmem = shmem_enabled();
-  struct data_uses uses = data_uses_of(process);
-  bool is_heap = kind == MEMORY_HEAP;
-  return (struct situation){
-      .process = process,
-      .kind = kind,
-      .request = request,
-      .forbidden = says_never(&enabled) || (!is_heap && is_word(shmem.word, "deny")),
-      .always = is_word(is_heap ? enabled.word : shmem.word, "always"),
-      .disabled = *enabled.word && has_disabled_thp(process->pid),
-      .uses_little = (is_heap ? uses.heap : uses.shared).resident < least_worthwhile(kind),
-  };
-}
-
 bool is_anonymous_shared(const struct mapping *m) {
   return after_prefix(m->path, "/dev/zero ") || after_prefix(m->path, "/sysv") ||
          after_prefix(m->path, "[anon_shmem:") || after_prefix(m->path, "/#") ||
@@ -118,7 +102,18 @@ static void add_share(struct data_account *sum, const struct data_account *part,
 
 struct data_accounts account_for_data(const struct process *process, enum memory kind,
                                       const struct data_request *request) {
-  struct situation situation = situation_of(process, kind, request);
+  struct thp_setting enabled = thp_enabled(), shmem = shmem_enabled();
+  struct data_uses uses = data_uses_of(process);
+  bool is_heap = kind == MEMORY_HEAP;
+  struct situation situation = {
+      .process = process,
+      .kind = kind,
+      .request = request,
+      .forbidden = says_never(&enabled) || (!is_heap && is_word(shmem.word, "deny")),
+      .always = is_word(is_heap ? enabled.word : shmem.word, "always"),
+      .disabled = *enabled.word && has_disabled_thp(process->pid),
+      .uses_little = (is_heap ? uses.heap : uses.shared).resident < least_worthwhile(kind),
+  };
   struct data_accounts accounts = {0};
   for (size_t i = 0; i < process->mapping_count; i++) {
     const struct mapping *m = &process->mappings[i];

@@ -9,9 +9,7 @@
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 
-#include <fcntl.h>
 #include <libgen.h>
-#include <unistd.h>
 
 #define MAX_SETTINGS_BYTES 4095
 

@@ -40,17 +40,6 @@ void add_enabled_units(struct units *units) {
   }
 }
 
-static struct counted_file *counted_file(struct unit *unit, enum memory memory,
-                                         const struct mapping *m) {
-  for (size_t i = 0; i < unit->file_count; i++)
-    if (unit->files[i].memory == memory && is_same_file(&unit->files[i].mapping, m))
-      return &unit->files[i];
-  APPEND(
-      unit->files, unit->file_count,
-      (struct counted_file){.memory = memory, .mapping = {.device = m->device, .inode = m->inode}});
-  return &unit->files[unit->file_count - 1];
-}
-
 static void raise_to(uint64_t value, uint64_t *highest, uint64_t *sum) {
   *sum += value - min_u64(value, *highest);
   *highest = max_u64(value, *highest);
@@ -58,7 +47,15 @@ static void raise_to(uint64_t value, uint64_t *highest, uint64_t *sum) {
 
 static void count_once(struct unit *unit, enum memory memory, const struct mapping *m,
                        struct amounts seen) {
-  struct amounts *highest = &counted_file(unit, memory, m)->highest, *sum = &unit->amounts[memory];
+  size_t i = 0;
+  while (i < unit->file_count &&
+         !(unit->files[i].memory == memory && is_same_file(&unit->files[i].mapping, m)))
+    i++;
+  if (i == unit->file_count)
+    APPEND(unit->files, unit->file_count,
+           (struct counted_file){.memory = memory,
+                                 .mapping = {.device = m->device, .inode = m->inode}});
+  struct amounts *highest = &unit->files[i].highest, *sum = &unit->amounts[memory];
   raise_to(seen.bytes, &highest->bytes, &sum->bytes);
   raise_to(seen.huge, &highest->huge, &sum->huge);
   raise_to(seen.missing, &highest->missing, &sum->missing);

@@ -66,13 +66,15 @@ void add_pid(struct pids *pids, int number, bool is_named) {
   APPEND(pids->list, pids->count, (struct pid){number, is_named});
 }
 
-const char *add_named_pids(struct pids *pids, char *text) {
-  for (const char *word = strtok(text, ", \t\r\n"); word; word = strtok(NULL, ", \t\r\n")) {
-    uint64_t pid;
-    const char *rest = parse_digits(word, 10, &pid);
-    if (!rest || *rest || pid == 0 || pid > INT_MAX)
-      return format("'%s' is not a process id. For a name, use $(pidof NAME)", word);
-    add_pid(pids, (int)pid, true);
+const char *add_named_pids(struct pids *pids, char **arguments) {
+  for (; *arguments; arguments++) {
+    for (const char *word = strtok(*arguments, ", \t\r\n"); word; word = strtok(NULL, ", \t\r\n")) {
+      uint64_t pid;
+      const char *rest = parse_digits(word, 10, &pid);
+      if (!rest || *rest || pid == 0 || pid > INT_MAX)
+        return format("'%s' is not a process id. For a name, use $(pidof NAME)", word);
+      add_pid(pids, (int)pid, true);
+    }
   }
   return NULL;
 }

@@ -19,8 +19,8 @@ struct pids {
 
 void add_pid(struct pids *pids, int number, bool is_named);
 
-// TEXT may hold several, as "$(pgrep name)" gives them. Returns null, or what is wrong with it.
-const char *add_named_pids(struct pids *pids, char *text);
+// An argument may hold several, as "$(pgrep name)" gives them. Returns null, or what is wrong.
+const char *add_named_pids(struct pids *pids, char **arguments);
 
 // Returns false if /proc cannot be read.
 bool add_all_pids(struct pids *pids);

@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 // A collapse takes seconds of use to pay for itself.
@@ -90,11 +89,9 @@ static void read_request(int argc, char **argv, struct request *request) {
     if (option == FORMAT)
       request->as_json = json_argument(optarg);
   }
-  for (int i = optind; i < argc; i++) {
-    const char *error = add_named_pids(&request->named, argv[i]);
-    if (error)
-      die_of_misuse("%s", error);
-  }
+  const char *error = add_named_pids(&request->named, argv + optind);
+  if (error)
+    die_of_misuse("%s", error);
   if (!request->named.count && !request->cgroup_count)
     die_of_misuse("name a process by its id, or use --cgroup");
 }

@@ -6,31 +6,25 @@
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
 
-static bool is_judged(const struct gates *gates, const struct object *object) {
-  return gates->glob ? object_matches(object, gates->glob) : object->is_program;
-}
-
-static bool has_code_to_judge(const struct gates *gates, const struct inspection *inspection) {
-  int pid = inspection->process.pid;
-  if (gates->glob && !find_object(inspection, gates->glob))
-    complain("%d: no object matches '%s'. A glob must match a whole name", pid, gates->glob);
-  else if (!gates->glob && gates->code.is_set && !program_of(inspection))
-    complain("%d: cannot tell the main program. Name it with --object", pid);
-  else
-    return true;
-  return false;
-}
-
 static bool code_passes(struct gates *gates, const struct inspection *inspection) {
+  int pid = inspection->process.pid;
   gates->code.judged++;
-  bool enough = has_code_to_judge(gates, inspection);
+  if (gates->glob && !find_object(inspection, gates->glob)) {
+    complain("%d: no object matches '%s'. A glob must match a whole name", pid, gates->glob);
+    return false;
+  }
+  if (!gates->glob && gates->code.is_set && !program_of(inspection)) {
+    complain("%d: cannot tell the main program. Name it with --object", pid);
+    return false;
+  }
+  bool enough = true;
   for (size_t i = 0; gates->code.is_set && i < inspection->object_count; i++) {
     const struct object *o = &inspection->objects[i];
-    if (is_judged(gates, o) && !reaches_percent(o->huge_bytes + o->untouched_bytes,
-                                                o->counted_bytes, gates->code.percent)) {
-      complain("%d: %s: %s of the code is on huge pages, which is below %g%%",
-               inspection->process.pid, o->path, percent_text(o->huge_bytes, o->counted_bytes),
-               gates->code.percent);
+    bool is_judged = gates->glob ? object_matches(o, gates->glob) : o->is_program;
+    if (is_judged && !reaches_percent(o->huge_bytes + o->untouched_bytes, o->counted_bytes,
+                                      gates->code.percent)) {
+      complain("%d: %s: %s of the code is on huge pages, which is below %g%%", pid, o->path,
+               percent_text(o->huge_bytes, o->counted_bytes), gates->code.percent);
       enough = false;
     }
   }

@@ -115,11 +115,9 @@ static void take_option(int option, struct request *request, struct units *units
 static void read_request(int argc, char **argv, struct request *request, struct units *units) {
   for (int option; (option = next_option(argc, argv, ":hV", options)) != -1;)
     take_option(option, request, units);
-  for (int i = optind; i < argc; i++) {
-    const char *error = add_named_pids(&request->pids, argv[i]);
-    if (error)
-      die_of_misuse("%s", error);
-  }
+  const char *error = add_named_pids(&request->pids, argv + optind);
+  if (error)
+    die_of_misuse("%s", error);
   if (request->with_children)
     add_descendants(&request->pids);
   if (request->all && !add_all_pids(&request->pids))

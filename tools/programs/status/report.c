@@ -196,18 +196,16 @@ static const char *processes_text(struct process_counts counts) {
                 counts.unreadable ? format(", %" PRIu64 " unreadable", counts.unreadable) : "");
 }
 
-static void print_amounts(enum memory memory, struct amounts amounts) {
-  const char *missing = format(", %s missing", size_text(amounts.missing));
-  printf("  %-6s %6s of %s%s\n", memory_name(memory), percent_text(amounts.huge, amounts.bytes),
-         size_text(amounts.bytes), amounts.missing ? painted(RED, missing) : "");
-}
-
 void print_unit(const struct unit *unit) {
   printf("%s: %s%s\n", printable(unit->name), unit->is_enabled ? "enabled, " : "",
          processes_text(unit->processes));
-  for (int memory = 0; memory < MEMORY_COUNT; memory++)
-    if (unit->amounts[memory].bytes)
-      print_amounts(memory, unit->amounts[memory]);
+  for (int memory = 0; memory < MEMORY_COUNT; memory++) {
+    struct amounts amounts = unit->amounts[memory];
+    const char *missing = format(", %s missing", size_text(amounts.missing));
+    if (amounts.bytes)
+      printf("  %-6s %6s of %s%s\n", memory_name(memory), percent_text(amounts.huge, amounts.bytes),
+             size_text(amounts.bytes), amounts.missing ? painted(RED, missing) : "");
+  }
 }
 
 json_t *unit_as_json(const struct unit *unit) {
