@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: MIT
 
-#include "request.h"
 #include "lib/cli/arguments.h"
+#include "plan.h"
 
 static const char *const code_ways[] = {"preload", "tmpfs", "none"};
 
 enum code_way code_argument(const char *text) {
   return CODE_PRELOAD + choice_argument("--code", text, code_ways, COUNT_OF(code_ways));
-}
-
-enum heap_way heap_argument(const char *text) {
-  static const char *const ways[] = {"all", "malloc"};
-  return text && choice_argument("--heap", text, ways, COUNT_OF(ways)) ? HEAP_MALLOC : HEAP_ALL;
 }
 
 const char *code_way_name(enum code_way way) {

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -27,11 +28,8 @@ enum { CAPABILITY_TO_MOUNT = 21, CAPABILITY_COUNT = 64 };
 static bool tried_user_namespace;
 
 static uint64_t capabilities(const char *set) {
-  uint64_t bits = 0;
   const char *text = line_value(read_text("/proc/self/status"), set);
-  if (text)
-    parse_digits(text + strspn(text, " \t"), 16, &bits);
-  return bits;
+  return text ? strtoull(text, NULL, 16) : 0;
 }
 
 bool needs_user_namespace(void) {

@@ -4,11 +4,9 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/system.h"
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_SCRIPT_DEPTH 5 // the kernel's limit
 

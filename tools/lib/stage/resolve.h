@@ -6,7 +6,7 @@
 
 #include "lib/base/cause.h"
 #include "lib/proc/path.h"
-#include <sys/types.h>
+#include <stddef.h>
 
 struct file_list {
   const char **paths; // resolved, each once; the caller frees the array

@@ -51,6 +51,7 @@ static void choose_way(struct launch_request *request, enum code_way way) {
 }
 
 static void take_option(struct invocation *invocation, int option) {
+  static const char *const heap_ways[] = {"all", "malloc"};
   struct launch_request *request = &invocation->request;
   switch (option) {
   case CODE:
@@ -68,7 +69,9 @@ static void take_option(struct invocation *invocation, int option) {
     invocation->has_options = true;
     break;
   case HEAP:
-    request->heap = heap_argument(optarg);
+    request->heap = optarg && choice_argument("--heap", optarg, heap_ways, COUNT_OF(heap_ways))
+                        ? HEAP_MALLOC
+                        : HEAP_ALL;
     break;
   case SHARED:
     request->shared = true;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 program_sources += {
-  'hugealign-run': files('dry_run.c', 'environment.c', 'invocation.c', 'main.c', 'report.c', 'watch.c'),
+  'hugealign-run': files('environment.c', 'invocation.c', 'main.c', 'report.c', 'watch.c'),
 }
 program_libraries += {'hugealign-run': launcher}
