@@ -8,7 +8,6 @@
 #include "lib/proc/collapsible.h"
 #include "service.h"
 #include <stdio.h>
-#include <string.h>
 
 static struct cause explain(enum cause_kind kind, const char *unit) {
   const char *name = shell_word(unit);

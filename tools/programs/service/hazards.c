@@ -66,9 +66,9 @@ static const char *may_mount(const struct service *service) {
   }
   bool is_root = property_is(service, "User", "") || property_is(service, "User", "root") ||
                  property_is(service, "User", "0");
-  if (!pids.count &&
-      property_has(service, is_root ? "CapabilityBoundingSet" : "AmbientCapabilities",
-                   "cap_sys_admin"))
+  const char *granted =
+      property(service, is_root ? "CapabilityBoundingSet" : "AmbientCapabilities");
+  if (!pids.count && strstr(format(" %s ", granted), " cap_sys_admin "))
     return "it starts with the right to mount, and is not running to show that it gives that up";
   return NULL;
 }

@@ -46,10 +46,6 @@ bool property_is(const struct service *service, const char *key, const char *val
   return strcmp(property(service, key), value) == 0;
 }
 
-bool property_has(const struct service *service, const char *key, const char *word) {
-  return strstr(format(" %s ", property(service, key)), format(" %s ", word));
-}
-
 struct service show_unit(const char *name) {
   struct service service = {.properties = SYSTEMCTL("show", "--", name)};
   if (!service.properties || !*property(&service, "Id"))

@@ -30,9 +30,6 @@ void refuse_unknown_service(const struct service *service);
 const char *property(const struct service *service, const char *key);
 bool property_is(const struct service *service, const char *key, const char *value);
 
-// Whether a property that is a list has WORD.
-bool property_has(const struct service *service, const char *key, const char *word);
-
 // The program of the first ExecStart=, or null.
 const char *program_started_by(const struct service *service);
 
