@@ -32,8 +32,8 @@ static void parse_extras(const char *line, struct mapping_extras *extras) {
     extras->advised = strstr(flags, " hg");
     extras->refused = strstr(flags, " nh");
   }
-  extras->lazily_freed |= number_in(after_prefix(line, "lazyfree:"), 0) != 0;
-  extras->proportional += number_in(after_prefix(line, "pss:"), 0) << 10;
+  extras->lazily_freed |= bytes_under(line, "lazyfree:") != 0;
+  extras->proportional += bytes_under(line, "pss:");
 }
 
 bool read_smaps(FILE *smaps, struct process *process) {

@@ -17,12 +17,7 @@ struct data_uses {
 
 // As parse_mapping_detail(), with what the stub has no use for.
 static inline void parse_resident(const char *line, struct mapping *m) {
-  uint64_t kib = 0;
-  const char *value = after_prefix(line, "rss:");
-  while (value && *value == ' ')
-    value++;
-  if (value && parse_digits(value, 10, &kib))
-    m->resident = kib << 10;
+  m->resident += bytes_under(line, "rss:");
 }
 
 static inline void count_data(struct data_uses *uses, const struct mapping *m) {

@@ -54,8 +54,7 @@ bool parse_mapping(const char *line, struct mapping *m) {
   return m->range.start < m->range.end;
 }
 
-// 0 unless LINE has KEY.
-static uint64_t bytes_under(const char *line, const char *key) {
+uint64_t bytes_under(const char *line, const char *key) {
   uint64_t kib;
   const char *value = after_prefix(line, key);
   return value && parse_digits(skip_spaces(value), 10, &kib) ? kib << 10 : 0;

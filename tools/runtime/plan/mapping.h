@@ -32,7 +32,10 @@ static inline bool is_same_file(const struct mapping *a, const struct mapping *b
 
 INTERNAL bool parse_mapping(const char *line, struct mapping *mapping);
 
-// Takes in one of the "Key: N kB" lines that follow in smaps, and ignores any other.
+// For the "Key: N kB" lines that follow in smaps. 0 unless LINE has KEY.
+INTERNAL uint64_t bytes_under(const char *line, const char *key);
+
+// Takes in one of those lines, and ignores any other.
 INTERNAL void parse_mapping_detail(const char *line, struct mapping *mapping);
 
 // The method under whose name reports count huge code that has BACKING.
