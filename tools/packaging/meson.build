@@ -24,15 +24,9 @@ endforeach
 # Linked against no C library, these name no symbol version, and so load beside an older one than
 # this machine's. They need no other file either: the loader stops the program if one is missing.
 without_versions = ['-nostdlib', '-lgcc']
-foreach name, sources : preload_sources
-  settings = preload_settings[name]
-  folder_files += shared_module(
-    name,
-    sources,
-    c_args: settings['c_args'],
-    link_args: [settings.get('link_args', []), without_versions],
-    kwargs: stub_settings + {'build_by_default': false},
-  )
+foreach name, settings : preloaded_libraries
+  differences = {'link_args': [settings.get('link_args', []), without_versions], 'build_by_default': false}
+  folder_files += shared_module(name, kwargs: stub_settings + settings + differences)
 endforeach
 
 alias_target('container-folder', folder_files)

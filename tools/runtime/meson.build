@@ -99,19 +99,13 @@ endif
 
 # Every process of a build loads the heap's library, and pays for each of its mappings and symbols.
 heap_link_args = ['-Wl,-z,now', '-nostartfiles', cc.get_supported_link_arguments('-Wl,-z,noseparate-code')]
-preload_sources = {'hugealign-run': files('entries/preload.c'), 'hugealign-data': files('entries/data.c')}
-preload_settings = {
-  'hugealign-run': {'c_args': native_stub_args},
-  'hugealign-data': {'c_args': native_stub_args + heap_args, 'link_args': heap_link_args},
+preloaded_libraries = {
+  'hugealign-run': {'sources': files('entries/preload.c'), 'c_args': native_stub_args},
+  'hugealign-data': {'sources': files('entries/data.c'), 'c_args': native_stub_args + heap_args,
+                     'link_args': heap_link_args},
 }
-foreach name, source : standalone and stub_arch != '' ? preload_sources : {}
-  shared_module(
-    name,
-    source,
-    install: true,
-    install_dir: private_libdir,
-    kwargs: stub_settings + preload_settings[name],
-  )
+foreach name, settings : standalone and stub_arch != '' ? preloaded_libraries : {}
+  shared_module(name, install: true, install_dir: private_libdir, kwargs: stub_settings + settings)
 endforeach
 
 if standalone and stub_arch == 'x86_64'

@@ -45,11 +45,23 @@ struct file {
   struct image image;
   const Elf64_Shdr *sections;
   size_t section_count;
+  struct stub_facts stub;
+  bool is_program;
 };
 
 static _Noreturn void give_up(const char *subject, const char *reason) {
   fprintf(stderr, "hugealign-gate: %s: %s\n", subject, reason);
   exit(2);
+}
+
+static void read_segment(struct file *file, const Elf64_Phdr *p) {
+  if (p->p_type == PT_NOTE)
+    read_stub_notes(file->bytes + p->p_offset, p->p_filesz, &file->stub);
+  // Only PT_DYNAMIC tells a static PIE from a library.
+  const Elf64_Dyn *entries = (const Elf64_Dyn *)(file->bytes + p->p_offset);
+  bool is_table = p->p_type == PT_DYNAMIC && p->p_offset % 8 == 0;
+  for (size_t i = 0; is_table && i < p->p_filesz / sizeof *entries; i++)
+    file->is_program |= entries[i].d_tag == DT_FLAGS_1 && entries[i].d_un.d_val & DF_1_PIE;
 }
 
 static bool read_headers(struct file *file, uint64_t size, uint64_t page_size) {
@@ -65,10 +77,13 @@ static bool read_headers(struct file *file, uint64_t size, uint64_t page_size) {
     file->sections = (const Elf64_Shdr *)(file->bytes + ehdr->e_shoff);
     file->section_count = ehdr->e_shnum;
   }
-  for (const Elf64_Phdr *p = phdrs; p < phdrs + ehdr->e_phnum; p++)
+  file->is_program = ehdr->e_type == ET_EXEC;
+  for (const Elf64_Phdr *p = phdrs; p < phdrs + ehdr->e_phnum; p++) {
     if ((p->p_filesz && !fits_in(p->p_offset, p->p_filesz, size)) ||
         !fits_in(p->p_vaddr, p->p_memsz, INT64_MAX))
       return false;
+    read_segment(file, p);
+  }
   return true;
 }
 
@@ -102,16 +117,8 @@ static const char *fault_of_layout(const struct file *file) {
   return NULL;
 }
 
-static struct stub_facts stub_of(const struct file *file) {
-  struct stub_facts stub = {0};
-  for (const Elf64_Phdr *p = file->image.phdrs; p < file->image.phdrs + file->image.phdr_count; p++)
-    if (p->p_type == PT_NOTE)
-      read_stub_notes(file->bytes + p->p_offset, p->p_filesz, &stub);
-  return stub;
-}
-
 static const char *fault_of_form(const struct file *file, const char *form) {
-  struct stub_facts stub = stub_of(file);
+  struct stub_facts stub = file->stub;
   if (stub.options && (strnlen(stub.options, NOTE_OPTIONS_SIZE) == NOTE_OPTIONS_SIZE ||
                        !parse_options(&DEFAULT_OPTIONS, stub.options, NULL)))
     return "bad-options: its built-in options include one that the stub does not know";
@@ -125,30 +132,17 @@ static const char *fault_of_form(const struct file *file, const char *form) {
   return "wrong-form: its stub is not of the form that was asked for";
 }
 
-// Only PT_DYNAMIC tells a static PIE from a library.
-static bool is_program(const struct file *file) {
-  for (const Elf64_Phdr *p = file->image.phdrs; p < file->image.phdrs + file->image.phdr_count;
-       p++) {
-    const Elf64_Dyn *entries = (const Elf64_Dyn *)(file->bytes + p->p_offset);
-    bool is_table = p->p_type == PT_DYNAMIC && p->p_offset % 8 == 0;
-    for (size_t i = 0; is_table && i < p->p_filesz / sizeof *entries; i++)
-      if (entries[i].d_tag == DT_FLAGS_1 && entries[i].d_un.d_val & DF_1_PIE)
-        return true;
-  }
-  return file->ehdr->e_type == ET_EXEC;
-}
-
 // The options must have passed fault_of_form(). Sets WARNING, if there is one.
 static const char *fault_of_stub(const struct file *file, const struct request *request,
                                  const char **warning) {
-  struct stub_facts stub = stub_of(file);
+  struct stub_facts stub = file->stub;
   struct options has = options_from(stub.options), asked = options_from(request->options);
   enum heap_obstacle obstacle = heap_obstacle_in(&file->image, true, stub.has_heap_note);
   bool is_idle = needs_heap_code(&has) && obstacle == HEAP_NO_DYNAMIC_PROGRAM;
   if (request->options && stub.present &&
       (!stub.options || !has_asked_options(has, request->options)))
     return "missing-option: it was not built with the options that were asked for";
-  if (is_idle && needs_heap_code(&asked) && is_program(file))
+  if (is_idle && needs_heap_code(&asked) && file->is_program)
     return "missing-option: " IDLE_HEAP_TEXT;
   if (needs_heap_code(&has) && obstacle == HEAP_NOT_LINKED)
     return "lost-heap: " LOST_HEAP_TEXT;
