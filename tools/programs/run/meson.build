@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-program_sources += {
-  'hugealign-run': files('environment.c', 'invocation.c', 'main.c', 'report.c', 'watch.c'),
-}
+program_sources += {'hugealign-run': files('environment.c', 'main.c', 'report.c', 'watch.c')}
 program_libraries += {'hugealign-run': launcher}

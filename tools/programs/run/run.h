@@ -4,20 +4,6 @@
 
 #include "lib/launch/plan.h"
 
-// As env has them.
-enum { EXIT_CANCELED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
-struct invocation {
-  struct launch_request request;
-  bool has_options; // as opposed to option words that it has inherited
-  struct identity user;
-  bool is_dry_run, json;
-  char **command;
-};
-
-// Exits on misuse.
-void read_invocation(int argc, char **argv, struct invocation *invocation);
-
 // At a launch: a line on stderr for each thing that falls short, and under "log" for each that does
 // not.
 void report_launch(const struct plan *plan);
