@@ -35,20 +35,14 @@ static int collapse(int pidfd, struct range range) {
 }
 
 static enum cause_kind stop_for(int error) {
-  switch (error) {
-  case ESRCH:
-    return CAUSE_GONE;
-  case EACCES:
-    return CAUSE_PERMISSION_DENIED;
-  case EPERM:
-    return CAUSE_NO_CAPABILITY;
-  case EBUSY: // the cgroup could not be charged
-    return CAUSE_MEMORY_LIMIT;
-  case ENOMEM:
-    return CAUSE_NO_FREE_HUGE_PAGE;
-  default:
-    return CAUSE_NONE;
-  }
+  static const enum cause_kind stops[] = {
+      [ESRCH] = CAUSE_GONE,
+      [EACCES] = CAUSE_PERMISSION_DENIED,
+      [EPERM] = CAUSE_NO_CAPABILITY,
+      [EBUSY] = CAUSE_MEMORY_LIMIT, // the cgroup could not be charged
+      [ENOMEM] = CAUSE_NO_FREE_HUGE_PAGE,
+  };
+  return (size_t)error < COUNT_OF(stops) ? stops[error] : CAUSE_NONE;
 }
 
 static int collapse_and_rest(struct work *work, struct range range) {

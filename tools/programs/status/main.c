@@ -92,11 +92,9 @@ static void take_option(int option, struct request *request, struct units *units
   static const char *const formats[] = {
       [TEXT] = "text", [JSON] = "json", [PROMETHEUS] = "prometheus"};
   static const char *const groupings[] = {[BY_PROCESS] = "process", [BY_UNIT] = "unit"};
-  if (option == ALL)
-    request->all = true;
-  else if (option == CHILDREN)
-    request->with_children = true;
-  else if (option == CGROUP)
+  request->all |= option == ALL;
+  request->with_children |= option == CHILDREN;
+  if (option == CGROUP)
     take_cgroup(optarg, request, units);
   else if (option == BY)
     request->grouping = choice_argument("--by", optarg, groupings, COUNT_OF(groupings));
@@ -108,7 +106,7 @@ static void take_option(int option, struct request *request, struct units *units
     request->gates.data[MEMORY_SHARED] = gate_argument("--min-shared");
   else if (option == OBJECT)
     request->gates.glob = optarg;
-  else
+  else if (option == FORMAT)
     request->output = choice_argument("--format", optarg, formats, COUNT_OF(formats));
 }
 

@@ -68,14 +68,7 @@ void parse_mapping_detail(const char *line, struct mapping *m) {
 }
 
 enum method method_credited_for(enum backing backing) {
-  switch (backing) {
-  case BACKING_OUR_MEMFD:
-  case BACKING_ANONYMOUS:
-    return METHOD_COPY;
-  case BACKING_HUGETLB:
-    return METHOD_HUGETLB;
-  case BACKING_FILE:
-    break;
-  }
-  return METHOD_FILE;
+  if (backing == BACKING_FILE)
+    return METHOD_FILE;
+  return backing == BACKING_HUGETLB ? METHOD_HUGETLB : METHOD_COPY;
 }
