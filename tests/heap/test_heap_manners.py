@@ -50,11 +50,13 @@ def test_sparse_table_that_is_too_small_to_count(step):
     assert growth(step) < MIB
 
 
-@pytest.mark.parametrize("before", [[], ["malloc=50000,1"]], ids=["small", "large"])
+@pytest.mark.parametrize("filled_mib", [0, 48])
 @pytest.mark.parametrize("allocator", [None, "libjemalloc.so.2", "libmimalloc.so.2"])
-def test_idle_threads(before, allocator):
+def test_idle_threads_waste_no_more_than_the_credit(filled_mib, allocator):
+    before = [f"malloc={filled_mib << 10},1"] if filled_mib else []
     library = need_file(f"/usr/lib/*/{allocator}") if allocator else ""
-    assert growth(*before, "idle=200", allocator=library) < 10 * MIB
+    wasted = growth(*before, "idle=200", words="heap,budget=0", allocator=library)
+    assert wasted < (10 + filled_mib * 0.65) * MIB  # the peak includes the allocator's overhead
 
 
 @pytest.mark.parametrize("kind", ["stacks", "marked-stacks"])

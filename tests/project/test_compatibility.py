@@ -138,7 +138,10 @@ BUILDS = {
     "cmake": "cmake . && make && ctest --no-tests=error",
     "autoconf": "autoreconf -i && ./configure --enable-hugealign && make check",
     "meson-installed": "meson setup b && meson test -C b && cp b/server .",
-    "meson": "meson setup b && meson test -C b && cp b/server .",
+    # With the changelog's step for a machine that also has hugealign installed.
+    "meson": "meson setup b --force-fallback-for=hugealign && meson test -C b && cp b/server .",
+    "meson-heap": "unset PKG_CONFIG_PATH; PATH=/usr/bin:/bin"
+    " && meson setup b && meson test -C b && cp b/server .",
 }
 
 
