@@ -7,7 +7,6 @@
 #include "inspection.h"
 
 #include "lib/base/text.h"
-#include "lib/proc/enabled.h"
 #include "lib/proc/system.h"
 
 #include <string.h>

@@ -4,7 +4,6 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/cgroup.h"
-#include "lib/proc/enabled.h"
 #include "lib/proc/pids.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"

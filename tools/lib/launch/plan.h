@@ -9,6 +9,7 @@
 //   request -> make_plan -> rehearse_plan -> apply -> drop -> exec
 //              as the user  with the right to mount
 
+#include "lib/stage/rehearsal.h"
 #include "lib/stage/stage.h"
 #include "libraries.h"
 #include "runtime/plan/options.h"

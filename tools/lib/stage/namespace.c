@@ -4,11 +4,12 @@
 // which the process keeps its own ids. It has all capabilities there until its next exec, and none
 // after.
 
-#include "namespace.h"
 #include "lib/base/text.h"
 #include "lib/proc/process.h"
 #include "lib/proc/staged.h"
 #include "lib/proc/system.h"
+#include "rehearsal.h"
+#include "stage.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>

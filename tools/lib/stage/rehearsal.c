@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 
 #include "rehearsal.h"
-#include "candidate.h"
 #include "lib/base/text.h"
 #include "lib/proc/child.h"
 #include "lib/proc/system.h"
+#include "stage.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

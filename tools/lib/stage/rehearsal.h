@@ -4,7 +4,12 @@
 
 // Whether this process can stage files, and if not, why.
 
-#include "namespace.h"
+#include "lib/base/cause.h"
+
+// Whether this process has to enter a user namespace in order to mount.
+bool needs_user_namespace(void);
+
+bool has_any_capability(void);
 
 // What keeps this process from all transparent huge pages. A tmpfs or a collapse would override
 // "never", so it is for us to respect it, unless told to FORCE. NEVER_ADVICE is its remedy.

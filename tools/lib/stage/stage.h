@@ -5,9 +5,19 @@
 // Putting realigned copies of files on a private tmpfs, each over the path of its original.
 
 #include "candidate.h"
-#include "namespace.h"
-#include "rehearsal.h"
 #include "resolve.h"
+
+struct cause enter_namespace(void);
+
+// The tmpfs hides DIRECTORY for a moment, until it is unmounted from there.
+struct cause mount_staging(bool huge, const char **directory);
+
+// A directory on a new tmpfs with huge pages that is mounted nowhere, or -1. The descriptor is left
+// open across exec. This process stays in its namespaces.
+int open_huge_tmpfs(void);
+
+// How much of RANGE, whole huge pages of the file FD, the page tables show huge once it is mapped.
+uint64_t huge_bytes_of(int fd, struct range range);
 
 struct staging {
   bool huge; // otherwise the copies are on small pages, for a baseline

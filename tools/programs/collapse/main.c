@@ -7,7 +7,6 @@
 #include "lib/cli/json.h"
 #include "lib/cli/program.h"
 #include "lib/proc/pids.h"
-#include "lib/proc/system.h"
 
 #include <cap-ng.h>
 #include <errno.h>

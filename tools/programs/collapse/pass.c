@@ -7,7 +7,6 @@
 
 #include "lib/base/text.h"
 #include "lib/proc/cgroup.h"
-#include "lib/proc/system.h"
 
 #include <errno.h>
 #include <sys/uio.h>

@@ -8,7 +8,6 @@
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/proc/collapsible.h"
-#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "service.h"
 #include <cap-ng.h>

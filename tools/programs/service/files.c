@@ -3,8 +3,6 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/inspect/inspection.h"
-#include "lib/launch/plan.h"
-#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "service.h"
 #include <limits.h>

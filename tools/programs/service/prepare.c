@@ -6,7 +6,6 @@
 
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/staged.h"
 #include "lib/proc/system.h"
 #include "runtime/data/settings.h"
 #include "service.h"

@@ -4,13 +4,12 @@
 // "show" is the interface for programs, and works without D-Bus. It gives a structure only as
 // prose, so that is asked for on the bus.
 
-#include "systemd.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/proc/child.h"
-#include "lib/proc/enabled.h"
 #include "lib/proc/system.h"
+#include "service.h"
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
