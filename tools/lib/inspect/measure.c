@@ -87,7 +87,7 @@ void measure_object(const struct process *process, struct object *object) {
     object->code_bytes += w.code_bytes;
     object->counted_bytes += counted_bytes(&w);
   }
-  if (object->windows)
+  if (object->window_count)
     scoped(object->windows);
   struct range span = image_span(&object->image);
   for (size_t i = mapping_from(process, span.start);

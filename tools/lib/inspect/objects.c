@@ -212,7 +212,7 @@ void find_objects(struct inspection *inspection) {
     claimed = max_u64(m->range.end, image_span(&object.image).end);
     APPEND(inspection->objects, inspection->object_count, object);
   }
-  if (inspection->objects)
+  if (inspection->object_count)
     scoped(inspection->objects);
   fold_second_mappings(inspection);
 }
