@@ -7,16 +7,6 @@
 #include "draft.h"
 #include "lib/base/text.h"
 #include "lib/elf/predict.h"
-#include "stubs.h"
-
-static const char *check_target(const struct elf_file *input) {
-  const unsigned char *ident = input->ehdr.e_ident;
-  if (ident[EI_CLASS] != ELFCLASS64 || ident[EI_DATA] != ELFDATA2LSB ||
-      !find_architecture(input->ehdr.e_machine) ||
-      (ident[EI_OSABI] != ELFOSABI_NONE && ident[EI_OSABI] != ELFOSABI_GNU))
-    return "it is not for Linux on a supported architecture (x86-64 or aarch64)";
-  return NULL;
-}
 
 // Whether RANGE of the file has bytes of the ELF header or of a table of headers.
 static bool is_over_headers(const struct elf_file *input, struct range range) {
@@ -47,17 +37,6 @@ static const char *check_sections(const struct elf_file *input) {
   return NULL;
 }
 
-static const char *check_load(const struct elf_file *input, size_t index) {
-  const GElf_Phdr *p = &input->phdrs[index];
-  if (p->p_vaddr + p->p_memsz > USER_SPACE_END || p->p_offset > USER_SPACE_END ||
-      p->p_align > MAX_PAGE_SIZE)
-    return format("segment %zu lies outside the addresses of a program", index);
-  if ((p->p_vaddr - p->p_offset) % ASSUMED_BASE_PAGE ||
-      (p->p_align && !is_power_of_two(p->p_align)))
-    return format("it is damaged: no loader could map segment %zu", index);
-  return NULL;
-}
-
 // For a segment other than a PT_LOAD. RELRO may span several, and its offset means nothing.
 static bool is_where_it_says(const struct elf_file *input, const GElf_Phdr *p) {
   if (p->p_type == PT_GNU_RELRO || (!p->p_filesz && !is_read_by_loader(p)))
@@ -68,20 +47,28 @@ static bool is_where_it_says(const struct elf_file *input, const GElf_Phdr *p) {
 }
 
 static const char *check_segments(const struct elf_file *input) {
-  const char *refusal = NULL;
-  for (size_t i = 0; i < input->phdr_count && !refusal; i++) {
+  for (size_t i = 0; i < input->phdr_count; i++) {
     const GElf_Phdr *p = &input->phdrs[i];
-    if (p->p_type == PT_LOAD)
-      refusal = check_load(input, i);
-    else if (!is_where_it_says(input, p))
-      refusal = format("it is damaged: segment %zu is not loaded where it says", i);
+    if (p->p_type != PT_LOAD) {
+      if (!is_where_it_says(input, p))
+        return format("it is damaged: segment %zu is not loaded where it says", i);
+    } else if (p->p_vaddr + p->p_memsz > USER_SPACE_END || p->p_offset > USER_SPACE_END ||
+               p->p_align > MAX_PAGE_SIZE) {
+      return format("segment %zu lies outside the addresses of a program", i);
+    } else if ((p->p_vaddr - p->p_offset) % ASSUMED_BASE_PAGE ||
+               (p->p_align && !is_power_of_two(p->p_align))) {
+      return format("it is damaged: no loader could map segment %zu", i);
+    }
   }
-  return refusal;
+  return NULL;
 }
 
 const char *accept_input(const struct elf_file *input) {
-  const char *refusal = check_target(input);
-  if (!refusal)
-    refusal = check_sections(input);
+  const unsigned char *ident = input->ehdr.e_ident;
+  if (ident[EI_CLASS] != ELFCLASS64 || ident[EI_DATA] != ELFDATA2LSB ||
+      !find_architecture(input->ehdr.e_machine) ||
+      (ident[EI_OSABI] != ELFOSABI_NONE && ident[EI_OSABI] != ELFOSABI_GNU))
+    return "it is not for Linux on a supported architecture (x86-64 or aarch64)";
+  const char *refusal = check_sections(input);
   return refusal ? refusal : check_segments(input);
 }

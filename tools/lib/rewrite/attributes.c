@@ -5,7 +5,6 @@
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/xattr.h>

@@ -6,15 +6,13 @@
 #include "lib/base/text.h"
 #include "patch.h"
 
-#include <stdio.h>
-
 #define MAX_BUILD_ID_SIZE 64
 
 static const char *in_hex(const unsigned char *bytes, size_t size) {
-  char text[2 * MAX_BUILD_ID_SIZE + 1] = "";
+  const char *text = "";
   for (size_t i = 0; i < size; i++)
-    sprintf(text + 2 * i, "%02x", bytes[i]);
-  return copy_text(text);
+    text = format("%s%02x", text, bytes[i]);
+  return text;
 }
 
 // FNV-1a. The old id is a hash of the contents already; this only has to differ from it.

@@ -13,13 +13,7 @@
 struct piece {
   uint64_t to; // an address until lay_out() has run, then an offset
   uint64_t from, size;
-  void *bytes;
-};
-
-// New bytes for the place that is at FROM in the input, wherever it ends up.
-struct edit {
-  uint64_t from, size;
-  void *bytes;
+  const void *bytes;
 };
 
 struct draft {
@@ -35,7 +29,7 @@ struct draft {
 
   struct piece *pieces; // later ones overwrite earlier ones
   size_t piece_count;
-  struct edit *edits;
+  struct piece *edits; // new BYTES for the place that is at FROM in the input, wherever it ends up
   size_t edit_count;
 
   struct range header_area; // input offsets that the grown program header table may overwrite
@@ -56,12 +50,14 @@ struct draft {
 void start_draft(struct draft *draft, const struct elf_file *input, uint64_t page_size);
 void free_draft(struct draft *draft);
 
-// These copy BYTES.
+// These copy BYTES into the innermost scope.
 void add_piece(struct draft *draft, uint64_t to, uint64_t from, uint64_t size, const void *bytes);
 void add_edit(struct draft *draft, uint64_t from, const void *bytes, uint64_t size);
 void add_number_edit(struct draft *draft, uint64_t from, uint64_t value);
 
-void add_section(struct draft *draft, const char *name, GElf_Shdr section);
+// An allocated section, whose offset is its address plus DISTANCE.
+void add_section(struct draft *draft, const char *name, uint32_t type, uint64_t flags,
+                 struct range addresses, uint64_t distance, uint64_t align);
 
 // Adds SEGMENT behind the last one of its type, or at the end.
 void add_segment(struct draft *draft, GElf_Phdr segment);
@@ -73,6 +69,19 @@ static inline bool has_bytes(const GElf_Shdr *section) {
 static inline bool is_read_by_loader(const GElf_Phdr *p) {
   return p->p_type == PT_PHDR || p->p_type == PT_INTERP || p->p_type == PT_DYNAMIC;
 }
+
+struct architecture {
+  const char *name;
+  uint16_t machine;
+  uint64_t max_base_page;
+  const char *elf_start, *elf_end; // the linked stub; empty if this build has none
+};
+
+// Null if hugealign has no stub for MACHINE.
+const struct architecture *find_architecture(uint16_t machine);
+
+// The stub's code, which belongs to the innermost scope. Null if this build lacks it.
+void *copy_stub(const struct architecture *architecture, size_t *size);
 
 // The steps, in order.
 const char *accept_input(const struct elf_file *input);

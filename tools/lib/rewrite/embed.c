@@ -7,9 +7,7 @@
 #include "lib/base/text.h"
 #include "lib/elf/predict.h"
 #include "room.h"
-#include "runtime/plan/embedding.h"
 #include "runtime/plan/note.h"
-#include "stubs.h"
 
 #include <endian.h>
 #include <stdio.h>
@@ -17,24 +15,8 @@
 
 static GElf_Phdr new_segment(uint32_t type, uint32_t flags, struct range addresses,
                              uint64_t align) {
-  return (GElf_Phdr){type,
-                     flags,
-                     addresses.start + UNPLACED,
-                     addresses.start,
-                     addresses.start,
-                     range_size(addresses),
-                     range_size(addresses),
-                     align};
-}
-
-static GElf_Shdr new_section(uint32_t type, uint64_t flags, struct range addresses,
-                             uint64_t align) {
-  return (GElf_Shdr){.sh_type = type,
-                     .sh_flags = flags,
-                     .sh_addr = addresses.start,
-                     .sh_offset = addresses.start + UNPLACED,
-                     .sh_size = range_size(addresses),
-                     .sh_addralign = align};
+  uint64_t start = addresses.start, size = range_size(addresses);
+  return (GElf_Phdr){type, flags, start + UNPLACED, start, start, size, size, align};
 }
 
 // Above the .bss, at an address that agrees with the next free offset, so that the file need not
@@ -100,7 +82,7 @@ static void add_notes(struct draft *draft, struct range addresses, bool joins_ot
   }
   if (!joins_others)
     add_segment(draft, new_segment(PT_NOTE, PF_R, addresses, align));
-  add_section(draft, NOTE_SECTION, new_section(SHT_NOTE, SHF_ALLOC, addresses, align));
+  add_section(draft, NOTE_SECTION, SHT_NOTE, 0, addresses, UNPLACED, align);
 }
 
 // Points DT_INIT at ENTRY. A library without one needs a spare slot, or gives up DT_RELACOUNT,
@@ -143,11 +125,6 @@ static void append_table(struct draft *draft, const struct room *room, struct ra
       *p = new_segment(PT_PHDR, PF_R, table, OBSTACLE_ALIGN);
 }
 
-static void remove_segment(struct draft *draft, size_t index) {
-  memmove(&draft->phdrs[index], &draft->phdrs[index + 1],
-          (--draft->ehdr.e_phnum - index) * sizeof *draft->phdrs);
-}
-
 static const char *add_code(struct draft *draft, void *code, struct range addresses,
                             uint64_t note_address) {
   struct embedding head;
@@ -170,8 +147,8 @@ static const char *add_code(struct draft *draft, void *code, struct range addres
       draft->ehdr.e_phoff == sizeof(Elf64_Ehdr) ? 0 : address_of_table(draft) - addresses.start);
   memcpy(code, &head, sizeof head);
   add_piece(draft, addresses.start, 0, range_size(addresses), code);
-  add_section(draft, STUB_SECTION,
-              new_section(SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, addresses, ASSUMED_BASE_PAGE));
+  add_section(draft, STUB_SECTION, SHT_PROGBITS, SHF_EXECINSTR, addresses, UNPLACED,
+              ASSUMED_BASE_PAGE);
   return refusal;
 }
 
@@ -232,8 +209,11 @@ const char *embed_stub(struct draft *draft, const char *options) {
     return "it leaves no addresses for a stub";
 
   uint64_t align = find_segment(draft->input, PT_LOAD)->p_align;
-  if (room.spare)
-    remove_segment(draft, room.spare - draft->input->phdrs);
+  if (room.spare) {
+    size_t i = room.spare - draft->input->phdrs;
+    memmove(&draft->phdrs[i], &draft->phdrs[i + 1],
+            (--draft->ehdr.e_phnum - i) * sizeof(GElf_Phdr));
+  }
   add_notes(draft, note, has_obstacle(&room, OBSTACLE_NOTES), options);
   add_segment(draft, new_segment(PT_LOAD, PF_R | PF_X, segment, align));
   if (range_size(tables))

@@ -8,7 +8,6 @@
 #include "lib/base/text.h"
 #include "lib/elf/predict.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -199,11 +198,6 @@ static const char *check_for_appended_data(const struct elf_file *input) {
                                   : "Patch it before its section headers are removed");
 }
 
-static bool has_new_segments_or_padding(const struct draft *draft) {
-  return draft->ehdr.e_phnum != draft->input->phdr_count ||
-         memcmp(draft->phdrs, draft->input->phdrs, draft->ehdr.e_phnum * sizeof(GElf_Phdr)) != 0;
-}
-
 static void set_alignments(struct draft *draft) {
   for (size_t i = 0; i < draft->ehdr.e_phnum; i++) {
     GElf_Phdr *p = &draft->phdrs[i];
@@ -219,7 +213,8 @@ static void set_alignments(struct draft *draft) {
 const char *lay_out(struct draft *draft) {
   uint64_t input_size = draft->input->status.st_size;
   struct shifts shifts = shift_segments(draft);
-  if (shifts.any || has_new_segments_or_padding(draft)) {
+  if (shifts.any || draft->ehdr.e_phnum != draft->input->phdr_count ||
+      memcmp(draft->phdrs, draft->input->phdrs, draft->ehdr.e_phnum * sizeof(GElf_Phdr)) != 0) {
     const char *refusal = check_for_appended_data(draft->input);
     if (refusal || (refusal = follow_segments(draft, &shifts)))
       return refusal;

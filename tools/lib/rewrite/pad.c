@@ -21,15 +21,10 @@ void pad_code(struct draft *draft) {
       continue;
 
     // strip drops bytes that no section covers.
-    uint64_t size = last->p_filesz;
+    struct range padding = {last->p_vaddr + last->p_filesz, window.end};
     last->p_filesz = last->p_memsz = window.end - last->p_vaddr;
     if (draft->ehdr.e_shnum)
-      add_section(draft, PADDING_SECTION,
-                  (GElf_Shdr){.sh_type = SHT_PROGBITS,
-                              .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                              .sh_addr = last->p_vaddr + size,
-                              .sh_offset = last->p_offset + size,
-                              .sh_size = last->p_filesz - size,
-                              .sh_addralign = 1});
+      add_section(draft, PADDING_SECTION, SHT_PROGBITS, SHF_EXECINSTR, padding,
+                  last->p_offset - last->p_vaddr, 1);
   }
 }

@@ -9,14 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-// --options replaces what the file has, --widen only adds to it.
-static const char *choose_options(const struct patch_request *request, const struct stub *stub) {
-  const char *options = request->options ? request->options : stub->options;
-  if (!request->widen || options_from(options).widen)
-    return options;
-  return options && *options ? format("%s,widen", options) : "widen";
-}
-
 const char *refusal_of_options(const char *options, const struct stub *stub) {
   struct options wanted = options_from(options);
   if (needs_heap_code(&wanted) && !stub->has_heap)
@@ -30,7 +22,10 @@ const char *refusal_of_options(const char *options, const struct stub *stub) {
 }
 
 static const char *provide_stub(const struct patch_request *request, struct patch *patch) {
-  patch->options = choose_options(request, &patch->old_stub);
+  // --options replaces what the file has, --widen only adds to it.
+  patch->options = request->options ? request->options : patch->old_stub.options;
+  if (request->widen && !options_from(patch->options).widen)
+    patch->options = joined(patch->options ? patch->options : "", ",", "widen");
   if (patch->options && strlen(patch->options) >= NOTE_OPTIONS_SIZE)
     return format("the options are longer than the limit of %d bytes", NOTE_OPTIONS_SIZE - 1);
   if (patch->old_stub.shift) {

@@ -11,8 +11,8 @@
 
 struct patch_request {
   uint64_t page_size;
-  const char *options; // null leaves those of an existing stub
-  bool widen, no_stub, keep_build_id;
+  const char *options;               // null leaves those of an existing stub
+  int widen, no_stub, keep_build_id; // flags, which getopt can set
 };
 
 struct patch {

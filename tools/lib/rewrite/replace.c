@@ -15,31 +15,29 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *directory_of(const char *path) {
-  return dirname(copy_text(path));
-}
-
 const char *start_replacement(const char *path, struct replacement *r) {
   char resolved[PATH_MAX];
   struct stat status;
-  *r = (struct replacement){-1, realpath(path, resolved) ? copy_text(resolved) : path, NULL};
+  *r = (struct replacement){.fd = -1,
+                            .target = realpath(path, resolved) ? copy_text(resolved) : path};
+  r->directory = dirname(copy_text(r->target));
   if (lstat(r->target, &status) == 0 && !S_ISREG(status.st_mode))
     return format("%s exists and is not a regular file", path);
 
   // A file without a name leaves nothing behind if we are killed. Naming it takes /proc.
   if (access("/proc/self/fd", X_OK) == 0)
-    r->fd = open(directory_of(r->target), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    r->fd = open(r->directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   if (r->fd < 0) {
-    char *name = (char *)format("%s/.hugealign-XXXXXX", directory_of(r->target));
+    char *name = (char *)format("%s/.hugealign-XXXXXX", r->directory);
     r->fd = mkostemp(name, O_CLOEXEC);
     r->temporary = r->fd < 0 ? NULL : name;
   }
-  return r->fd < 0 ? failure_text("create a file in", directory_of(r->target)) : NULL;
+  return r->fd < 0 ? failure_text("create a file in", r->directory) : NULL;
 }
 
 static bool give_temporary_name(struct replacement *r) {
   for (int attempt = 0; !r->temporary; attempt++) {
-    const char *name = format("%s/.hugealign-%d-%d", directory_of(r->target), getpid(), attempt);
+    const char *name = format("%s/.hugealign-%d-%d", r->directory, getpid(), attempt);
     if (linkat(AT_FDCWD, format("/proc/self/fd/%d", r->fd), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
       r->temporary = name;
     else if (errno != EEXIST)

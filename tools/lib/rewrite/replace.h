@@ -8,8 +8,8 @@
 
 struct replacement {
   int fd;
-  const char *target;    // with symbolic links resolved
-  const char *temporary; // null while the file has no name
+  const char *target, *directory; // with symbolic links resolved
+  const char *temporary;          // null while the file has no name
 };
 
 // abandon_replacement() must follow, whatever the result.

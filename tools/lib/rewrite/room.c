@@ -128,13 +128,8 @@ static void cover_vacancy(struct draft *draft, const struct room *room, const GE
                           uint64_t start) {
   uint64_t end = room->count ? room->obstacles[room->count - 1].addresses.end : 0;
   if (end > start && (has_obstacle(room, OBSTACLE_TABLE) || has_obstacle(room, OBSTACLE_DYNAMIC)))
-    add_section(draft, ".hugealign.vacant",
-                (GElf_Shdr){.sh_type = SHT_PROGBITS,
-                            .sh_flags = SHF_ALLOC | (host->p_flags & PF_W ? SHF_WRITE : 0),
-                            .sh_addr = start,
-                            .sh_offset = start - host->p_vaddr + host->p_offset,
-                            .sh_size = end - start,
-                            .sh_addralign = 1});
+    add_section(draft, ".hugealign.vacant", SHT_PROGBITS, host->p_flags & PF_W ? SHF_WRITE : 0,
+                (struct range){start, end}, host->p_offset - host->p_vaddr, 1);
 }
 
 static bool grow_table(struct draft *draft, struct room *room, const char **refusal) {

@@ -2,12 +2,9 @@
 //
 // The embedded stubs, linked into this program. The build lists them in stub_list.h.
 
-#include "stubs.h"
-
+#include "draft.h"
 #include "lib/base/memory.h"
 #include "lib/base/scope.h"
-
-#include <gelf.h>
 
 // clang-format off
 #define STUB(name, machine, max_base_page, contents)     \

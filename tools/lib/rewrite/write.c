@@ -44,7 +44,10 @@ static bool copy_data(int from_fd, struct range data, int to_fd, uint64_t to, ch
 }
 
 // Looks for each hole once, since the search may walk every page up to it.
-static bool copy_piece(const struct draft *draft, const struct piece *piece, int fd, char *buffer) {
+static bool write_piece(const struct draft *draft, const struct piece *piece, int fd,
+                        char *buffer) {
+  if (piece->bytes)
+    return write_all(fd, piece->bytes, piece->size, piece->to);
   struct range rest = range_at(piece->from, piece->size), data;
   for (; range_size(data = next_data(draft->input->fd, rest)); rest.start = data.end)
     if (!copy_data(draft->input->fd, data, fd, piece->to + (data.start - piece->from), buffer))
@@ -54,7 +57,7 @@ static bool copy_piece(const struct draft *draft, const struct piece *piece, int
 
 // A section that moved is also in its old place, so it is the last piece with these bytes that
 // counts.
-static bool write_edit(const struct draft *draft, const struct edit *edit, int fd) {
+static bool write_edit(const struct draft *draft, const struct piece *edit, int fd) {
   for (size_t i = draft->piece_count; i--;) {
     const struct piece *piece = &draft->pieces[i];
     if (!piece->bytes &&
@@ -69,22 +72,17 @@ static bool write_table(const struct draft *draft, int fd, Elf_Type type, const 
                         size_t count, uint64_t offset) {
   size_t size = gelf_fsize(draft->input->elf, type, count, EV_CURRENT);
   Elf_Data from = {(void *)table, type, EV_CURRENT, size, 0, 0};
-  Elf_Data to = {allocated(malloc(size + 1)), type, EV_CURRENT, size, 0, 0};
-  bool written = gelf_xlatetof(draft->input->elf, &to, &from, ELFDATA2LSB) &&
-                 write_all(fd, to.d_buf, size, offset);
-  free(to.d_buf);
-  return written;
+  Elf_Data to = {scoped(malloc(size + 1)), type, EV_CURRENT, size, 0, 0};
+  return gelf_xlatetof(draft->input->elf, &to, &from, ELFDATA2LSB) &&
+         write_all(fd, to.d_buf, size, offset);
 }
 
 const char *write_draft(const struct draft *draft, int fd) {
   const GElf_Ehdr *ehdr = &draft->ehdr;
   char *buffer = allocated(malloc(CHUNK_SIZE));
   bool written = ftruncate(fd, (off_t)draft->size) == 0;
-  for (size_t i = 0; written && i < draft->piece_count; i++) {
-    const struct piece *piece = &draft->pieces[i];
-    written = piece->bytes ? write_all(fd, piece->bytes, piece->size, piece->to)
-                           : copy_piece(draft, piece, fd, buffer);
-  }
+  for (size_t i = 0; written && i < draft->piece_count; i++)
+    written = write_piece(draft, &draft->pieces[i], fd, buffer);
   for (size_t i = 0; written && i < draft->edit_count; i++)
     written = write_edit(draft, &draft->edits[i], fd);
   written = written && write_table(draft, fd, ELF_T_EHDR, ehdr, 1, 0) &&

@@ -8,8 +8,9 @@
 struct command {
   struct patch_request request;
   const char *input_path, *output_path;
-  const char *backup_path; // null unless the original is kept
-  bool in_place, backup, force, dry_run, json;
+  const char *backup_path;     // null unless the original is kept
+  int in_place, backup, force; // set by getopt
+  bool dry_run, json;
 };
 
 #define BACKUP_SUFFIX ".orig"

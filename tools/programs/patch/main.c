@@ -42,41 +42,33 @@ static const struct program program = {
             "Exit status: 0 on success, 2 on misuse or if FILE is refused.\n",
 };
 
-enum {
-  IN_PLACE = 256,
-  BACKUP,
-  OPTIONS,
-  WIDEN,
-  NO_STUB,
-  KEEP_BUILD_ID,
-  PAGE_SIZE_OPTION,
-  FORCE,
-  FORMAT
-};
+enum { OPTIONS = 256, PAGE_SIZE_OPTION, FORMAT };
+
+static struct command command = {.request.page_size = DEFAULT_PAGE_SIZE};
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
-    {"in-place", no_argument, NULL, IN_PLACE},
-    {"backup", no_argument, NULL, BACKUP},
+    {"in-place", no_argument, &command.in_place, true},
+    {"backup", no_argument, &command.backup, true},
     {"dry-run", no_argument, NULL, 'n'},
     {"options", required_argument, NULL, OPTIONS},
-    {"widen", no_argument, NULL, WIDEN},
-    {"no-stub", no_argument, NULL, NO_STUB},
-    {"keep-build-id", no_argument, NULL, KEEP_BUILD_ID},
+    {"widen", no_argument, &command.request.widen, true},
+    {"no-stub", no_argument, &command.request.no_stub, true},
+    {"keep-build-id", no_argument, &command.request.keep_build_id, true},
     {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
-    {"force", no_argument, NULL, FORCE},
+    {"force", no_argument, &command.force, true},
     {"format", required_argument, NULL, FORMAT},
     COMMON_OPTIONS,
 };
 
-static void check_command(const struct command *command) {
-  if (command->in_place && command->output_path)
+static void check_command(void) {
+  if (command.in_place && command.output_path)
     die_of_misuse("-o and --in-place exclude each other");
-  if (!command->in_place && !command->dry_run && !(command->output_path && *command->output_path))
+  if (!command.in_place && !command.dry_run && !(command.output_path && *command.output_path))
     die_of_misuse("say where the result goes: -o OUTPUT, --in-place or --dry-run");
-  if (command->backup && !command->in_place)
+  if (command.backup && !command.in_place)
     die_of_misuse("--backup is for --in-place");
-  if (command->request.no_stub && (command->request.options || command->request.widen))
+  if (command.request.no_stub && (command.request.options || command.request.widen))
     die_of_misuse("--options and --widen are for the stub, so they exclude --no-stub");
 }
 
@@ -89,120 +81,94 @@ static const char *input_named(const char *name, bool is_replaced) {
   return path;
 }
 
-static struct command read_command(int argc, char **argv) {
-  struct command command = {.request.page_size = DEFAULT_PAGE_SIZE};
+static void read_command(int argc, char **argv) {
   for (int option; (option = next_option(argc, argv, ":hVo:n", options)) != -1;) {
-    switch (option) {
-    case 'o':
+    if (option == 'o')
       command.output_path = optarg;
-      break;
-    case 'n':
+    else if (option == 'n')
       command.dry_run = true;
-      break;
-    case IN_PLACE:
-      command.in_place = true;
-      break;
-    case BACKUP:
-      command.backup = true;
-      break;
-    case OPTIONS:
+    else if (option == OPTIONS)
       command.request.options = stub_options_argument(command.request.options, optarg);
-      break;
-    case WIDEN:
-      command.request.widen = true;
-      break;
-    case NO_STUB:
-      command.request.no_stub = true;
-      break;
-    case KEEP_BUILD_ID:
-      command.request.keep_build_id = true;
-      break;
-    case PAGE_SIZE_OPTION:
+    else if (option == PAGE_SIZE_OPTION)
       command.request.page_size = page_size_argument(optarg);
-      break;
-    case FORCE:
-      command.force = true;
-      break;
-    default:
+    else if (option == FORMAT)
       command.json = json_argument(optarg);
-    }
   }
   if (argc - optind != 1)
     die_of_misuse("name exactly one file to patch");
-  check_command(&command);
+  check_command();
   command.input_path = input_named(argv[optind], command.in_place && !command.dry_run);
   command.output_path = command.output_path ? command.output_path : command.input_path;
   char resolved[PATH_MAX];
   if (command.backup && realpath(command.input_path, resolved))
     command.backup_path = format("%s" BACKUP_SUFFIX, resolved);
-  return command;
 }
 
-static const char *write_output(const struct command *command, const struct patch *patch) {
+static const char *write_output(const struct patch *patch) {
   const struct elf_file *input = patch->draft.input;
-  bool replaces_input = is_same_inode(command->output_path, &input->status);
+  bool replaces_input = is_same_inode(command.output_path, &input->status);
   struct replacement replacement;
-  const char *error = start_replacement(command->output_path, &replacement);
+  const char *error = start_replacement(command.output_path, &replacement);
   if (!error)
     error = write_patch(patch, replacement.fd);
   // A second name keeps everything about the original, and never replaces an earlier backup.
   bool backed_up =
-      !error && command->backup_path && link(replacement.target, command->backup_path) == 0;
-  if (!error && command->backup_path && !backed_up)
-    error = failure_text("keep the original as", command->backup_path);
+      !error && command.backup_path && link(replacement.target, command.backup_path) == 0;
+  if (!error && command.backup_path && !backed_up)
+    error = failure_text("keep the original as", command.backup_path);
   if (!error)
     error = finish_replacement(&replacement, input, replaces_input);
   if (error && backed_up)
-    unlink(command->backup_path);
+    unlink(command.backup_path);
   abandon_replacement(&replacement);
   if (!error && replaces_input && input->status.st_nlink > 1)
     complain("warning: %s had other hard links, and they keep the old contents",
-             command->output_path);
+             command.output_path);
   return error;
 }
 
 // Sentences with the commands that are known to work for the file, if there are any.
-static const char *way_round(const struct command *command, const struct elf_file *input) {
+static const char *way_round(const struct elf_file *input) {
   struct patch patch;
-  struct patch_request realign = {.page_size = command->request.page_size, .no_stub = true};
+  struct patch_request realign = {.page_size = command.request.page_size, .no_stub = true};
   const char *realigning = prepare_patch(&realign, input, &patch) ? "" : "--no-stub only realigns";
   free_draft(&patch.draft);
-  const char *line = launcher_line_for(command->input_path, command->request.widen);
+  const char *line = launcher_line_for(command.input_path, command.request.widen);
   return joined(realigning, ". ",
                 line ? format("To get huge pages with the file as it is, use: %s", line) : "");
 }
 
-static const char *patch_file(const struct command *command, const struct elf_file *input) {
+static const char *patch_file(const struct elf_file *input) {
   const char *signature = signature_of(input);
-  if (signature && !command->force)
+  if (signature && !command.force)
     return format(
         "refused: it has %s, which the output would lose. Patch it before signing, or use --force",
         signature);
   struct stub stub = find_stub(input);
-  const char *error = refusal_of_options(command->request.options, &stub);
+  const char *error = refusal_of_options(command.request.options, &stub);
   if (error)
     return format("refused: %s", error);
   struct patch patch;
-  error = prepare_patch(&command->request, input, &patch);
+  error = prepare_patch(&command.request, input, &patch);
   if (error)
-    error = format("refused: %s", joined(error, ". ", way_round(command, input)));
-  else if (!command->dry_run)
-    error = write_output(command, &patch);
+    error = format("refused: %s", joined(error, ". ", way_round(input)));
+  else if (!command.dry_run)
+    error = write_output(&patch);
   if (!error)
-    print_report(command, &patch);
+    print_report(&command, &patch);
   free_draft(&patch.draft);
   return error;
 }
 
 int main(int argc, char **argv) {
   start_program(&program);
-  struct command command = read_command(argc, argv);
+  read_command(argc, argv);
   signal(SIGXFSZ, SIG_IGN); // an error lets us clean up and say so
 
   struct elf_file input;
   const char *error = open_elf(AT_FDCWD, command.input_path, &input).message;
   if (!error)
-    error = patch_file(&command, &input);
+    error = patch_file(&input);
   close_elf(&input);
   if (error)
     die("%s: %s", command.input_path, error);

@@ -11,18 +11,8 @@
 
 struct summary {
   struct prediction before, after, widened;
-  bool widens;
   const char *gate;
 };
-
-static const char *gate_command(const struct command *command, const struct patch *patch,
-                                const struct coverage *coverage) {
-  return format("hugealign-check --min-coverage %" PRIu64 "%s%s%s %s",
-                coverage->eligible_bytes * 100 / max_u64(coverage->code_bytes, 1),
-                patch->options ? " --require-stub" : "",
-                has_text_relocations(patch->draft.input) ? " --ignore textrel" : "",
-                page_size_words(command->request.page_size), path_word(command->output_path));
-}
 
 static const char *stub_state(const struct patch *patch, const char *if_kept) {
   if (patch->embeds_stub)
@@ -107,7 +97,7 @@ static void print_text(const struct command *command, const struct patch *patch,
                ? ", so coverage falls. Add --widen to keep it"
                : "");
   print_cautions(command, patch);
-  if (s->widens && s->after.exposed_bytes)
+  if (options_from(patch->options).widen && s->after.exposed_bytes)
     printf("  widen makes %s of read-only data executable\n", size_text(s->after.exposed_bytes));
   if (eligible_share(&s->widened.worst) > eligible_share(&s->after.worst))
     printf("  --widen would give %s, and make %s of read-only data executable\n",
@@ -144,17 +134,19 @@ static void print_as_json(const struct command *command, const struct patch *pat
 
 void print_report(const struct command *command, const struct patch *patch) {
   const struct draft *draft = &patch->draft;
+  uint64_t page_size = command->request.page_size;
   struct summary summary = {
-      .before = predict_file(draft->input, command->request.page_size,
-                             options_from(patch->old_stub.options).widen),
-      .after = predict(draft->input, &draft->ehdr, draft->phdrs, command->request.page_size,
+      .before = predict_file(draft->input, page_size, options_from(patch->old_stub.options).widen),
+      .after = predict(draft->input, &draft->ehdr, draft->phdrs, page_size,
                        options_from(patch->options).widen),
-      .widened =
-          predict(draft->input, &draft->ehdr, draft->phdrs, command->request.page_size, true),
-      .widens = options_from(patch->options).widen,
+      .widened = predict(draft->input, &draft->ehdr, draft->phdrs, page_size, true),
   };
   struct stub stub = stub_of_output(patch);
   struct coverage coverage = coverage_by_stub(&summary.after, &stub);
-  summary.gate = gate_command(command, patch, &coverage);
+  summary.gate = format("hugealign-check --min-coverage %" PRIu64 "%s%s%s %s",
+                        coverage.eligible_bytes * 100 / max_u64(coverage.code_bytes, 1),
+                        patch->options ? " --require-stub" : "",
+                        has_text_relocations(draft->input) ? " --ignore textrel" : "",
+                        page_size_words(page_size), path_word(command->output_path));
   (command->json ? print_as_json : print_text)(command, patch, &summary);
 }
