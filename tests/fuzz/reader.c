@@ -15,7 +15,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       abort();
     text_reporter.on_verdict(&verdict, &(struct presentation){.map = true});
     interpreter_of(&file);
-    free_verdict(&verdict);
   }
   close_elf(&file);
   close_scope(scope);

@@ -59,15 +59,8 @@ static void find_embedding(const struct elf_file *file, struct stub *stub) {
   }
 }
 
-#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
-
 // Releases 0.1 and 0.2 did not record their words. They differ in one, and in their records.
-static const char *released_names(const struct stub *stub, const struct stub_facts *facts) {
-  if (!facts->present)
-    return NULL;
-  bool is_0_2 = stub->is_embedded ? embeds_hot_range(stub) : facts->constructor_is_marked;
-  return is_0_2 ? NAMES_OF_0_1 "hot," : NAMES_OF_0_1;
-}
+#define NAMES_OF_0_1 ",file,copy,hugetlb,off,require,force,widen,libs,log,budget,"
 
 struct stub find_stub(const struct elf_file *file) {
   struct stub stub = {0};
@@ -95,7 +88,11 @@ struct stub find_stub(const struct elf_file *file) {
   }
   if (stub.options)
     find_embedding(file, &stub);
-  stub.names = facts.names ? copy_text(facts.names) : released_names(&stub, &facts);
+  bool is_0_2 = stub.is_embedded ? embeds_hot_range(&stub) : facts.constructor_is_marked;
+  if (facts.names)
+    stub.names = copy_text(facts.names);
+  else if (facts.present)
+    stub.names = is_0_2 ? NAMES_OF_0_1 "hot," : NAMES_OF_0_1;
   stub.has_heap = facts.has_heap_note;
   stub.present = facts.present && !stub.shift;
   stub.is_manual = is_manual_form(&facts);

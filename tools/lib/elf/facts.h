@@ -53,11 +53,6 @@ const char *word_unknown_to(const struct stub *stub, const char *options);
 // Only what the option grammar heeds of TYPED: in lower case, and without blanks and quotes.
 const char *plain_options(const char *typed);
 
-// For struct image's "only", under OPTIONS.
-static inline struct range treated_range(const struct stub *stub, const char *options) {
-  return options_from(options).hot ? stub->hot : range_at(0, 0);
-}
-
 // The entries before DT_NULL, and how many there is room for.
 struct dynamic_table {
   Elf_Data *data;

@@ -30,27 +30,9 @@ static struct problem check_in_file(const struct elf_file *file, const char *wha
 }
 
 static const char *type_name(mode_t mode) {
-  switch (mode & S_IFMT) {
-  case S_IFDIR:
+  if (S_ISDIR(mode))
     return "directory";
-  case S_IFIFO:
-    return "FIFO";
-  case S_IFSOCK:
-    return "socket";
-  default:
-    return "device";
-  }
-}
-
-// The type is checked first, because opening a device can have effects and a FIFO would block.
-static struct problem open_regular(int directory_fd, const char *path, struct elf_file *file) {
-  if (fstatat(directory_fd, path, &file->status, 0) != 0)
-    return broken(format("cannot open: %s", strerror(errno)));
-  if (!S_ISREG(file->status.st_mode))
-    return (struct problem){KIND_NOT_ELF,
-                            format("is a %s, not a regular file", type_name(file->status.st_mode))};
-  file->fd = openat(directory_fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  return file->fd < 0 ? broken(format("cannot open: %s", strerror(errno))) : NO_PROBLEM;
+  return S_ISFIFO(mode) ? "FIFO" : S_ISSOCK(mode) ? "socket" : "device";
 }
 
 static struct problem check_tables(const struct elf_file *file) {
@@ -153,10 +135,16 @@ static struct problem read_opened(struct elf_file *file) {
   return problem.message ? problem : check_segments(file);
 }
 
+// The type is checked first, because opening a device can have effects and a FIFO would block.
 struct problem open_elf(int directory_fd, const char *path, struct elf_file *file) {
   *file = (struct elf_file){.fd = -1};
-  struct problem problem = open_regular(directory_fd, path, file);
-  return problem.message ? problem : read_opened(file);
+  if (fstatat(directory_fd, path, &file->status, 0) != 0)
+    return broken(format("cannot open: %s", strerror(errno)));
+  if (!S_ISREG(file->status.st_mode))
+    return (struct problem){KIND_NOT_ELF,
+                            format("is a %s, not a regular file", type_name(file->status.st_mode))};
+  file->fd = openat(directory_fd, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  return file->fd < 0 ? broken(format("cannot open: %s", strerror(errno))) : read_opened(file);
 }
 
 struct problem read_elf(int fd, struct elf_file *file) {

@@ -4,7 +4,6 @@
 
 // The headers of a linked ELF file of any class and byte order, checked against the file's size.
 
-#include "identify.h"
 #include "runtime/plan/windows.h"
 
 #include <gelf.h>
@@ -15,6 +14,27 @@
 #define MAX_SECTIONS (SHN_LORESERVE - 1)
 #define MAX_TABLE_BYTES (16 << 20) // section names, the dynamic table, all notes together
 #define MAX_CODE_BYTES (UINT64_C(16) << 30)
+
+enum file_kind {
+  KIND_LINKED,
+  KIND_BROKEN, // unreadable, damaged, or past a limit
+  KIND_NOT_ELF,
+  KIND_STATIC_LIBRARY,
+  KIND_LIBTOOL,  // a .la file
+  KIND_UNLINKED, // a .o file, a core dump, or ELF of another type
+  KIND_DEBUG,
+  KIND_NO_CODE,
+};
+
+struct problem {
+  enum file_kind kind;
+  const char *message; // null for KIND_LINKED
+};
+
+#define NO_PROBLEM ((struct problem){KIND_LINKED, NULL})
+
+// Says what the file at FD is, if it is no linked ELF file. Else fills EHDR.
+struct problem identify(int fd, GElf_Ehdr *ehdr);
 
 struct elf_file {
   int fd;

@@ -108,7 +108,7 @@ static struct prediction predict_within(const struct elf_file *file, const GElf_
 struct prediction predict_file(const struct elf_file *file, uint64_t page_size, bool widen) {
   struct stub stub = find_stub(file);
   return predict_within(file, &file->ehdr, file->phdrs, page_size, widen,
-                        treated_range(&stub, stub.options));
+                        options_from(stub.options).hot ? stub.hot : range_at(0, 0));
 }
 
 struct prediction predict(const struct elf_file *file, const GElf_Ehdr *ehdr,

@@ -11,7 +11,7 @@
 //
 // Rust's names become patterns, because a linker must find them again before anyone knows the hash.
 
-#include "stable_name.h"
+#include "functions.h"
 #include "lib/base/text.h"
 #include <stdlib.h>
 #include <string.h>

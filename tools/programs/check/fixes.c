@@ -185,10 +185,11 @@ const char *fix_for(const struct verdict *v, enum rule rule) {
   case RULE_IDLE_HEAP:
     return "give heap, shared and pack to the link of a dynamic program only";
   case RULE_ORDER:
-    return fix_for_disorder(&v->order, &v->policy->order, linker);
+    return fix_for_disorder(&v->order, v->policy->order_path, linker);
   case RULE_STALE_ORDER:
     return fix_for_staleness(&v->order);
   case RULE_SMALL_TEXT:
+  case RULE_COUNT:
     break;
   }
   return "give the hugealign dependency or flags to large programs only, never to a whole project";

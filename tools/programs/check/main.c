@@ -6,7 +6,6 @@
 #include "lib/cli/program.h"
 #include "walk.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // As meson, automake and our CMake function report a skipped test.
@@ -48,52 +47,53 @@ static const struct program program = {
 enum {
   PAGE_SIZE_OPTION = 256,
   MIN_COVERAGE,
-  WIDEN,
   FORM,
   OPTIONS,
-  REQUIRE_STUB,
   ORDER,
-  FATAL_WARNINGS,
-  SKIP_STATIC,
   IGNORE,
   MIN_TEXT,
   EXCLUDE,
-  FORMAT,
-  MAP
+  FORMAT
+};
+
+static struct scan scan = {
+    .policy = {.page_size = DEFAULT_PAGE_SIZE, .min_coverage = -1, .form = FORM_ANY},
+    .reporter = &text_reporter,
+    .min_text = 1 << 20,
 };
 
 static const struct option options[] = {
     {"page-size", required_argument, NULL, PAGE_SIZE_OPTION},
     {"min-coverage", required_argument, NULL, MIN_COVERAGE},
-    {"widen", no_argument, NULL, WIDEN},
+    {"widen", no_argument, &scan.policy.widen, true},
     {"form", required_argument, NULL, FORM},
     {"options", required_argument, NULL, OPTIONS},
-    {"require-stub", no_argument, NULL, REQUIRE_STUB},
+    {"require-stub", no_argument, &scan.policy.require_stub, true},
     {"order", required_argument, NULL, ORDER},
-    {"fatal-warnings", no_argument, NULL, FATAL_WARNINGS},
-    {"skip-static", no_argument, NULL, SKIP_STATIC},
+    {"fatal-warnings", no_argument, &scan.policy.fatal_warnings, true},
+    {"skip-static", no_argument, &scan.skips_static, true},
     {"ignore", required_argument, NULL, IGNORE},
     {"min-text", required_argument, NULL, MIN_TEXT},
     {"exclude", required_argument, NULL, EXCLUDE},
     {"format", required_argument, NULL, FORMAT},
-    {"map", no_argument, NULL, MAP},
+    {"map", no_argument, &scan.presentation.map, true},
     {"quiet", no_argument, NULL, 'q'},
     COMMON_OPTIONS,
 };
 
-static void ignore_rules(struct policy *policy, char *list) {
+static void ignore_rules(char *list) {
   for (char *c = list; (c = strchr(c, '_'));)
     *c = '-';
   for (const char *name = strtok(list, ", "); name; name = strtok(NULL, ", "))
-    policy->ignored[choice_argument("--ignore", name, rule_names, RULE_COUNT)] = true;
+    scan.policy.ignored[choice_argument("--ignore", name, rule_names, RULE_COUNT)] = true;
 }
 
 // Shell completion types "./lib/" for what the scan calls "lib".
-static void add_exclude(struct scan *scan, char *pattern) {
+static void add_exclude(char *pattern) {
   for (size_t length = strlen(pattern); length > 1 && pattern[length - 1] == '/';)
     pattern[--length] = '\0';
-  scan->excludes = with_one_more(scan->excludes, scan->exclude_count, sizeof *scan->excludes);
-  scan->excludes[scan->exclude_count++] = strncmp(pattern, "./", 2) == 0 ? pattern + 2 : pattern;
+  scan.excludes = with_one_more(scan.excludes, scan.exclude_count, sizeof *scan.excludes);
+  scan.excludes[scan.exclude_count++] = strncmp(pattern, "./", 2) == 0 ? pattern + 2 : pattern;
 }
 
 static const struct reporter *reporter_named(const char *name) {
@@ -109,82 +109,68 @@ static enum form form_named(const char *name) {
   return choice_argument("--form", name, names, COUNT_OF(names));
 }
 
-static void read_options(int argc, char **argv, struct scan *scan) {
+static void read_order(const char *path) {
+  const char *problem = read_order_entries(path, &scan.policy.order);
+  if (problem)
+    die("--order %s: %s", path, problem);
+  scan.policy.order_path = path;
+}
+
+static void read_options(int argc, char **argv) {
   for (int option; (option = next_option(argc, argv, ":hVq", options)) != -1;) {
     switch (option) {
     case PAGE_SIZE_OPTION:
-      scan->policy.page_size = page_size_argument(optarg);
+      scan.policy.page_size = page_size_argument(optarg);
       break;
     case MIN_COVERAGE:
-      scan->policy.min_coverage = percent_argument("--min-coverage", optarg);
-      break;
-    case WIDEN:
-      scan->policy.widen = true;
-      break;
-    case REQUIRE_STUB:
-      scan->policy.require_stub = true;
+      scan.policy.min_coverage = percent_argument("--min-coverage", optarg);
       break;
     case FORM:
-      scan->policy.form = form_named(optarg);
+      scan.policy.form = form_named(optarg);
       break;
     case OPTIONS:
-      scan->policy.options = plain_options(stub_options_argument(scan->policy.options, optarg));
-      if (!scan->policy.options[strspn(scan->policy.options, ",")])
+      scan.policy.options = plain_options(stub_options_argument(scan.policy.options, optarg));
+      if (!scan.policy.options[strspn(scan.policy.options, ",")])
         die_of_misuse("--options: name at least one, such as file");
       break;
     case ORDER:
-      scan->policy.order = read_order_list(optarg);
-      break;
-    case FATAL_WARNINGS:
-      scan->policy.fatal_warnings = true;
-      break;
-    case SKIP_STATIC:
-      scan->skips_static = true;
+      read_order(optarg);
       break;
     case IGNORE:
-      ignore_rules(&scan->policy, optarg);
+      ignore_rules(optarg);
       break;
     case MIN_TEXT:
-      scan->min_text = size_argument("--min-text", optarg);
+      scan.min_text = size_argument("--min-text", optarg);
       break;
     case EXCLUDE:
-      add_exclude(scan, optarg);
+      add_exclude(optarg);
       break;
     case FORMAT:
-      scan->reporter = reporter_named(optarg);
+      scan.reporter = reporter_named(optarg);
       break;
-    case MAP:
-      scan->presentation.map = true;
-      break;
-    default:
-      scan->presentation.quiet = true;
+    case 'q':
+      scan.presentation.quiet = true;
     }
   }
-  if (scan->policy.options && scan->policy.form == FORM_LAYOUT)
+  if (scan.policy.options && scan.policy.form == FORM_LAYOUT)
     die_of_misuse("--options is for the stub, so it excludes --form layout");
   if (optind == argc)
     die_of_misuse("name a file or directory to check");
 }
 
 int main(int argc, char **argv) {
-  static struct scan scan = {
-      .policy = {.page_size = DEFAULT_PAGE_SIZE, .min_coverage = -1, .form = FORM_ANY},
-      .reporter = &text_reporter,
-      .min_text = 1 << 20,
-  };
   start_program(&program);
-  read_options(argc, argv, &scan);
+  read_options(argc, argv);
   for (int i = optind; i < argc; i++)
     scan_path(&scan, argv[i]);
   end_scan(&scan);
 
-  const struct totals *totals = &scan.totals;
-  bool judged_nothing = !scan.found_a_subject;
-  if (judged_nothing && !totals->unreadable && scan.named_a_foreign_file)
-    return finish_program(EXIT_SKIPPED);
-  if (judged_nothing && !totals->unreadable)
-    complain("found no file to judge. Name one, or see --min-text and --exclude");
-  if (judged_nothing || totals->unreadable)
+  if (scan.totals.unreadable)
     return finish_program(EXIT_TROUBLE);
-  return finish_program(totals->failed ? EXIT_FINDING : EXIT_GOOD);
+  if (scan.found_a_subject)
+    return finish_program(scan.totals.failed ? EXIT_FINDING : EXIT_GOOD);
+  if (scan.named_a_foreign_file)
+    return finish_program(EXIT_SKIPPED);
+  complain("found no file to judge. Name one, or see --min-text and --exclude");
+  return finish_program(EXIT_TROUBLE);
 }

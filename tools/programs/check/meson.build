@@ -1,3 +1,3 @@
-check_sources = files('fixes.c', 'map.c', 'order.c', 'report_github.c', 'report_json.c', 'report_junit.c',
+check_sources = files('fixes.c', 'order.c', 'report_github.c', 'report_json.c', 'report_junit.c',
                       'report_text.c', 'rules.c')
-program_sources += {'hugealign-check': check_sources + files('libtool.c', 'main.c', 'progress.c', 'walk.c')}
+program_sources += {'hugealign-check': check_sources + files('main.c', 'progress.c', 'walk.c')}

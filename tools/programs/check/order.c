@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
 
-#include "order.h"
 #include "lib/base/text.h"
-#include "lib/cli/program.h"
 #include "lib/cli/recipe.h"
-#include "lib/elf/facts.h"
 #include "lib/elf/functions.h"
-#include "lib/elf/stable_name.h"
+#include "rules.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,15 +16,6 @@
 
 // A list is stale when the names that are gone had more than this share of the samples.
 #define STALE_PERCENT 10
-
-struct order_list read_order_list(const char *path) {
-  struct order_list list = {.path = path};
-  const char *problem = read_order_entries(path, &list.entries);
-  if (problem)
-    die("--order %s: %s", path, problem);
-  list.count = list.entries.count;
-  return list;
-}
 
 // What has become of an entry. Where it names several functions, the last of these counts.
 enum fate { GONE, OUTSIDE, INSIDE };
@@ -75,9 +63,8 @@ static struct body describe_body(struct search *search, const struct function *l
   uint64_t size = range_size(list[first].range);
   bool is_outside = !range_has(search->hot, list[first].range.start);
   // Under gold and bfd, a bare name brings along the part that gcc has split off the function.
-  if (listed || strstr(list[first].name, ".cold"))
-    return (struct body){listed ? size : 0, 0, is_outside};
-  return (struct body){0, size, is_outside};
+  bool is_other = !listed && !strstr(list[first].name, ".cold");
+  return (struct body){listed ? size : 0, is_other ? size : 0, is_outside};
 }
 
 static void excuse_negligible(struct body *bodies, size_t count, const struct order_facts *facts) {
@@ -136,11 +123,11 @@ static void count_fates(struct search *search, size_t function_count, struct ord
   }
 }
 
-struct order_facts examine_order(const struct elf_file *file, const struct order_list *list) {
+struct order_facts examine_order(const struct elf_file *file, const struct order_entries *list) {
   struct scope scope = open_scope();
   struct functions functions = read_functions(file);
   struct search search = {
-      .entries = &list->entries,
+      .entries = list,
       .hot = find_stub(file).hot,
       .fates = scoped(calloc(list->count, sizeof *search.fates)),
       .stable_names = scoped(calloc(functions.count + 1, sizeof *search.stable_names)),
@@ -222,7 +209,7 @@ static const char *how_to_give_list(const struct order_facts *facts, const char 
                 shell_word(format("-Dhugealign:order=%s", path)));
 }
 
-const char *fix_for_disorder(const struct order_facts *facts, const struct order_list *list,
+const char *fix_for_disorder(const struct order_facts *facts, const char *list_path,
                              const char *linker) {
   if (!facts->has_symbols)
     return "check the file before it is stripped";
@@ -231,7 +218,7 @@ const char *fix_for_disorder(const struct order_facts *facts, const struct order
   if (find_recipe(linker) && !*find_recipe(linker)->order)
     return format("link with lld, gold or bfd, since %s cannot order functions", linker);
   if (!facts->has_hot_range)
-    return how_to_give_list(facts, list->path);
+    return how_to_give_list(facts, list_path);
   if (facts->is_rust)
     return "give the link this very list, and have build.rs follow it by printing "
            "cargo:rerun-if-changed for it";

@@ -4,17 +4,19 @@
 
 #include "rules.h"
 
-enum skip {
-  SKIP_NOT_ELF,
-  SKIP_UNLINKED,
-  SKIP_DEBUG,
-  SKIP_SMALL,
-  SKIP_EXCLUDED,
-  SKIP_SYMLINK,
-  SKIP_ARCHIVE,
-  SKIP_FOREIGN,
-  SKIP_COUNT
-};
+// Each with its JSON key, and its words in the totals.
+#define FOR_EACH_SKIP(X)                                                                           \
+  X(SKIP_NOT_ELF, "not_elf", "not ELF")                                                            \
+  X(SKIP_UNLINKED, "object", "objects")                                                            \
+  X(SKIP_DEBUG, "debug_only", "debug-only")                                                        \
+  X(SKIP_SMALL, "small", "small")                                                                  \
+  X(SKIP_EXCLUDED, "excluded", "excluded")                                                         \
+  X(SKIP_SYMLINK, "symlink", "symbolic links")                                                     \
+  X(SKIP_ARCHIVE, "archive", "archives, not examined")                                             \
+  X(SKIP_FOREIGN, "other_platform", "not for 64-bit Linux")
+
+#define AS_SKIP(constant, key, words) constant,
+enum skip { FOR_EACH_SKIP(AS_SKIP) SKIP_COUNT };
 
 struct totals {
   uint64_t passed, failed, unreadable;
@@ -22,7 +24,8 @@ struct totals {
 };
 
 struct presentation {
-  bool quiet, map, summary;
+  bool quiet, summary;
+  int map; // set by getopt
 };
 
 // One output format. ON_UNREADABLE may be null: the message goes to stderr in any case.
@@ -42,6 +45,8 @@ const char *broken_rules_text(const struct verdict *verdict);
 
 const char *totals_text(const struct totals *totals);
 
-void print_map(struct image image, struct range hot);
+// Counts one more file.
+void show_progress(bool quiet);
+void hide_progress(void);
 
 #endif

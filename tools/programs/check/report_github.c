@@ -7,7 +7,6 @@
 #include "lib/base/text.h"
 #include "report.h"
 #include <stdio.h>
-#include <stdlib.h>
 
 #define SHOWN_BY_GITHUB 10
 

@@ -62,9 +62,8 @@ static void add_unreadable(const char *path, const char *message) {
 
 static void print_all(const struct totals *totals, const struct presentation *presentation) {
   (void)presentation;
-  static const char *const keys[SKIP_COUNT] = {"not_elf", "object",        "debug_only",
-                                               "small",   "excluded",      "symlink",
-                                               "archive", "other_platform"};
+#define AS_KEY(constant, key, words) key,
+  static const char *const keys[] = {FOR_EACH_SKIP(AS_KEY)};
   json_t *skipped = json_object();
   for (int i = 0; i < SKIP_COUNT; i++)
     json_object_set_new(skipped, keys[i], json_count(totals->skipped[i]));

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const char *xml(const char *text) {
   return encoded(text, "<>&\"'", "&#%d;");

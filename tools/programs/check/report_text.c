@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 
 #include "lib/base/text.h"
-#include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
 #include "report.h"
 
@@ -44,25 +43,60 @@ const char *summary_text(const struct verdict *verdict) {
 }
 
 const char *totals_text(const struct totals *totals) {
-  static const char *const reasons[SKIP_COUNT] = {"not ELF",
-                                                  "objects",
-                                                  "debug-only",
-                                                  "small",
-                                                  "excluded",
-                                                  "symbolic links",
-                                                  "archives, not examined",
-                                                  "not for 64-bit Linux"};
-  const char *details = NULL;
+#define AS_WORDS(constant, key, words) words,
+  static const char *const reasons[] = {FOR_EACH_SKIP(AS_WORDS)};
+  const char *details = "";
   uint64_t skipped = 0;
   for (int i = 0; i < SKIP_COUNT; i++) {
     if (totals->skipped[i])
-      details = format("%s%" PRIu64 " %s", details ? format("%s, ", details) : "",
-                       totals->skipped[i], reasons[i]);
+      details = joined(details, ", ", format("%" PRIu64 " %s", totals->skipped[i], reasons[i]));
     skipped += totals->skipped[i];
   }
   return format("%" PRIu64 " ok, %" PRIu64 " failed, %" PRIu64 " unreadable, %" PRIu64 " skipped%s",
                 totals->passed, totals->failed, totals->unreadable, skipped,
-                details ? format(" (%s)", details) : "");
+                *details ? format(" (%s)", details) : "");
+}
+
+#define CELLS 32
+
+// A cell shows what matters most in it, so that a few writable bytes stay visible.
+static char cell_symbol(const struct image *image, struct range cell) {
+  if (has_segment(image, cell, PF_W))
+    return 'w';
+  for (size_t i = 0; i < image->phdr_count; i++)
+    if (!is_code(&image->phdrs[i]) && range_size(pages_within(image, &image->phdrs[i], cell)))
+      return 'r';
+  return has_segment(image, cell, PF_X) ? '#' : '.';
+}
+
+static const char *draw_window(const struct image *image, const struct window *w) {
+  char cells[CELLS + 1] = "";
+  uint64_t cell_size = image->window_size / CELLS;
+  for (int i = 0; i < CELLS; i++)
+    cells[i] = cell_symbol(image, range_at(w->start + i * cell_size, cell_size));
+  return format("|%s| %s%s", cells, window_kind_name(w->kind),
+                is_eligible(w, true) && w->file_faults ? ", only as a copy" : "");
+}
+
+// --map: a row for each window that holds code, with equal rows folded.
+static void print_map(struct image whole, struct range hot) {
+  const struct image *image = &whole;
+  whole.only = range_at(0, 0);
+  printf("  windows of %s: # code, r read-only, w writable, . unused\n",
+         size_text(image->window_size));
+  struct window w = {0};
+  for (bool more = next_window(image, &w); more;) {
+    const char *row = draw_window(image, &w);
+    uint64_t start = w.start, count = 1;
+    while ((more = next_window(image, &w)) && w.start == start + count * image->window_size &&
+           strcmp(draw_window(image, &w), row) == 0)
+      count++;
+    printf("  %12s %s%s\n", format("0x%" PRIx64, start - image->bias), row,
+           count > 1 ? format(" x %" PRIu64, count) : "");
+  }
+  if (hot.end)
+    printf("  hot range: 0x%" PRIx64 "-0x%" PRIx64 ", %s\n", hot.start, hot.end,
+           size_text(range_size(hot)));
 }
 
 static void print_verdict(const struct verdict *verdict, const struct presentation *presentation) {

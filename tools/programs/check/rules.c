@@ -11,7 +11,6 @@
 #include "runtime/plan/startable.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define HEX "0x%" PRIx64
 
@@ -24,8 +23,10 @@ static const struct {
   enum rule_scope scope;
 } traits[] = {FOR_EACH_RULE(AS_TRAITS)};
 
+// A null MESSAGE says that the rule holds.
 static void add(struct verdict *v, enum rule rule, const char *message) {
-  if (v->policy->ignored[rule] || (v->scope == ANY_SIZE && traits[rule].scope != ANY_SIZE))
+  if (!message || v->policy->ignored[rule] ||
+      (v->scope == ANY_SIZE && traits[rule].scope != ANY_SIZE))
     return;
   enum severity severity = v->policy->fatal_warnings ? ERROR : traits[rule].severity;
   v->findings = with_one_more(v->findings, v->finding_count, sizeof *v->findings);
@@ -52,16 +53,13 @@ static void check_load_align(struct verdict *v) {
                image_span(image).start - image->bias, image->window_size));
 }
 
-// Finds the last window of P that is not stray.
-static bool find_last_window(const struct image *image, const GElf_Phdr *p, struct window *last) {
-  bool found = false;
-  for (struct window w = {0}; next_window(image, &w) && w.start < p->p_vaddr + p->p_filesz;) {
-    if (w.kind != WINDOW_STRAY && w.start + image->window_size > p->p_vaddr) {
-      *last = w;
-      found = true;
-    }
-  }
-  return found;
+// The last window of P that is not stray. Without one, a stray one.
+static struct window last_window(const struct image *image, const GElf_Phdr *p) {
+  struct window last = {.kind = WINDOW_STRAY};
+  for (struct window w = {0}; next_window(image, &w) && w.start < p->p_vaddr + p->p_filesz;)
+    if (w.kind != WINDOW_STRAY && w.start + image->window_size > p->p_vaddr)
+      last = w;
+  return last;
 }
 
 static const char *tail_trouble(const struct verdict *v, const GElf_Phdr *p,
@@ -90,10 +88,10 @@ static void check_code_segments(struct verdict *v) {
   bool all_stray = plan_coverage(&image, false).code_bytes == 0;
   for (size_t i = 0; i < image.phdr_count; i++) {
     const GElf_Phdr *p = &image.phdrs[i];
-    struct window last;
     if (!is_code(p))
       continue;
-    bool counts = find_last_window(&image, p, &last);
+    struct window last = last_window(&image, p);
+    bool counts = last.kind != WINDOW_STRAY;
     if ((counts || all_stray) &&
         (p->p_vaddr % image.window_size || p->p_offset % image.window_size))
       add(v, RULE_TEXT_START,
@@ -193,8 +191,7 @@ static void check_stub(struct verdict *v) {
                v->stub.shift));
   else if ((v->policy->require_stub || form_has_stub) && !v->stub.present)
     add(v, RULE_NO_STUB, "there is no hugealign note, so nothing asks for huge pages at run time");
-  if (form_mismatch(form, &v->stub))
-    add(v, RULE_WRONG_FORM, form_mismatch(form, &v->stub));
+  add(v, RULE_WRONG_FORM, form_mismatch(form, &v->stub));
   if (!parse_options(&DEFAULT_OPTIONS, v->stub.options, NULL) ||
       word_unknown_to(&v->stub, v->stub.options))
     add(v, RULE_BAD_OPTIONS,
@@ -222,14 +219,6 @@ static void check_heap(struct verdict *v) {
   if (obstacle && needs_heap_code(&options))
     add(v, obstacle == HEAP_NOT_LINKED ? RULE_LOST_HEAP : RULE_IDLE_HEAP,
         heap_obstacle_text(obstacle));
-}
-
-static void check_order(struct verdict *v) {
-  v->order = examine_order(v->file, &v->policy->order);
-  if (disorder_text(&v->order))
-    add(v, RULE_ORDER, disorder_text(&v->order));
-  if (staleness_text(&v->order))
-    add(v, RULE_STALE_ORDER, staleness_text(&v->order));
 }
 
 static void check_code_size(struct verdict *v) {
@@ -262,13 +251,14 @@ struct verdict judge(const char *path, const struct elf_file *file, const struct
   check_stub(&v);
   check_asked_options(&v);
   check_heap(&v);
-  if (policy->order.count)
-    check_order(&v);
+  if (policy->order_path) {
+    v.order = examine_order(file, &policy->order);
+    add(&v, RULE_ORDER, disorder_text(&v.order));
+    add(&v, RULE_STALE_ORDER, staleness_text(&v.order));
+  }
   check_alignments(&v);
   check_code_size(&v);
+  if (v.findings)
+    scoped(v.findings);
   return v;
-}
-
-void free_verdict(struct verdict *verdict) {
-  free(verdict->findings);
 }

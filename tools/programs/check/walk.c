@@ -8,18 +8,20 @@
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-
 #include "lib/proc/path.h"
-#include "libtool.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define MAX_DIRECTORY_DEPTH 256
 
 static int compare_keys(const void *a, const void *b) {
   return strcmp(a, b);
@@ -51,7 +53,7 @@ static bool has_its_turn(struct scan *scan, const char *path, bool named,
 }
 
 static void report_unreadable(struct scan *scan, const char *path, const char *message) {
-  hide_progress(&scan->progress);
+  hide_progress();
   complain("%s: %s", path, message);
   if (scan->reporter->on_unreadable)
     scan->reporter->on_unreadable(path, message);
@@ -59,16 +61,23 @@ static void report_unreadable(struct scan *scan, const char *path, const char *m
 }
 
 static void report_verdict(struct scan *scan, const struct verdict *verdict) {
-  hide_progress(&scan->progress);
+  hide_progress();
   scan->reporter->on_verdict(verdict, &scan->presentation);
   ++*(verdict->ok ? &scan->totals.passed : &scan->totals.failed);
 }
 
-static void judge_file(struct scan *scan, const char *path, const struct elf_file *file) {
+// Gives FILE a verdict, or reports the PROBLEM that keeps it from one.
+static void judge_file(struct scan *scan, const char *path, bool named, const struct elf_file *file,
+                       struct problem problem) {
+  if (!has_its_turn(scan, path, named, file))
+    return;
+  if (problem.message) {
+    report_unreadable(scan, path, problem.message);
+    return;
+  }
   struct verdict verdict = judge(path, file, &scan->policy, LARGE_FILES);
   report_verdict(scan, &verdict);
   scan->found_a_subject = true;
-  free_verdict(&verdict);
 }
 
 // Our flags may have leaked onto it, or a rewriter may have left it little that counts as code.
@@ -81,26 +90,20 @@ static void glance_at_small_file(struct scan *scan, const char *path, const stru
   else
     scan->totals.skipped[SKIP_SMALL]++;
   scan->found_a_subject |= verdict.finding_count && !verdict.ok;
-  free_verdict(&verdict);
 }
 
-static enum skip skip_for(enum file_kind kind) {
-  static const enum skip skips[] = {
-      [KIND_NOT_ELF] = SKIP_NOT_ELF, [KIND_STATIC_LIBRARY] = SKIP_NOT_ELF,
-      [KIND_LIBTOOL] = SKIP_NOT_ELF, [KIND_UNLINKED] = SKIP_UNLINKED,
-      [KIND_DEBUG] = SKIP_DEBUG,     [KIND_NO_CODE] = SKIP_SMALL};
-  return skips[kind];
-}
-
-struct magic {
-  size_t offset;
-  const char *bytes;
-  enum skip skip;
-};
+static const enum skip skips[] = {
+    [KIND_NOT_ELF] = SKIP_NOT_ELF, [KIND_STATIC_LIBRARY] = SKIP_NOT_ELF,
+    [KIND_LIBTOOL] = SKIP_NOT_ELF, [KIND_UNLINKED] = SKIP_UNLINKED,
+    [KIND_DEBUG] = SKIP_DEBUG,     [KIND_NO_CODE] = SKIP_SMALL};
 
 // Why a file is out of the checker's reach although it may hold a program, or SKIP_COUNT.
 static enum skip out_of_reach(const struct elf_file *file, struct problem problem) {
-  static const struct magic magics[] = {
+  static const struct magic {
+    size_t offset;
+    const char *bytes;
+    enum skip skip;
+  } magics[] = {
       {0, "\x1f\x8b", SKIP_ARCHIVE},
       {0, "BZh", SKIP_ARCHIVE},
       {0, "\3757zXZ", SKIP_ARCHIVE},
@@ -126,7 +129,7 @@ static enum skip out_of_reach(const struct elf_file *file, struct problem proble
 }
 
 static void skip_aloud(struct scan *scan, const char *path, enum skip skip) {
-  hide_progress(&scan->progress);
+  hide_progress();
   scan->totals.skipped[skip]++;
   if (!scan->presentation.quiet)
     complain("%s: %s", path,
@@ -142,14 +145,30 @@ static void scan_found_file(struct scan *scan, int directory_fd, const char *nam
   if (skip != SKIP_COUNT)
     skip_aloud(scan, path, skip);
   else if (problem.message && problem.kind != KIND_BROKEN)
-    scan->totals.skipped[skip_for(problem.kind)]++;
+    scan->totals.skipped[skips[problem.kind]]++;
   else if (!problem.message && unpadded_code_bytes(&file) < scan->min_text)
     glance_at_small_file(scan, path, &file);
-  else if (problem.message && has_its_turn(scan, path, false, &file))
-    report_unreadable(scan, path, problem.message);
-  else if (!problem.message && has_its_turn(scan, path, false, &file))
-    judge_file(scan, path, &file);
+  else
+    judge_file(scan, path, false, &file, problem);
   close_elf(&file);
+}
+
+// The shared library that the .la file at PATH stands for, or else its static one, or null.
+static const char *library_described_by(const char *path) {
+  char line[1024], shared[256] = "", archive[256] = "";
+  const char *folder = ".libs/";
+  FILE *file = fopen(path, "re");
+  if (!file)
+    return NULL;
+  while (fgets(line, sizeof line, file)) {
+    sscanf(line, "dlname='%255[^']", shared);
+    sscanf(line, "old_library='%255[^']", archive);
+    if (strcmp(line, "installed=yes\n") == 0)
+      folder = "";
+  }
+  fclose(file);
+  const char *slash = strrchr(path, '/'), *name = *shared ? shared : archive;
+  return *name ? format("%.*s%s%s", slash ? (int)(slash + 1 - path) : 0, path, folder, name) : NULL;
 }
 
 static void scan_named_file(struct scan *scan, const char *path) {
@@ -162,16 +181,13 @@ static void scan_named_file(struct scan *scan, const char *path) {
   }
   if (problem.kind == KIND_STATIC_LIBRARY && scan->skips_static) {
     complain("%s: skipped: a static library has no layout, and hugealign no effect on it", path);
-    scan->totals.skipped[skip_for(problem.kind)]++;
+    scan->totals.skipped[SKIP_NOT_ELF]++;
     scan->found_a_subject = true;
   } else if (scan->policy.form != FORM_ANY && out_of_reach(&file, problem) == SKIP_FOREIGN) {
     skip_aloud(scan, path, SKIP_FOREIGN);
     scan->named_a_foreign_file = true;
-  } else if (has_its_turn(scan, path, true, &file)) {
-    if (problem.message)
-      report_unreadable(scan, path, problem.message);
-    else
-      judge_file(scan, path, &file);
+  } else {
+    judge_file(scan, path, true, &file, problem);
   }
   close_elf(&file);
 }
@@ -214,24 +230,12 @@ static struct child *read_entries(DIR *directory, size_t *count) {
   return entries;
 }
 
-static void scan_directory(struct scan *scan, int parent_fd, const char *name, const char *path,
-                           int depth);
-
-static void scan_entry(struct scan *scan, int directory_fd, const struct child *entry,
-                       const char *path, int depth) {
-  show_progress(&scan->progress, scan->presentation.quiet);
-  int type = entry->type;
+static int type_of(int directory_fd, const struct child *entry) {
   struct stat status;
-  if (type == DT_UNKNOWN && fstatat(directory_fd, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-    type = IFTODT(status.st_mode);
-  if (is_excluded(scan, path))
-    scan->totals.skipped[SKIP_EXCLUDED]++;
-  else if (type == DT_LNK)
-    scan->totals.skipped[SKIP_SYMLINK]++;
-  else if (type == DT_DIR)
-    scan_directory(scan, directory_fd, entry->name, path, depth + 1);
-  else
-    scan_found_file(scan, directory_fd, entry->name, path);
+  if (entry->type == DT_UNKNOWN &&
+      fstatat(directory_fd, entry->name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+    return IFTODT(status.st_mode);
+  return entry->type;
 }
 
 static void scan_directory(struct scan *scan, int parent_fd, const char *name, const char *path,
@@ -257,7 +261,17 @@ static void scan_directory(struct scan *scan, int parent_fd, const char *name, c
   for (size_t i = 0; i < count; i++) {
     struct scope scope = open_scope();
     const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
-    scan_entry(scan, fd, &entries[i], format("%s%s%s", path, separator, entries[i].name), depth);
+    const char *below = format("%s%s%s", path, separator, entries[i].name);
+    int type = type_of(fd, &entries[i]);
+    show_progress(scan->presentation.quiet);
+    if (is_excluded(scan, below))
+      scan->totals.skipped[SKIP_EXCLUDED]++;
+    else if (type == DT_LNK)
+      scan->totals.skipped[SKIP_SYMLINK]++;
+    else if (type == DT_DIR)
+      scan_directory(scan, fd, entries[i].name, below, depth + 1);
+    else
+      scan_found_file(scan, fd, entries[i].name, below);
     close_scope(scope);
   }
   free(entries);
@@ -279,7 +293,7 @@ void scan_path(struct scan *scan, const char *path) {
 }
 
 void end_scan(struct scan *scan) {
-  hide_progress(&scan->progress);
+  hide_progress();
   scan->reporter->on_end(&scan->totals, &scan->presentation);
   tdestroy(scan->seen, free);
 }

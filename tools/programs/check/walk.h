@@ -2,17 +2,14 @@
 #ifndef HUGEALIGN_CHECK_WALK_H
 #define HUGEALIGN_CHECK_WALK_H
 
-#include "progress.h"
 #include "report.h"
-
-#define MAX_DIRECTORY_DEPTH 256
 
 struct scan {
   struct policy policy;
   struct presentation presentation;
   const struct reporter *reporter;
   uint64_t min_text;
-  bool skips_static;
+  int skips_static; // set by getopt
   const char **excludes;
   size_t exclude_count;
 
@@ -21,7 +18,6 @@ struct scan {
   bool found_a_subject; // as opposed to nothing but skipped files and small helpers
   bool named_a_foreign_file;
   void *seen; // a tsearch tree that tells which files and directories have had their turn
-  struct progress progress;
 };
 
 // Judges the file at PATH, or the files below it.

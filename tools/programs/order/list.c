@@ -7,15 +7,12 @@
 
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/elf/stable_name.h"
 #include "lib/rewrite/replace.h"
 #include "order.h"
-#include "shares.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // A smaller count is mostly chance. All such functions get their mean share.
 #define FEW_SAMPLES 10
@@ -108,6 +105,44 @@ static void keep_hot_lines(struct lines *lines) {
   lines->count = count;
 }
 
+#define ALL (100 * SHARE_OF_ONE_PERCENT)
+
+// Small shares are many and rest on few samples, so their steps are wide. From 10% on, a step is
+// 5%.
+static const uint64_t small_steps[] = {1, 5, 20, 100, 500, 1000, 2000, 5000, 10000};
+
+static uint64_t step_above(uint64_t share) {
+  for (size_t i = 0; i < COUNT_OF(small_steps); i++)
+    if (small_steps[i] > share)
+      return small_steps[i];
+  return share + 5 * SHARE_OF_ONE_PERCENT;
+}
+
+// The two steps that SHARE lies between.
+static struct range steps_around(double share) {
+  struct range steps = {small_steps[0], small_steps[1]};
+  while ((double)steps.end < share)
+    steps = (struct range){steps.end, step_above(steps.end)};
+  return steps;
+}
+
+// The step that is nearest to SAMPLES of TOTAL. That is coarse enough to come out the same from
+// another recording of the same work.
+static uint64_t coarse_share(double samples, uint64_t total) {
+  double exact = samples * ALL / (double)total;
+  struct range steps = steps_around(exact);
+  return exact * exact < (double)(steps.start * steps.end) ? steps.start : steps.end;
+}
+
+// Whether SAMPLES of TOTAL give no reason to change SHARE. Without this, a function that lies
+// between two steps would go back and forth.
+static bool share_still_holds(uint64_t share, uint64_t samples, uint64_t total) {
+  struct range steps = steps_around((double)samples * ALL / (double)total);
+  // A count of random samples has a variance of its mean. Three deviations are still chance.
+  double expected = (double)share * (double)total / ALL, error = (double)samples - expected;
+  return share == steps.start || share == steps.end || error * error < 9 * expected;
+}
+
 static void give_shares(struct lines *lines) {
   uint64_t rare_lines = 0, rare_samples = 0;
   for (const struct line *line = lines->list; line < lines->list + lines->count; line++) {
@@ -156,16 +191,13 @@ static const char *suffix_word(const struct lines *lines, const struct line *lin
 }
 
 static bool print_lines(int fd, const struct lines *lines) {
-  FILE *file = fdopen(dup(fd), "w");
-  if (!file)
-    return false;
-  fprintf(file, ORDER_LIST_HEADING "%d: name, share of the samples, @place in the link\n",
-          ORDER_LIST_VERSION);
-  for (const struct line *line = lines->list; line < lines->list + lines->count; line++)
-    fprintf(file, "%s %s @%" PRIu64 "%s%s\n", line->name, share_text(line->share), line->place,
-            suffix_word(lines, line), line->is_split ? " split" : "");
-  bool failed = ferror(file);
-  return fclose(file) == 0 && !failed;
+  int count = dprintf(fd, ORDER_LIST_HEADING "%d: name, share of the samples, @place in the link\n",
+                      ORDER_LIST_VERSION);
+  for (const struct line *l = lines->list; count > 0 && l < lines->list + lines->count; l++)
+    count =
+        dprintf(fd, "%s %g%% @%" PRIu64 "%s%s\n", l->name, share(l->share, SHARE_OF_ONE_PERCENT),
+                l->place, suffix_word(lines, l), l->is_split ? " split" : "");
+  return count > 0;
 }
 
 void write_list(const char *path, const struct profile *profile) {

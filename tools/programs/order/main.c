@@ -6,10 +6,8 @@
 #include "lib/proc/path.h"
 #include "lib/proc/system.h"
 #include "order.h"
-#include "producers.h"
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,8 +47,7 @@ struct request {
   double min_coverage; // in percent; negative if there is none
   bool json;
   const char *binary;
-  char *const *recordings;
-  size_t recording_count;
+  char *const *recordings; // ends with a null
 };
 
 static struct request read_request(int argc, char **argv) {
@@ -74,7 +71,6 @@ static struct request read_request(int argc, char **argv) {
   const char *on_path = access(argv[optind], F_OK) == 0 ? NULL : find_in_path(argv[optind]);
   request.binary = on_path ? on_path : argv[optind];
   request.recordings = argv + optind + 1;
-  request.recording_count = argc - optind - 1;
   return request;
 }
 
@@ -110,7 +106,8 @@ static void check_output(const char *path) {
 
 static void read_profile(const struct request *request, struct profile *profile) {
   open_profile(request->binary, profile);
-  read_recordings(profile, request->recordings, request->recording_count);
+  for (char *const *path = request->recordings; *path; path++)
+    read_recording(profile, *path);
   if (profile->samples < FEWEST_SAMPLES)
     die("only %" PRIu64 " samples are in %s, and a list takes at least %d. Record for longer, or "
         "faster, with perf record -F 20000",
@@ -120,19 +117,11 @@ static void read_profile(const struct request *request, struct profile *profile)
         profile->path);
 }
 
-static void report(const struct request *request, const struct profile *profile,
-                   const struct comparison *comparison) {
-  if (request->json)
-    print_json_report(profile, comparison);
-  else
-    print_report(profile, comparison ? request->compared : request->output, comparison);
-}
-
 static int make_list(const struct request *request, struct profile *profile) {
   check_output(request->output);
   read_profile(request, profile);
   write_list(request->output, profile);
-  report(request, profile, NULL);
+  print_report(profile, request->output, NULL, request->json);
   return EXIT_GOOD;
 }
 
@@ -142,11 +131,11 @@ static int judge_list(const struct request *request, struct profile *profile) {
   if (problem)
     die("--compare %s: %s", request->compared, problem);
   read_profile(request, profile);
-  struct comparison comparison = compare_with_list(profile, &list);
-  report(request, profile, &comparison);
-  if (reaches_percent(comparison.covered_samples, profile->listable_samples, request->min_coverage))
+  struct ranking missing = missing_from(profile, &list);
+  print_report(profile, request->compared, &missing, request->json);
+  uint64_t samples = profile->listable_samples;
+  if (reaches_percent(samples - missing.samples, samples, request->min_coverage))
     return EXIT_GOOD;
-  fflush(stdout);
   complain("%s covers less than %g%% of the samples. Write it anew, with -o in place of --compare",
            request->compared, request->min_coverage);
   return EXIT_FINDING;

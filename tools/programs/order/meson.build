@@ -2,6 +2,6 @@
 
 program_sources += {
   'hugealign-order': files('compare.c', 'list.c', 'main.c', 'perf_data.c', 'producers.c', 'recorded_build.c',
-                           'recording.c', 'report.c', 'run_perf.c', 'shares.c'),
+                           'recording.c', 'report.c'),
 }
 program_libraries += {'hugealign-order': rewriter}

@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: MIT
 //
+// Reading a recording: its structure here, and its contents through perf.
+//
 // A recording has a header, the records, a table of where its features are, and the features. One
 // that went through a pipe has the first two fields of the header, and records up to its end. The
 // kernel's tools/perf/Documentation/perf.data-file-format.txt has the rest.
 
-#include "perf_data.h"
+#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "order.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 struct extent {
   uint64_t offset, size;
@@ -124,4 +133,33 @@ struct perf_data inspect_perf_data(const char *path) {
                            status.st_mtim};
   fclose(file);
   return data;
+}
+
+void run_perf(const char *const *words, void (*take)(void *context, char *line), void *context) {
+  pid_t child;
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    die("%s", failure_text("run", "perf"));
+  signal(SIGCHLD, SIG_DFL); // if it is ignored, there is no status to wait for
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  errno = posix_spawnp(&child, "perf", &actions, NULL, (char *const *)words, environ);
+  if (errno)
+    die("%s. It is in the package linux-perf, or perf", failure_text("run", "perf"));
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+
+  FILE *output = allocated(fdopen(ends[0], "r"));
+  char *line = NULL;
+  for (size_t size = 0; getline(&line, &size, output) > 0;) {
+    line[strcspn(line, "\n")] = '\0';
+    take(context, line);
+  }
+  free(line);
+  fclose(output);
+  int status = -1;
+  waitpid(child, &status, 0);
+  if (status != 0)
+    die("%s: perf %s cannot read it", words[3], words[1]);
 }

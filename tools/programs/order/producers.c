@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
+//
+// What the debug information says about how a file was compiled. It is here and not in lib/elf, so
+// that the programs which a consumer's build compiles do not need libdw.
 
-#include "producers.h"
+#include "order.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

@@ -2,11 +2,10 @@
 //
 // Samples in another build land in the wrong functions, and nothing in the list would show it.
 
-#include "recorded_build.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "run_perf.h"
+#include "order.h"
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/fs.h>
@@ -55,15 +54,11 @@ struct recorded_build find_recorded_build(const struct profile *profile, const c
   return build;
 }
 
-static const struct recorded_file *file_at(const struct recorded_build *build, const char *path) {
+const struct recorded_file *our_file_at(const struct recorded_build *build, const char *path) {
   for (size_t i = 0; i < build->count; i++)
     if (strcmp(build->files[i].path, path) == 0)
       return &build->files[i];
   return NULL;
-}
-
-bool is_our_path(const struct recorded_build *build, const char *path) {
-  return file_at(build, path);
 }
 
 // IDENTITY is "MAJOR:MINOR INODE GENERATION". A new file often gets the number of the inode that
@@ -86,7 +81,7 @@ static bool is_later(struct timespec a, struct timespec b) {
 }
 
 void confirm_mapping(const struct recorded_build *build, const char *path, const char *identity) {
-  if (file_at(build, path)->has_recorded_id || *identity == '<') // perf record --buildid-mmap
+  if (our_file_at(build, path)->has_recorded_id || *identity == '<') // perf record --buildid-mmap
     return;
   struct stat status = build->profile->file.status;
   int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);

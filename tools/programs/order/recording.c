@@ -6,16 +6,14 @@
 
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
-#include "lib/cli/program.h"
 #include "lib/proc/system.h"
 #include "order.h"
-#include "perf_data.h"
-#include "recorded_build.h"
-#include "run_perf.h"
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PID_MAX_LIMIT (4 << 20) // the kernel's
 
 // Code of our file in a process. A child starts with its parent's chain, and shares it.
 struct placement {
@@ -24,27 +22,14 @@ struct placement {
   const struct placement *older;
 };
 
-struct process {
-  int pid;
-  const struct placement *newest;
-};
-
 struct reading {
   struct profile *profile;
   struct recorded_build build;
-  void *processes, *other_files; // trees of tsearch()
+  const struct placement **newest; // by process id
 };
 
-static int by_pid(const void *first, const void *second) {
-  const struct process *a = first, *b = second;
-  return (a->pid > b->pid) - (a->pid < b->pid);
-}
-
-static struct process *process_of(struct reading *reading, int pid) {
-  struct process key = {pid, NULL}, **found = tfind(&key, &reading->processes, by_pid);
-  if (!found)
-    found = allocated(tsearch(duplicate(&key, sizeof key, 0), &reading->processes, by_pid));
-  return *found;
+static const struct placement **newest_of(struct reading *reading, int pid) {
+  return &reading->newest[min_u64((unsigned)pid, PID_MAX_LIMIT)];
 }
 
 static const GElf_Phdr *code_mapped_from(const GElf_Phdr *phdrs, size_t count, uint64_t offset) {
@@ -75,23 +60,21 @@ static void take_mapping(struct reading *reading, const char *text) {
   int pid, identity = 0;
   uint64_t start, size, offset;
   const char *path = strstr(text, "]: ");
-  if (!path || !(path = strchr(path, '/')) || !is_our_path(&reading->build, path) ||
+  if (!path || !(path = strchr(path, '/')) || !our_file_at(&reading->build, path) ||
       sscanf(text, "%*s %d/%*d: [%" SCNx64 "(%" SCNx64 ") @ %" SCNx64 " %n", &pid, &start, &size,
              &offset, &identity) != 4)
     return;
   confirm_mapping(&reading->build, path, text + identity);
-  struct process *process = process_of(reading, pid);
-  struct placement placement = {
-      range_at(start, size), start - address_of_offset(reading->profile, offset), process->newest};
-  process->newest = scoped(duplicate(&placement, sizeof placement, 0));
+  const struct placement **newest = newest_of(reading, pid);
+  struct placement placement = {range_at(start, size),
+                                start - address_of_offset(reading->profile, offset), *newest};
+  *newest = scoped(duplicate(&placement, sizeof placement, 0));
 }
 
 static void take_fork(struct reading *reading, const char *text) {
   int child, parent;
-  if (sscanf(text, "PERF_RECORD_FORK(%d:%*d):(%d:", &child, &parent) != 2)
-    return;
-  const struct placement *inherited = process_of(reading, parent)->newest;
-  process_of(reading, child)->newest = inherited;
+  if (sscanf(text, "PERF_RECORD_FORK(%d:%*d):(%d:", &child, &parent) == 2)
+    *newest_of(reading, child) = *newest_of(reading, parent);
 }
 
 // NOLINTEND(cert-err34-c)
@@ -107,23 +90,20 @@ static void count_our_sample(struct profile *profile, uint64_t address) {
 }
 
 static int by_path(const void *a, const void *b) {
-  return strcmp(((const struct other_file *)a)->path, ((const struct other_file *)b)->path);
+  return strcmp(((const struct tally *)a)->name, ((const struct tally *)b)->name);
 }
 
-static void count_other_sample(struct reading *reading, const char *path) {
-  struct profile *profile = reading->profile;
-  struct other_file *file = allocated(calloc(1, sizeof *file + strlen(path) + 1));
-  memcpy(file->path, path, strlen(path) + 1);
-  struct other_file **found = allocated(tsearch(file, &reading->other_files, by_path));
-  (*found)->samples++;
-  profile->other_samples++;
-  if (*found != file) {
-    free(file);
-    return;
+static void count_other_sample(struct profile *profile, const char *path) {
+  struct ranking *files = &profile->other_files;
+  struct tally **found = tfind(&(struct tally){0, path}, &profile->other_file_tree, by_path);
+  if (!found) {
+    struct tally *file = duplicate(&(struct tally){0, allocated(strdup(path))}, sizeof *file, 0);
+    found = allocated(tsearch(file, &profile->other_file_tree, by_path));
+    files->list = with_one_more(files->list, files->count, sizeof(struct tally *));
+    files->list[files->count++] = file;
   }
-  profile->other_files =
-      with_one_more(profile->other_files, profile->other_file_count, sizeof(struct other_file *));
-  profile->other_files[profile->other_file_count++] = file;
+  (*found)->samples++;
+  files->samples++;
 }
 
 // "ADDRESS (PATH)". A copy that the stub has made is where the file was.
@@ -134,15 +114,15 @@ static void take_sample(struct reading *reading, int pid, char *text) {
     return;
   path[strlen(path) - 1] = '\0';
   path += 2;
-  if (is_our_path(&reading->build, path) || after_prefix(path, "/memfd:hugealign:")) {
-    for (const struct placement *p = process_of(reading, pid)->newest; p; p = p->older) {
+  if (our_file_at(&reading->build, path) || after_prefix(path, "/memfd:hugealign:")) {
+    for (const struct placement *p = *newest_of(reading, pid); p; p = p->older) {
       if (range_has(p->range, address)) {
         count_our_sample(reading->profile, address - p->bias);
         return;
       }
     }
   }
-  count_other_sample(reading, path);
+  count_other_sample(reading->profile, path);
 }
 
 static void take_line(void *reading, char *line) {
@@ -156,33 +136,13 @@ static void take_line(void *reading, char *line) {
     take_sample(reading, pid, line);
 }
 
-static void read_recording(struct reading *reading, const char *path) {
+void read_recording(struct profile *profile, const char *path) {
   struct scope scope = open_scope();
-  reading->build = find_recorded_build(reading->profile, path);
+  struct reading reading = {profile, find_recorded_build(profile, path),
+                            scoped(calloc(PID_MAX_LIMIT + 1, sizeof(struct placement *)))};
   run_perf((const char *[]){"perf", "script", "-i", path, "-F", "pid,ip,dso", "--hide-call-graph",
                             "--show-mmap-events", "--show-task-events", NULL},
-           take_line, reading);
-  tdestroy(reading->processes, free);
-  reading->processes = NULL;
-  free(reading->build.files);
+           take_line, &reading);
+  free(reading.build.files);
   close_scope(scope);
-}
-
-static int by_samples(const void *first, const void *second) {
-  const struct other_file *a = *(struct other_file *const *)first,
-                          *b = *(struct other_file *const *)second;
-  return a->samples != b->samples ? (a->samples < b->samples ? 1 : -1) : by_path(a, b);
-}
-
-static void keep(void *file) {
-  (void)file;
-}
-
-void read_recordings(struct profile *profile, char *const *paths, size_t count) {
-  struct reading reading = {.profile = profile};
-  for (size_t i = 0; i < count; i++)
-    read_recording(&reading, paths[i]);
-  tdestroy(reading.other_files, keep);
-  if (profile->other_files)
-    qsort(profile->other_files, profile->other_file_count, sizeof(struct other_file *), by_samples);
 }
