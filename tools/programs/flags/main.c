@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
 
 #include "config.h"
+#include "flags.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/cli/recipe.h"
 #include "lib/elf/facts.h"
-#include "order.h"
 #include "runtime/plan/heap_obstacle.h"
 #include "runtime/plan/note.h"
-#include "toolchain.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -133,12 +132,6 @@ static void print_flags(const struct request *request, const struct recipe *reci
   puts(joined(line, " ", shell_word(archive)));
 }
 
-static void mention_an_idle_heap(const struct request *request, char *const *command) {
-  struct options built_in = options_from(request->options);
-  if (needs_heap_code(&built_in) && !kind_of_link(command).is_dynamic_program)
-    complain("%s", heap_obstacle_text(HEAP_NO_DYNAMIC_PROGRAM));
-}
-
 int main(int argc, char **argv) {
   start_program(&program);
   struct request request = read_request(argc, argv);
@@ -158,7 +151,9 @@ int main(int argc, char **argv) {
              obstacle ? obstacle : "the linker is none of bfd, gold, lld and mold");
     return EXIT_FINDING;
   }
-  mention_an_idle_heap(&request, command);
+  struct options built_in = options_from(request.options);
+  if (needs_heap_code(&built_in) && !kind_of_link(command).is_dynamic_program)
+    complain("%s", heap_obstacle_text(HEAP_NO_DYNAMIC_PROGRAM));
   print_flags(&request, recipe, command);
   return finish_program(EXIT_GOOD);
 }

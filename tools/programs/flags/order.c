@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
 
-#include "order.h"
 #include "config.h"
+#include "flags.h"
 #include "lib/base/text.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/proc/child.h"
 #include <ctype.h>
 #include <libelf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -36,12 +35,6 @@ static const char *output_name(const char *path, const char *linker) {
   return format("%s-%08lx.hugealign-%s", name, elf_gnu_hash(path), linker);
 }
 
-// An absolute path holds wherever the link runs, but not every directory can be spelled in one.
-static const char *output_path(const char *path, const char *linker) {
-  const char *directory = scoped(getcwd(NULL, 0));
-  return format("%s/%s", needs_no_quotes(directory) ? directory : ".", output_name(path, linker));
-}
-
 const char *order_arguments(const char *path, const struct recipe *recipe) {
   if (access(path, R_OK) != 0)
     die("--order: %s", failure_text("read", path));
@@ -51,7 +44,10 @@ const char *order_arguments(const char *path, const struct recipe *recipe) {
   }
   const char *script =
       find_own_file("linker-scripts/order.sh", LIBDIR_FROM_BINDIR "/hugealign/order.sh");
-  const char *output = output_path(path, recipe->linker);
+  // An absolute path holds wherever the link runs, but not every directory can be spelled in one.
+  const char *directory = scoped(getcwd(NULL, 0));
+  const char *output = format("%s/%s", needs_no_quotes(directory) ? directory : ".",
+                              output_name(path, recipe->linker));
   if (!output_of_child(run_shell,
                        (const char *[]){"sh", script, recipe->linker, path, output, NULL}))
     die("--order: cannot turn %s into %s", path, output);

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
 
-#include "toolchain.h"
-
 #include "config.h"
+#include "flags.h"
 #include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "lib/proc/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,20 +31,17 @@ static int unwanted_arguments(char *const *command) {
 static const char **question_arguments(char *const *command, const char *const *extra) {
   const char **arguments = NULL;
   size_t count = 0;
-  for (; *command; command++) {
-    int unwanted = unwanted_arguments(command);
-    if (unwanted) {
-      command += unwanted - 1;
-      continue;
+  for (int unwanted; *command; command += unwanted ? unwanted : 1) {
+    if (!(unwanted = unwanted_arguments(command))) {
+      arguments = with_one_more(arguments, count, sizeof *arguments);
+      arguments[count++] = *command;
     }
-    arguments = with_one_more(arguments, count, sizeof *arguments);
-    arguments[count++] = *command;
   }
   do {
     arguments = with_one_more(arguments, count, sizeof *arguments);
     arguments[count++] = *extra;
   } while (*extra++);
-  return arguments;
+  return scoped(arguments);
 }
 
 // Returns what the command prints on the descriptor WANTED. If it fails, its stderr is shown.
@@ -57,43 +53,34 @@ static const char *ask(char *const *command, int wanted, const char *const *extr
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fileno(errors), STDERR_FILENO);
-  const char **arguments = question_arguments(command, extra);
+  char **arguments = (char **)question_arguments(command, extra);
   pid_t child;
-  int error = posix_spawnp(&child, command[0], &actions, NULL, (char **)arguments, environ);
+  int error = posix_spawnp(&child, command[0], &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
-  free(arguments);
   if (error)
     die("cannot run %s: %s%s", command[0], strerror(error),
         strchr(command[0], ' ') ? ". Give its words separately" : "");
 
   int status;
   bool succeeded = waitpid(child, &status, 0) == child && status == 0;
-  FILE *stream = succeeded && wanted == STDOUT_FILENO ? output : errors;
-  char *buffer = NULL;
-  rewind(stream);
-  const char *text = getdelim(&buffer, &(size_t){0}, '\0', stream) > 0 ? copy_text(buffer) : "";
-  free(buffer);
-  fclose(output);
-  fclose(errors);
+  rewind(output);
+  rewind(errors);
+  const char *printed = read_stream(output), *complaints = read_stream(errors);
   if (!succeeded) {
-    fputs(text, stderr);
+    fputs(complaints, stderr);
     die("%s failed when run with %s", command[0], extra[0]);
   }
-  return text;
-}
-
-static bool defines(const char *macros, const char *name) {
-  return strstr(macros, format("#define %s ", name));
+  return wanted == STDOUT_FILENO ? printed : complaints;
 }
 
 const char *target_mismatch(char *const *command) {
   const char *macros = ask(command, STDOUT_FILENO,
                            (const char *[]){"-dM", "-E", "-w", "-x", "c", "/dev/null", NULL});
-  if (!defines(macros, "__linux__"))
+  if (!strstr(macros, "#define __linux__ "))
     return "the target is not Linux";
-  if (!defines(macros, "__LP64__"))
+  if (!strstr(macros, "#define __LP64__ "))
     return "the target is not 64-bit";
-  if (!defines(macros, TARGET_MACRO))
+  if (!strstr(macros, "#define " TARGET_MACRO " "))
     return "this hugealign was built for " CPU ", and the target is another. Cross-build it first";
   return NULL;
 }

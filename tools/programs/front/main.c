@@ -2,13 +2,12 @@
 //
 // The front door. It only chooses one of the other programs, and becomes it.
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
 #include "lib/proc/path.h"
-#include "spelling.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -50,6 +49,37 @@ static const char *const subcommands[] = {FOR_EACH_SUBCOMMAND(AS_NOTHING, AS_NAM
 
 static const struct option options[] = {COMMON_OPTIONS};
 
+#define LONGEST_WORD 16
+
+static bool same_letter(char a, char b) {
+  return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// How many letters must be added, dropped, changed or swapped to turn TYPED into NAME, whatever
+// their case. SIZE_MAX if either is longer than any subcommand could be.
+static size_t slips_between(const char *typed, const char *name) {
+  size_t rows = strlen(typed), columns = strlen(name);
+  if (rows > LONGEST_WORD || columns > LONGEST_WORD)
+    return SIZE_MAX;
+  // Between the first I letters of TYPED and the first J of NAME.
+  size_t slips[LONGEST_WORD + 1][LONGEST_WORD + 1] = {0};
+  for (size_t i = 0; i <= rows; i++) {
+    for (size_t j = 0; j <= columns; j++) {
+      if (!i || !j) {
+        slips[i][j] = i + j;
+        continue;
+      }
+      size_t fewest = min_u64(slips[i - 1][j], slips[i][j - 1]) + 1;
+      fewest = min_u64(fewest, slips[i - 1][j - 1] + !same_letter(typed[i - 1], name[j - 1]));
+      if (i > 1 && j > 1 && same_letter(typed[i - 1], name[j - 2]) &&
+          same_letter(typed[i - 2], name[j - 1]))
+        fewest = min_u64(fewest, slips[i - 2][j - 2] + 1);
+      slips[i][j] = fewest;
+    }
+  }
+  return slips[rows][columns];
+}
+
 // "doc" for doctor, or "benchmark" for bench.
 static bool starts_alike(const char *typed, const char *name) {
   size_t length = min_u64(strlen(typed), strlen(name));
@@ -83,37 +113,26 @@ static void require_subcommand(const char *typed) {
   die_of_misuse("'%s' is not a subcommand.%s", typed, advice);
 }
 
-static size_t count_words(char *const *words) {
-  size_t count = 0;
-  while (words[count])
-    count++;
-  return count;
-}
-
-// The program beside this one, and not the first on PATH, which may be of another release.
-static _Noreturn void become(const char *subcommand, char *const *first, char *const *rest) {
+// The program beside this one, and not the first on PATH, which may be of another release. Its path
+// replaces the first of WORDS.
+static _Noreturn void become(const char *subcommand, char **words) {
   require_subcommand(subcommand);
   const char *directory = own_directory();
   const char *path = joined(directory ? directory : "", "/", format("hugealign-%s", subcommand));
-  size_t first_count = count_words(first), rest_count = count_words(rest);
-  char **words =
-      scoped(duplicate(&path, sizeof path, (first_count + rest_count + 1) * sizeof path));
-  memcpy(words + 1, first, first_count * sizeof *words);
-  memcpy(words + 1 + first_count, rest, rest_count * sizeof *words);
+  words[0] = copy_text(path);
   execvp(path, words);
   die("%s", errno == ENOENT ? format("%s is not installed", path) : failure_text("run", path));
 }
 
 int main(int argc, char **argv) {
-  char *const none[] = {NULL};
   start_program(&program);
   if (argc > 1 && strcmp(argv[1], "--") == 0)
-    become("run", none, argv + 1);
+    become("run", argv);
   next_option(argc, argv, "+:hV", options);
   if (argc > 1 && strcmp(argv[1], "help") != 0)
-    become(argv[1], none, argv + 2);
+    become(argv[1], argv + 1);
   if (argc > 2)
-    become(argv[2], (char *[]){"--help", NULL}, none);
+    become(argv[2], (char *[]){NULL, "--help", NULL});
   fputs(program.help, stdout);
   return finish_program(EXIT_GOOD);
 }

@@ -1,4 +1,4 @@
-program_sources += {'hugealign': files('main.c', 'spelling.c')}
+program_sources += {'hugealign': files('main.c')}
 
 # bash loads a completion by the name of its command.
 bash_completions = get_option('datadir') / 'bash-completion/completions'

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: MIT
-#ifndef HUGEALIGN_FLAGS_TOOLCHAIN_H
-#define HUGEALIGN_FLAGS_TOOLCHAIN_H
+#ifndef HUGEALIGN_FLAGS_H
+#define HUGEALIGN_FLAGS_H
 
-#include <stdbool.h>
+#include "lib/cli/recipe.h"
+
+// Under LTO, the link needs it too.
+#define FUNCTION_SECTIONS "-ffunction-sections"
+
+// Writes the list at PATH in the linker's own form into the current directory, and returns the link
+// arguments that apply it. Exits with a message if that fails.
+const char *order_arguments(const char *path, const struct recipe *recipe);
 
 // Questions to a compiler command, a null-terminated array. Each exits if it cannot be run.
 
