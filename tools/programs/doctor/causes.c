@@ -12,11 +12,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <linux/fiemap.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #define OWN_TMPFS "/run/hugealign"
@@ -44,23 +44,8 @@ bool has_diagnosis(const struct examination *e, unsigned topic) {
   return false;
 }
 
-static const struct pool *chosen_pool(const struct examination *e) {
-  for (size_t i = 0; i < e->pool_count; i++)
-    if (e->pools[i].page_size == e->hugetlb_size)
-      return &e->pools[i];
-  return NULL;
-}
-
 static bool knows_advice(int advice) {
   return syscall(SYS_madvise, 0, 0, advice) == 0;
-}
-
-static bool kernel_is_before(unsigned major, unsigned minor) {
-  struct utsname system;
-  uname(&system);
-  uint64_t own_major = number_in(system.release, 0);
-  const char *dot = strchr(system.release, '.');
-  return own_major < major || (own_major == major && dot && number_in(dot + 1, 0) < minor);
 }
 
 static bool blame_thp_policy(struct examination *e, enum method method) {
@@ -123,10 +108,10 @@ static bool blame_pages(struct examination *e) {
   const char *file = file_word(subject);
   const char *rewrite =
       format("cp -a --reflink=never %s %s.new && mv %s.new %s", file, file, file, file);
-  inspect_extents(subject);
-  if (subject->dirty)
+  uint32_t extents = extent_flags(subject);
+  if (extents & FIEMAP_EXTENT_DELALLOC)
     return diagnose(e, METHOD_FILE, cause_of(CAUSE_DIRTY_PAGES), format("sync %s", file));
-  if (subject->reflinked && e->trials[METHOD_FILE].collapsible)
+  if (extents & FIEMAP_EXTENT_SHARED && e->trials[METHOD_FILE].collapsible)
     return diagnose(e, METHOD_FILE, cause_of(CAUSE_REFLINKED), rewrite);
   return subject->fd == subject->file.fd && e->trials[METHOD_FILE].error == EINVAL &&
          diagnose(e, METHOD_FILE, cause_of(CAUSE_PAGES_IN_USE), rewrite);
@@ -145,8 +130,14 @@ static const char *tmpfs_command(const char *file) {
                 file);
 }
 
-static void explain_failure_of_file(struct examination *e) {
+static void explain_file(struct examination *e) {
   const struct trial *trial = &e->trials[METHOD_FILE];
+  if (trial->worked || blame_thp_policy(e, METHOD_FILE))
+    return;
+  if (!trial->tried) {
+    diagnose(e, METHOD_FILE, cause_of(CAUSE_NOT_TRIED), NULL);
+    return;
+  }
   const char *filesystem = e->subject.filesystem;
   bool on_tmpfs = strcmp(filesystem, "tmpfs") == 0;
   bool has_route = trial->collapsible || trial->has_huge_folios;
@@ -162,7 +153,7 @@ static void explain_failure_of_file(struct examination *e) {
       knows_advice(LINUX_MADV_COLLAPSE))
     return;
   // Later kernels have no such option, and go by the filesystem alone.
-  if (knows_advice(LINUX_MADV_COLLAPSE) && kernel_is_before(7, 2))
+  if (knows_advice(LINUX_MADV_COLLAPSE) && strverscmp(e->system.release, "7.2") < 0)
     diagnose(e, METHOD_FILE, cause_of(CAUSE_NO_READ_ONLY_THP), NULL);
   const char *command = tmpfs_command(file_word(&e->subject));
   const char *staging = e->subject.path ? staging_words_for(e->subject.path, false) : "--tmpfs";
@@ -176,7 +167,9 @@ static void explain_failure_of_file(struct examination *e) {
 
 static void explain_hugetlb(struct examination *e) {
   const struct trial *trial = &e->trials[METHOD_HUGETLB];
-  const struct pool *pool = chosen_pool(e);
+  const struct pool *pool = NULL;
+  for (size_t i = 0; i < e->pool_count; i++)
+    pool = e->pools[i].page_size == e->hugetlb_size ? &e->pools[i] : pool;
   const char *size = size_text(e->hugetlb_size);
   if (!pool) {
     diagnose(e, METHOD_HUGETLB, cause_with(CAUSE_NO_SUCH_SIZE, .detail = size), NULL);
@@ -199,16 +192,6 @@ static void explain_hugetlb(struct examination *e) {
              NULL);
   if (!has_diagnosis(e, METHOD_HUGETLB))
     blame_error(e, METHOD_HUGETLB);
-}
-
-static void explain_file(struct examination *e) {
-  const struct trial *trial = &e->trials[METHOD_FILE];
-  if (trial->worked || blame_thp_policy(e, METHOD_FILE))
-    return;
-  if (trial->tried)
-    explain_failure_of_file(e);
-  else
-    diagnose(e, METHOD_FILE, cause_of(CAUSE_NOT_TRIED), NULL);
 }
 
 static void explain_copy(struct examination *e) {

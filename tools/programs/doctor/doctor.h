@@ -6,6 +6,7 @@
 #include "lib/elf/facts.h"
 #include "lib/proc/system.h"
 #include "trial.h"
+#include <sys/utsname.h>
 
 // What the file method is tried on: the user's file, or else a scratch file.
 struct subject {
@@ -16,7 +17,6 @@ struct subject {
   uint64_t offset;
   const char *place; // for messages
   const char *filesystem;
-  bool dirty, reflinked;
 };
 
 // The topic of a diagnosis is a method, a flag of the launcher, or GENERAL for a warning.
@@ -28,13 +28,9 @@ struct diagnosis {
   const char *command; // carries out the remedy; may be null
 };
 
-// Against the same work on small pages. 0 if it could not be measured.
-struct speeds {
-  double huge_data, packed_data, huge_code_after_call;
-};
-
 struct examination {
   struct subject subject;
+  struct utsname system;
   uint64_t thp_size, hugetlb_size;
   struct pool pools[8];
   size_t pool_count;
@@ -42,14 +38,17 @@ struct examination {
   uint64_t pages_needed; // of HUGETLB_SIZE
   struct trial trials[METHOD_COUNT];
   bool may_stage; // any file, here
-  struct speeds speeds;
+  // Speeds against the same work on small pages. 0 if it could not be measured.
+  double data_speed, packed_speed, code_speed;
   struct diagnosis diagnoses[32];
   size_t diagnosis_count;
 };
 
 // Exits if PATH, which may be null, is no program or library.
 void open_subject(const char *path, uint64_t page_size, struct subject *subject);
-void inspect_extents(struct subject *subject);
+
+// The FIEMAP_EXTENT flags that any part of the tried window has.
+uint32_t extent_flags(const struct subject *subject);
 
 // Records CAUSE, if there is one, and returns whether there is.
 bool diagnose(struct examination *e, unsigned topic, struct cause cause, const char *command);
@@ -69,6 +68,7 @@ void examine_loader(struct examination *e);
 void probe_speed(struct examination *e);
 void find_warnings(struct examination *e);
 
-void print_examination(const struct examination *e, bool json);
+void print_text(const struct examination *e);
+void print_as_json(const struct examination *e);
 
 #endif

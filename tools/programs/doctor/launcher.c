@@ -39,10 +39,6 @@ static bool shared_memory_gets_a_huge_page(void) {
   return is_huge;
 }
 
-static struct cause unless_trial_fails(struct cause planned, bool (*trial)(void)) {
-  return planned.kind || trial() ? planned : cause_of(CAUSE_NO_FREE_HUGE_PAGE);
-}
-
 void examine_launcher(struct examination *e) {
   const char *path = e->subject.path;
   e->may_stage = !diagnose(e, STAGING, cause_against_staging(NULL), NULL);
@@ -54,9 +50,10 @@ void examine_launcher(struct examination *e) {
     request.command = format("%s%s", *path == '/' ? "" : "./", path);
   struct plan plan;
   make_plan(&plan, &request);
-  diagnose(e, HEAP,
-           unless_trial_fails(plan.parts[HEAP_PART].cause, private_memory_gets_a_huge_page), NULL);
-  diagnose(e, SHARED,
-           unless_trial_fails(plan.parts[SHARED_PART].cause, shared_memory_gets_a_huge_page), NULL);
+  if (!diagnose(e, HEAP, plan.parts[HEAP_PART].cause, NULL) && !private_memory_gets_a_huge_page())
+    diagnose(e, HEAP, cause_of(CAUSE_NO_FREE_HUGE_PAGE), NULL);
+  if (!diagnose(e, SHARED, plan.parts[SHARED_PART].cause, NULL) &&
+      !shared_memory_gets_a_huge_page())
+    diagnose(e, SHARED, cause_of(CAUSE_NO_FREE_HUGE_PAGE), NULL);
   free_plan(&plan);
 }

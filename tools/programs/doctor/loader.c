@@ -22,7 +22,7 @@ struct dummy {
   char interpreter[256];
 };
 
-static int make_dummy(const GElf_Ehdr *model, const char *interpreter, uint64_t align) {
+static struct dummy make_dummy(const GElf_Ehdr *model, const char *interpreter, uint64_t align) {
   struct dummy dummy = {.ehdr = *model};
   snprintf(dummy.interpreter, sizeof dummy.interpreter, "%s", interpreter ? interpreter : "");
   dummy.ehdr.e_entry = dummy.ehdr.e_shoff = dummy.ehdr.e_shnum = dummy.ehdr.e_shstrndx = 0;
@@ -32,12 +32,7 @@ static int make_dummy(const GElf_Ehdr *model, const char *interpreter, uint64_t 
                                 .p_offset = offsetof(struct dummy, interpreter),
                                 .p_filesz = sizeof dummy.interpreter};
   dummy.phdrs[1] = (Elf64_Phdr){PT_LOAD, PF_R, 0, 0, 0, sizeof dummy, sizeof dummy, align};
-  int fd = memfd_create("doctor", MFD_CLOEXEC);
-  if (fd >= 0 && write(fd, &dummy, sizeof dummy) != sizeof dummy) {
-    close(fd);
-    return -1;
-  }
-  return fd;
+  return dummy;
 }
 
 static enum answer loads_aligned(int fd, uint64_t align) {
@@ -63,13 +58,13 @@ static enum answer loads_aligned(int fd, uint64_t align) {
 }
 
 static bool kernel_ignores_alignment(const struct elf_file *file, uint64_t align) {
-  int fd = make_dummy(&file->ehdr, interpreter_of(file), align);
-  bool ignores = false;
+  struct dummy dummy = make_dummy(&file->ehdr, interpreter_of(file), align);
+  int fd = memfd_create("doctor", MFD_CLOEXEC);
+  bool is_written = write(fd, &dummy, sizeof dummy) == sizeof dummy, ignores = false;
   // One load in 512 is aligned by chance.
-  for (int tries = 0; fd >= 0 && tries < 3 && !ignores; tries++)
+  for (int tries = 0; is_written && tries < 3 && !ignores; tries++)
     ignores = loads_aligned(fd, align) == NO;
-  if (fd >= 0)
-    close(fd);
+  close(fd);
   return ignores;
 }
 

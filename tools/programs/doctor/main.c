@@ -52,6 +52,7 @@ static struct trial try_copying(enum method method, uint64_t page_size) {
 
 static void examine(struct examination *e) {
   const struct subject *subject = &e->subject;
+  uname(&e->system);
   e->pool_count = read_pools(e->pools, COUNT_OF(e->pools));
   if (subject->path) {
     e->copy_bytes = pages_for(&subject->file, e->thp_size) * e->thp_size;
@@ -90,7 +91,7 @@ int main(int argc, char **argv) {
   signal(SIGCHLD, SIG_DFL);
   open_subject(argv[optind] ? named_file(argv[optind]) : NULL, e.thp_size, &e.subject);
   examine(&e);
-  print_examination(&e, json);
+  (json ? print_as_json : print_text)(&e);
   bool any_works = false;
   for (int method = 0; method < METHOD_COUNT; method++)
     any_works |= e.trials[method].worked;

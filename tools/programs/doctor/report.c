@@ -6,14 +6,8 @@
 #include "lib/cli/program.h"
 
 #include <inttypes.h>
-#include <sys/utsname.h>
 
 static const char *const launcher_flags[GENERAL - STAGING] = {"tmpfs", "heap", "shared"};
-
-static const char *kernel_release(void) {
-  struct utsname system;
-  return copy_text(uname(&system) == 0 ? system.release : "");
-}
 
 static const char *setting_text(const char *path) {
   return *choice_in(path) ? choice_in(path) : "unknown";
@@ -34,9 +28,9 @@ static void print_diagnoses(const struct examination *e, unsigned topic) {
   }
 }
 
-static void print_text(const struct examination *e) {
+void print_text(const struct examination *e) {
   printf("Linux %s, transparent huge pages of %s: enabled=%s, shmem_enabled=%s, defrag=%s\n",
-         printable(kernel_release()), size_text(e->thp_size), setting_text(thp_enabled().path),
+         printable(e->system.release), size_text(e->thp_size), setting_text(thp_enabled().path),
          setting_text(THP_SETTINGS "shmem_enabled"), setting_text(THP_SETTINGS "defrag"));
   for (size_t i = 0; i < e->pool_count; i++)
     printf("hugetlb pool of %s pages: %" PRIu64 " free of %" PRIu64 "\n",
@@ -76,7 +70,7 @@ static json_t *diagnoses_as_json(const struct examination *e, unsigned topic) {
   return list;
 }
 
-static void print_as_json(const struct examination *e) {
+void print_as_json(const struct examination *e) {
   json_t *methods = json_array(), *pools = json_array();
   for (unsigned method = 0; method < METHOD_COUNT; method++)
     json_array_append_new(methods,
@@ -87,22 +81,17 @@ static void print_as_json(const struct examination *e) {
     json_array_append_new(
         pools, json_pack("{s:o, s:o, s:o}", "page_size", json_count(e->pools[i].page_size), "total",
                          json_count(e->pools[i].total), "free", json_count(e->pools[i].available)));
-  json_t *report =
-      json_pack("{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:f, s:f, s:f}, s:o}", "kernel",
-                json_text(kernel_release()), "path", json_text(e->subject.path), "filesystem",
-                e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size",
-                json_count(e->thp_size), "pools", pools, "page_size", json_count(e->hugetlb_size),
-                "pages_needed", json_count(e->pages_needed), "copy_bytes",
-                json_count(e->copy_bytes), "methods", methods, "speeds", "huge_data",
-                e->speeds.huge_data, "packed_data", e->speeds.packed_data, "huge_code_after_call",
-                e->speeds.huge_code_after_call, "warnings", diagnoses_as_json(e, GENERAL));
+  json_t *report = json_pack(
+      "{s:o, s:o, s:s?, s:o, s:o, s:o, s:o, s:o, s:o, s:{s:f, s:f, s:f}, s:o}", "kernel",
+      json_text(e->system.release), "path", json_text(e->subject.path), "filesystem",
+      e->subject.fd >= 0 ? e->subject.filesystem : NULL, "thp_size", json_count(e->thp_size),
+      "pools", pools, "page_size", json_count(e->hugetlb_size), "pages_needed",
+      json_count(e->pages_needed), "copy_bytes", json_count(e->copy_bytes), "methods", methods,
+      "speeds", "huge_data", e->data_speed, "packed_data", e->packed_speed, "huge_code_after_call",
+      e->code_speed, "warnings", diagnoses_as_json(e, GENERAL));
   for (unsigned topic = STAGING; topic < GENERAL; topic++)
     json_object_set_new(report, launcher_flags[topic - STAGING],
                         json_pack("{s:b, s:o}", "works", !has_diagnosis(e, topic), "causes",
                                   diagnoses_as_json(e, topic)));
   print_json(report);
-}
-
-void print_examination(const struct examination *e, bool json) {
-  (json ? print_as_json : print_text)(e);
 }

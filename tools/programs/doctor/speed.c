@@ -11,7 +11,6 @@
 #include "lib/proc/process.h"
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #define LINE 64
@@ -97,22 +96,21 @@ static double relative_speed(void (*work)(void *), void *subject, void *baseline
 }
 
 void probe_speed(struct examination *e) {
-  struct speeds *speeds = &e->speeds;
   // A larger huge page would be too much to ask of a probe.
   char *small = thp_size() == 2 << 20 ? map_window(false) : NULL;
   char *huge = small ? map_window(true) : NULL, *packed = huge ? map_window(false) : NULL;
   if (!packed)
     return;
-  speeds->huge_data = relative_speed(follow_ring, lay_ring(huge, PAGE), lay_ring(small, PAGE));
-  speeds->packed_data = relative_speed(follow_ring, lay_ring(packed, LINE), small);
+  e->data_speed = relative_speed(follow_ring, lay_ring(huge, PAGE), lay_ring(small, PAGE));
+  e->packed_speed = relative_speed(follow_ring, lay_ring(packed, LINE), small);
   if (lay_chain(huge) && lay_chain(small))
-    speeds->huge_code_after_call = relative_speed(run_chain, huge, small);
+    e->code_speed = relative_speed(run_chain, huge, small);
 
   const char *command = "hugealign-bench -- COMMAND";
-  double code = speeds->huge_code_after_call;
-  if (speeds->packed_data > 1.3 && speeds->huge_data - 1 < (speeds->packed_data - 1) / 4)
+  if (e->packed_speed > 1.3 && e->data_speed - 1 < (e->packed_speed - 1) / 4)
     diagnose(e, GENERAL, cause_of(CAUSE_HOST_SMALL_PAGES), command);
-  if (code && code < 0.9)
-    diagnose(e, GENERAL, cause_with(CAUSE_SLOW_AFTER_SYSCALL, .detail = format("%.2f", code)),
+  if (e->code_speed && e->code_speed < 0.9)
+    diagnose(e, GENERAL,
+             cause_with(CAUSE_SLOW_AFTER_SYSCALL, .detail = format("%.2f", e->code_speed)),
              command);
 }

@@ -4,7 +4,6 @@
 // cached pages. Only a file too small for a window needs a scratch file beside it.
 
 #include "doctor.h"
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
 #include "lib/elf/predict.h"
@@ -20,34 +19,24 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-// In small writes, since a large one may leave a huge page that no method had to work for.
-static int filled(int fd, uint64_t size) {
-  static const char block[4096] = {1};
-  for (uint64_t at = 0; fd >= 0 && at < size; at += sizeof block) {
-    if (write(fd, block, sizeof block) != sizeof block) {
-      close(fd);
-      return -1;
-    }
-  }
-  return fd;
-}
-
 // Reopened read-only, because older kernels do not collapse a file that is open for writing.
 static void use_scratch_file(struct subject *subject, const char *directory, uint64_t size) {
   char *name = (char *)format("%s/.hugealign-XXXXXX", directory);
   int writer = mkostemp(name, O_CLOEXEC);
   if (writer < 0)
     return;
-  int reader = open(name, O_RDONLY | O_CLOEXEC);
-  if (filled(writer, size) >= 0 && close(writer) == 0 && reader >= 0) {
-    subject->fd = reader;
+  // In small writes, since a large one may leave a huge page that no method had to work for.
+  static const char block[4096] = {1};
+  uint64_t filled = 0;
+  while (filled < size && write(writer, block, sizeof block) == sizeof block)
+    filled += sizeof block;
+  if (close(writer) == 0 && filled >= size &&
+      (subject->fd = open(name, O_RDONLY | O_CLOEXEC)) >= 0) {
     subject->scratch_path = name;
     subject->place = format("a scratch file in %s", directory);
-    return;
+  } else {
+    unlink(name);
   }
-  unlink(name);
-  if (reader >= 0)
-    close(reader);
 }
 
 static const char *filesystem_of(int fd) {
@@ -102,16 +91,15 @@ void open_subject(const char *path, uint64_t page_size, struct subject *subject)
   subject->filesystem = filesystem_of(subject->fd);
 }
 
-void inspect_extents(struct subject *subject) {
+uint32_t extent_flags(const struct subject *subject) {
   enum { EXTENTS = 64 };
-  struct fiemap *map = allocated(calloc(1, sizeof *map + EXTENTS * sizeof *map->fm_extents));
+  struct fiemap *map = scoped(calloc(1, sizeof *map + EXTENTS * sizeof *map->fm_extents));
   map->fm_start = subject->offset;
   map->fm_length = thp_size();
   map->fm_extent_count = EXTENTS;
   ioctl(subject->fd, FS_IOC_FIEMAP, map);
-  for (size_t i = 0; i < map->fm_mapped_extents; i++) {
-    subject->dirty |= (map->fm_extents[i].fe_flags & FIEMAP_EXTENT_DELALLOC) != 0;
-    subject->reflinked |= (map->fm_extents[i].fe_flags & FIEMAP_EXTENT_SHARED) != 0;
-  }
-  free(map);
+  uint32_t flags = 0;
+  for (size_t i = 0; i < map->fm_mapped_extents; i++)
+    flags |= map->fm_extents[i].fe_flags;
+  return flags;
 }

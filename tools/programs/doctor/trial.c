@@ -9,10 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static bool is_anonymous(uint64_t address) {
-  return detailed_mapping_at(address).backing == BACKING_ANONYMOUS;
-}
-
 static struct trial try_method(enum method method, int fd, uint64_t offset, uint64_t page_size,
                                uint64_t base_page) {
   struct treatment probe = {.image = {.base_page = base_page, .window_size = page_size}};
@@ -48,7 +44,7 @@ static struct trial try_method(enum method method, int fd, uint64_t offset, uint
       .refused_move = outcome.cause == CAUSE_CANNOT_MAP,
       .collapsible = is_collapsible(window.range.start),
       .has_huge_folios = needs_refault && refault_may_help(&probe),
-      .anonymous = is_anonymous(window.range.start),
+      .anonymous = detailed_mapping_at(window.range.start).backing == BACKING_ANONYMOUS,
       .error = outcome.error,
   };
 }
