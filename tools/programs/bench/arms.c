@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 
+#include "bench.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/system.h"
-#include "runs.h"
 
 // An arm must raise the huge share of the heap or of shared memory by this much. An allocator that
 // asks for huge pages by itself, as Go's does, gets a few more or fewer in each run.
@@ -14,16 +13,6 @@
 #define MOST_WATCHES 3
 
 #define DATA_PARTS (PART_HEAP | PART_SHARED)
-
-// The first run shows which files the command maps.
-static void discover(struct bench *bench) {
-  struct timespec run_began;
-  clock_gettime(CLOCK_REALTIME, &run_began);
-  struct file_list *found = &bench->request.files;
-  give_up_on(observe(bench, &bench->arms[BASELINE], found));
-  if (!bench->request.against && !was_interrupted())
-    consult_plan(bench, found, run_began);
-}
 
 // This is the second run, and the first from staged copies. Either may be why it fails.
 static void watch_the_control(struct bench *bench) {
@@ -137,7 +126,12 @@ static bool watch_the_baseline(struct bench *bench) {
   bench->arm_count = FIRST_TREATED;
   choose_flags(bench, baseline);
   control->flags = baseline->flags;
-  discover(bench);
+  // The first run shows which files the command maps.
+  struct timespec run_began;
+  clock_gettime(CLOCK_REALTIME, &run_began);
+  give_up_on(observe(bench, baseline, &bench->request.files));
+  if (!bench->request.against && !was_interrupted())
+    consult_plan(bench, &bench->request.files, run_began);
   if (must_stop(bench))
     return false;
   watch_the_control(bench);
@@ -168,7 +162,7 @@ void find_arms(struct bench *bench) {
     try_arm(bench, (struct arm){.name = "command", .may_win = true});
   else
     try_parts(bench);
-  for (const struct added_arm *a = request->added; a < request->added + request->added_count; a++)
-    try_arm(bench, (struct arm){.name = a->name, .prefix = a->prefix});
+  for (size_t i = 0; i < request->added_count; i++)
+    try_arm(bench, request->added[i]);
   demand_that_turns_work(bench);
 }

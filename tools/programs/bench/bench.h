@@ -5,16 +5,17 @@
 // hugealign-bench, in the order in which it works:
 //
 //   observe.c     watches a run, to learn which large files it maps and what smaps shows huge
-//   staging.c     reads in the launcher's plan what can be done for those files, heap and shared
-//   memory arms.c        lists the ways to run it, and drops those that do not get their pages
+//   staging.c     reads in the launcher's plan what can be done for those files and for the data
+//   arms.c        lists the ways to run it, and drops those that do not get their pages
 //   contest.c     decides which arms run in each round, and when the answer is clear
 //   rounds.c      runs those rounds; runs.c does one run, with each command under a keeper.c
 //   doubts.c      notices work that cannot be judged as it was given
 //   conclusion.c  puts the verdict in words, and report.c prints it with the figures
 
 #include "contest.h"
+#include "keeper.h"
 #include "lib/launch/plan.h"
-#include "request.h"
+#include "lib/proc/system.h"
 #include "runtime/plan/data_use.h"
 #include <time.h>
 
@@ -32,20 +33,35 @@ struct observation {
   bool read_from_disk;
 };
 
-struct words {
-  const char **list;
-  size_t count;
-};
-
 struct arm {
   const char *name;
   unsigned parts;
-  const char *prefix; // of an arm that the user has added
-  struct words flags; // for hugealign-run, up to "--"
+  const char *prefix; // shell words in front of the command, if the user has added the arm
+  const char **flags; // for hugealign-run, up to "--" and a null
   bool may_win;
   struct observation seen;
   size_t warmings;
   double cold_seconds; // what they took in all, beyond the time for memory that was warm
+};
+
+#define MAX_ADDED_ARMS 15
+
+// What the user asks for.
+struct bench_request {
+  char **command;                                        // the words of COMMAND or of the server
+  const char *server, *ready, *load, *prepare, *against; // for a shell; each may be null
+  const char *input;                                     // a path, or null
+  bool has_unread_input;                                 // our own stdin has, which no run gets
+  struct metric metric;
+  struct identity user;
+  struct file_list files; // those of --with; the first run adds those that it maps
+  struct arm added[MAX_ADDED_ARMS];
+  size_t added_count;
+  size_t rounds;         // or 0, to go by the budget
+  double budget_seconds; // or 0 for none
+  double timeout_seconds;
+  int in_turns; // set by getopt
+  bool json;
 };
 
 // What earlier runs have shown, and the user has been told.
@@ -78,6 +94,33 @@ static inline const struct entrant *entrant_of(const struct bench *bench, const 
   return &bench->contest.entrants[arm - bench->arms];
 }
 
+// Exits with a message on misuse.
+void read_request(int argc, char **argv, struct bench_request *request);
+
+// One run of an arm: the command, or a server that is ready and the load on it.
+struct run {
+  struct bench *bench;
+  const struct arm *arm;
+  struct kept server; // unused for a command
+  struct kept timed;  // waits until it is advanced
+  double staging_seconds;
+  struct sample sample; // once it has ended
+  const char *failure;  // a line that says what went wrong, and then the last output
+};
+
+// finish_run() must follow.
+struct run start_run(struct bench *bench, const struct arm *arm);
+
+// Waits for it for SECONDS at most, and returns whether it has more to do.
+bool advance(struct run *run, double seconds);
+
+void finish_run(struct run *run);
+
+void show_failure(const char *failure);
+
+// Exits with FAILURE as its message, unless that is null or comes of Ctrl-C.
+void give_up_on(const char *failure);
+
 // Runs ARM once, and fills in what it has seen. Adds the files of its code to FOUND, if given.
 // Returns null, or the report of a failure.
 const char *observe(struct bench *bench, struct arm *arm, struct file_list *found);
@@ -103,10 +146,12 @@ const char *const *words_to_run(const struct bench *bench, const struct arm *arm
 // The same, for the user to paste.
 const char *command_line_for(const struct bench *bench, const struct arm *arm);
 
-double seconds_used(const struct bench *bench);
+static inline double seconds_since(uint64_t ns) {
+  return (double)(monotonic_ns() - ns) / 1e9;
+}
 
 // Whether the budget is used up, or Ctrl-C was pressed.
-bool must_stop(const struct bench *bench);
+bool must_stop(struct bench *bench);
 
 void measure(struct bench *bench);
 

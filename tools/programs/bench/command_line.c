@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct words {
+  const char **list;
+  size_t count;
+};
+
 static void add_word(struct words *words, const char *word) {
   words->list = with_one_more(words->list, words->count, sizeof *words->list);
   words->list[words->count++] = word;
@@ -68,19 +73,14 @@ void choose_flags(const struct bench *bench, struct arm *arm) {
     add_word(&flags, "--shared");
   if (bench->request.user.name)
     add_pair(&flags, "--user", bench->request.user.name);
-  add_word(&flags, "--");
-  arm->flags = (struct words){scoped(flags.list), flags.count};
+  add_pair(&flags, "--", NULL);
+  arm->flags = scoped(flags.list);
 }
 
-static void add_launcher(struct words *words, const char *launcher, const struct arm *arm) {
-  add_word(words, launcher);
-  for (size_t i = 0; i < arm->flags.count; i++)
-    add_word(words, arm->flags.list[i]);
-}
-
-static void add_command(struct words *words, const struct bench *bench) {
-  for (char **word = bench->request.command; *word; word++)
-    add_word(words, *word);
+// LIST ends with a null.
+static void add_words(struct words *words, const char *const *list) {
+  while (*list)
+    add_word(words, *list++);
 }
 
 // A shell that runs the words that follow, behind PREFIX.
@@ -99,24 +99,23 @@ const char *const *words_to_run(const struct bench *bench, const struct arm *arm
   } else {
     if (!arm->prefix && (request->added_count || request->against))
       add_shell(&words, "");
-    if (!request->against)
-      add_launcher(&words, bench->launcher, arm);
+    if (!request->against) {
+      add_word(&words, bench->launcher);
+      add_words(&words, arm->flags);
+    }
     if (arm->prefix)
       add_shell(&words, joined(request->against ? "" : "export HUGEALIGN=off;", " ", arm->prefix));
-    add_command(&words, bench);
+    add_words(&words, (const char *const *)request->command);
   }
   add_word(&words, NULL);
   return scoped(words.list);
 }
 
 const char *command_line_for(const struct bench *bench, const struct arm *arm) {
-  struct words words = {0};
-  if (!bench->request.against)
-    add_launcher(&words, "hugealign-run", arm);
-  add_command(&words, bench);
-  const char *line = "";
-  for (size_t i = 0; i < words.count; i++)
-    line = joined(line, " ", shell_word(words.list[i]));
-  free(words.list);
+  const char *line = bench->request.against ? "" : "hugealign-run";
+  for (const char **flag = arm->flags; *flag && !bench->request.against; flag++)
+    line = joined(line, " ", shell_word(*flag));
+  for (char **word = bench->request.command; *word; word++)
+    line = joined(line, " ", shell_word(*word));
   return line;
 }

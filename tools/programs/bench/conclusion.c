@@ -67,8 +67,9 @@ static const char *advice_on_time(const struct bench *bench, size_t more_rounds)
   for (size_t i = 0; i < bench->arm_count; i++)
     arms_in += contest->entrants[i].is_in;
   size_t runs = max_u64(contest->wanted_rounds, FEWEST_ADVISED_ROUNDS) * max_u64(arms_in, 3);
-  double seconds = (double)(runs + bench->arm_count) * contest->seconds_per_run * 1.5;
-  seconds = seconds > 1.5 * seconds_used(bench) ? seconds : 1.5 * seconds_used(bench);
+  double seconds = (double)(runs + bench->arm_count) * contest->seconds_per_run;
+  double used = seconds_since(bench->started_ns);
+  seconds = 1.5 * (seconds > used ? seconds : used);
   return format("For more, try --time %ld%s.", ((long)seconds / 30 + 1) * 30, turns);
 }
 
@@ -132,6 +133,7 @@ static const char *reason_to_withhold(const struct bench *bench) {
   return NULL;
 }
 
+// What it costs, other than memory.
 static const char *cost_of_code(const struct bench *bench) {
   if (!bench->can_stage)
     return "The cost of copy: each process has its own copy of the code, which uprobes and a later "
@@ -142,14 +144,6 @@ static const char *cost_of_code(const struct bench *bench) {
            "with --user.";
   return "The cost of --tmpfs: the copies stay in memory, and the command runs in a mount "
          "namespace, which keeps its mounts from the host.";
-}
-
-// What the arm costs, other than memory.
-static const char *costs_of(const struct bench *bench, const struct arm *arm) {
-  return joined(arm->parts & PART_CODE ? cost_of_code(bench) : "", "\n",
-                arm->parts & PART_WIDEN
-                    ? "The cost of widen: read-only data next to the code becomes executable."
-                    : "");
 }
 
 static const char *remark_on_costlier_arm(const struct bench *bench) {
@@ -213,7 +207,12 @@ struct conclusion conclude(const struct bench *bench) {
     c.remarks = remark_on_costlier_arm(bench);
     if (c.verdict == VERDICT_GAIN) {
       c.command = command_line_for(bench, best_of(bench));
-      c.remarks = joined(c.remarks, "\n", costs_of(bench, best_of(bench)));
+      if (best_of(bench)->parts & PART_CODE)
+        c.remarks = joined(c.remarks, "\n", cost_of_code(bench));
+      if (best_of(bench)->parts & PART_WIDEN)
+        c.remarks =
+            joined(c.remarks, "\n",
+                   "The cost of widen: read-only data next to the code becomes executable.");
       c.remarks = joined(c.remarks, "\n", remark_on_cold_memory(bench));
     }
     c.sentence = sentence_on_the_best(bench, &c);

@@ -26,15 +26,6 @@ void shuffle(size_t *items, size_t count) {
   }
 }
 
-static size_t shuffle_those_in(const struct contest *contest, size_t *order) {
-  size_t count = 0;
-  for (size_t arm = 0; arm < contest->count; arm++)
-    if (contest->entrants[arm].is_in)
-      order[count++] = arm;
-  shuffle(order, count);
-  return count;
-}
-
 static void add_sample(struct entrant *e, struct sample sample) {
   e->costs = with_one_more(e->costs, e->rounds, sizeof *e->costs);
   e->seconds = with_one_more(e->seconds, e->rounds, sizeof *e->seconds);
@@ -44,7 +35,11 @@ static void add_sample(struct entrant *e, struct sample sample) {
 
 // Plays a round if that should leave RESERVE seconds, and returns whether it did.
 static bool play_round(struct contest *contest, double reserve) {
-  size_t order[MAX_ARMS] = {0}, count = shuffle_those_in(contest, order);
+  size_t order[MAX_ARMS] = {0}, count = 0;
+  for (size_t arm = 0; arm < contest->count; arm++)
+    if (contest->entrants[arm].is_in)
+      order[count++] = arm;
+  shuffle(order, count);
   struct sample samples[MAX_ARMS];
   double before = contest->seconds_left(contest->context);
   if (contest->is_cut_short || before - contest->seconds_per_run * (double)count <= reserve)
@@ -116,11 +111,11 @@ static size_t obvious_finalist(const struct contest *contest) {
   return BASELINE;
 }
 
-static size_t screen_by_the_figures(struct contest *contest, double reserve) {
-  while (obvious_finalist(contest) == BASELINE && rounds_played(contest) < MOST_SCREENING_ROUNDS &&
-         play_round(contest, reserve))
-    drop_losers(contest);
-  return obvious_finalist(contest);
+static bool play_until(struct contest *contest, size_t rounds, double reserve) {
+  while (rounds_played(contest) < rounds)
+    if (!play_round(contest, reserve))
+      return false;
+  return true;
 }
 
 static void screen(struct contest *contest) {
@@ -129,27 +124,20 @@ static void screen(struct contest *contest) {
   bool will_confirm = leader_of(contest) != BASELINE;
   double left = contest->seconds_left(contest->context);
   double reserve = will_confirm && left > 0 ? left * (1 - SCREENING_SHARE) : 0;
-  if (!contest->fixed_rounds)
-    contest->finalist = screen_by_the_figures(contest, reserve);
-  while (rounds_played(contest) < contest->fixed_rounds && play_round(contest, reserve))
-    continue;
+  while (!contest->fixed_rounds && (contest->finalist = obvious_finalist(contest)) == BASELINE &&
+         rounds_played(contest) < MOST_SCREENING_ROUNDS && play_round(contest, reserve))
+    drop_losers(contest);
+  play_until(contest, contest->fixed_rounds, reserve);
   update_figures(contest, FINAL_ERROR);
   if (contest->finalist == BASELINE)
     contest->finalist = leader_of(contest);
-}
-
-static bool play_until(struct contest *contest, size_t rounds) {
-  while (rounds_played(contest) < rounds)
-    if (!play_round(contest, 0))
-      return false;
-  return true;
 }
 
 // Returns whether an early look has settled it. Each comes half as many rounds later again.
 static bool play_until_clear(struct contest *contest) {
   size_t rounds = FIRST_LOOK;
   for (int look = 0; look < EARLY_LOOKS; look++, rounds += rounds / 2) {
-    if (!play_until(contest, rounds))
+    if (!play_until(contest, rounds, 0))
       return false;
     update_figures(contest, EARLY_ERROR);
     if (reach_verdict(contest, EARLY_ERROR))
@@ -167,7 +155,7 @@ static void confirm(struct contest *contest) {
         arm < FIRST_TREATED || is_confirmed_with(contest, contest->finalist, arm);
   }
   if (contest->fixed_rounds)
-    play_until(contest, CONFIRMING_FACTOR * contest->fixed_rounds);
+    play_until(contest, CONFIRMING_FACTOR * contest->fixed_rounds, 0);
   else if (play_until_clear(contest))
     return;
   // Fresh rounds that were cut short at once say less than the screening did.

@@ -5,7 +5,7 @@
 // Which arms run in which round, when to stop, and the verdict. It starts no process and reads no
 // clock, so a test can hold thousands of contests on made-up times.
 
-#include "estimate.h"
+#include "runtime/plan/basics.h"
 
 // The control is the baseline once more.
 enum { BASELINE, CONTROL, FIRST_TREATED, MAX_ARMS = 28 };
@@ -24,6 +24,26 @@ enum { BASELINE, CONTROL, FIRST_TREATED, MAX_ARMS = 28 };
 
 enum verdict { VERDICT_GAIN, VERDICT_NONE, VERDICT_LOSS, VERDICT_NOISY };
 enum phase { PHASE_SCREENING, PHASE_CONFIRMING };
+
+// A ratio of speeds. If the rounds are too few for an interval, LOW is 0 and HIGH is NO_BOUND.
+struct estimate {
+  double speed, low, high;
+  size_t rounds;
+};
+
+#define NO_BOUND 1e9
+
+static inline bool has_interval(struct estimate e) {
+  return e.high < NO_BOUND;
+}
+
+// 0 if there are no VALUES.
+double median_of(const double *values, size_t count);
+
+// How many times as fast COSTS are as BASELINE, which holds the costs of the same rounds. The
+// interval misses the truth with a probability of ERROR at most.
+struct estimate estimate_speed(const double *baseline, const double *costs, size_t rounds,
+                               double error);
 
 struct sample {
   double seconds;

@@ -28,8 +28,7 @@ void demand_equal_work(const struct bench *bench, const struct observation *firs
   // A server is cold at first, and its load does little itself.
   if (ends_sooner || (computes_less && !bench->request.server))
     die("the second run did far less work than the first, in %.3g s against %.3g s. %s If the "
-        "first "
-        "only filled a cache that you want, start again",
+        "first only filled a cache that you want, start again",
         later->seconds, first->seconds,
         bench->request.prepare
             ? "--prepare does not undo all that a run has done."

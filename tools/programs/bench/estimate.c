@@ -5,7 +5,7 @@
 // for any number of rounds, where a bootstrap of 4 rounds covers 85% and calls that 95%. And one
 // run that took ten times as long hardly moves it.
 
-#include "estimate.h"
+#include "contest.h"
 #include "lib/base/memory.h"
 #include <stdlib.h>
 
@@ -32,11 +32,6 @@ double median_of(const double *values, size_t count) {
   return median;
 }
 
-// Unlike a ratio, this only changes its sign when the two arms change places.
-static double lead_of(double baseline, double cost) {
-  return (baseline - cost) / (baseline + cost);
-}
-
 static double speed_of(double lead) {
   return (1 + lead) / (1 - lead);
 }
@@ -45,8 +40,9 @@ static double speed_of(double lead) {
 static size_t collect_leads(const double *baseline, const double *costs, size_t rounds,
                             double *leads) {
   double *all = allocated(calloc(rounds, sizeof *all));
+  // Unlike a ratio, a lead only changes its sign when the two arms change places.
   for (size_t i = 0; i < rounds; i++)
-    all[i] = lead_of(baseline[i], costs[i]);
+    all[i] = (baseline[i] - costs[i]) / (baseline[i] + costs[i]);
   size_t count = min_u64(rounds, MOST_VALUES);
   for (size_t i = 0; i < count; i++) {
     size_t first = i * rounds / count, end = (i + 1) * rounds / count;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 
-#include "kept.h"
 #include "contest.h"
+#include "keeper.h"
 #include "lib/cli/program.h"
 #include "lib/proc/system.h"
 #include <errno.h>
@@ -61,11 +61,6 @@ static bool await_event(const struct kept *kept, short event, double seconds) {
   return ppoll(&(struct pollfd){kept->socket_fd, event, 0}, 1, &timeout, NULL) > 0;
 }
 
-static void count_until(struct kept *kept, uint64_t ns) {
-  kept->seconds += ((double)ns - (double)kept->counted_ns) / 1e9;
-  kept->counted_ns = ns;
-}
-
 void let_run(struct kept *kept, double seconds) {
   if (kept->has_ended)
     return;
@@ -80,17 +75,14 @@ void let_run(struct kept *kept, double seconds) {
   uint64_t resumed_ns = kept->counted_ns;
   if ((kept->has_ended = await_event(kept, POLLIN, seconds)))
     receive(kept, &kept->ending, sizeof kept->ending);
-  count_until(kept, kept->has_ended ? max_u64(kept->ending.ns, resumed_ns) : monotonic_ns());
+  kept->counted_ns = kept->has_ended ? max_u64(kept->ending.ns, resumed_ns) : monotonic_ns();
+  kept->seconds += (double)(kept->counted_ns - resumed_ns) / 1e9;
 }
 
 void hold(struct kept *kept) {
   kept->is_held = !kept->has_ended;
   if (kept->is_held)
     kill(-kept->group, SIGSTOP);
-}
-
-void hurry(const struct kept *kept) {
-  kill(kept->keeper, SIGINT);
 }
 
 bool ask_to_leave(const struct kept *kept, double seconds) {
@@ -120,7 +112,7 @@ static void dismiss_all(void) {
     continue;
 }
 
-static void dismiss_all_and_die(int number) {
+void dismiss_all_and_die(int number) {
   dismiss_all();
   signal(number, SIG_DFL);
   raise(number);
@@ -144,8 +136,4 @@ void dismiss_all_at_the_end(void) {
 
 bool was_interrupted(void) {
   return is_interrupted;
-}
-
-void die_of_interruption(void) {
-  dismiss_all_and_die(SIGINT);
 }

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 
 #include "bench.h"
-#include "kept.h"
 #include "lib/cli/install.h"
 #include "lib/cli/program.h"
-#include "lib/proc/system.h"
 
 static const struct program program = {
     .name = "hugealign-bench",
@@ -51,6 +49,6 @@ int main(int argc, char **argv) {
   free_contest(&bench.contest);
   int status = finish_program(EXIT_GOOD);
   if (was_interrupted())
-    die_of_interruption();
+    dismiss_all_and_die(SIGINT);
   return status;
 }

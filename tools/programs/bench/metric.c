@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 
-#include "metric.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
+#include "output.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

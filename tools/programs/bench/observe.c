@@ -4,10 +4,9 @@
 // stopping it for a look would make its epoll_wait fail. The looks get rarer as it goes on, so a
 // long run stays cheap, and a process is still seen if it takes a few percent of the time.
 
+#include "bench.h"
 #include "lib/base/text.h"
 #include "lib/proc/process.h"
-#include "lib/proc/system.h"
-#include "runs.h"
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,26 +40,18 @@ struct memory {
   uint64_t mapped, huge; // here it counts for each
 };
 
-static uint64_t bytes_in(const char *rollup, const char *key) {
-  const char *value = line_value(rollup, key);
-  return value ? strtoull(value, NULL, 10) << 10 : 0;
-}
-
-static void add_memory(struct memory *memory, const struct process *process) {
+static void note_pages(const struct bench *bench, struct arm *arm, const struct process *process,
+                       struct memory *memory) {
   if (!process->mapping_count)
     return;
   const char *rollup = read_text(format("/proc/%d/smaps_rollup", process->pid));
-  memory->proportional += bytes_in(rollup, "Pss:") + bytes_in(rollup, "Private_Hugetlb:");
-  for (size_t i = 0; i < process->mapping_count; i++) {
-    memory->mapped += max_u64(process->mappings[i].resident, process->mappings[i].huge);
-    memory->huge += process->mappings[i].huge;
-  }
-}
-
-static void note_pages(const struct bench *bench, struct arm *arm, const struct process *process) {
+  memory->proportional += number_in(line_value(rollup, "Pss:"), 0) << 10;
+  memory->proportional += number_in(line_value(rollup, "Private_Hugetlb:"), 0) << 10;
   uint64_t huge_code = 0;
   for (size_t i = 0; i < process->mapping_count; i++) {
     const struct mapping *m = &process->mappings[i];
+    memory->mapped += max_u64(m->resident, m->huge);
+    memory->huge += m->huge;
     if (m->access & PF_X && m->huge && is_our_code(bench, arm, m))
       huge_code += m->huge;
   }
@@ -68,12 +59,6 @@ static void note_pages(const struct bench *bench, struct arm *arm, const struct 
   arm->seen.huge_code = max_u64(arm->seen.huge_code, huge_code);
   keep_larger(&arm->seen.data.heap, data.heap);
   keep_larger(&arm->seen.data.shared, data.shared);
-}
-
-static void add_code_files(struct file_list *found, const struct process *process) {
-  for (size_t i = 0; i < process->mapping_count; i++)
-    if (process->mappings[i].access & PF_X && process->mappings[i].backing == BACKING_FILE)
-      add_file(found, process->mappings[i].path);
 }
 
 static void look_at(const struct run *run, struct arm *arm, struct file_list *found) {
@@ -87,11 +72,11 @@ static void look_at(const struct run *run, struct arm *arm, struct file_list *fo
     struct scope scope = open_scope();
     if (!has_yet_to_become_the_command(bench, pid))
       open_process(pid, &process);
-    note_pages(bench, arm, &process);
-    add_memory(&memory, &process);
+    note_pages(bench, arm, &process, &memory);
     close_scope(scope);
-    if (found)
-      add_code_files(found, &process);
+    for (size_t j = 0; found && j < process.mapping_count; j++)
+      if (process.mappings[j].access & PF_X && process.mappings[j].backing == BACKING_FILE)
+        add_file(found, process.mappings[j].path);
     close_process(&process);
   }
   free(family.list);

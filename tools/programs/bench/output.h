@@ -4,8 +4,30 @@
 
 // What a run writes. It may write gigabytes, so only the end is kept, and what --metric finds.
 
-#include "metric.h"
-#include <stdint.h>
+#include "runtime/plan/basics.h"
+#include <regex.h>
+
+// --metric: finding a load's own figure in its output.
+struct metric {
+  const char *pattern; // as it was typed; null to judge by the clock
+  regex_t regex;
+  int lower_is_better; // set by getopt
+};
+
+// What a run's output has held so far.
+struct reading {
+  size_t matches;
+  size_t numbers; // in the last match; only one makes a figure
+  double figure;
+};
+
+// Exits with a message if PATTERN is no regular expression.
+void compile_metric(struct metric *metric, const char *pattern);
+
+void read_line(const struct metric *metric, const char *line, struct reading *reading);
+
+// Why READING gives no figure, or null.
+const char *fault_of_reading(const struct metric *metric, const struct reading *reading);
 
 // The keeper fills it in, in memory that it shares with us.
 struct output {

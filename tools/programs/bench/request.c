@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 
-#include "request.h"
+#include "bench.h"
 #include "lib/base/text.h"
 #include "lib/cli/arguments.h"
 #include "lib/cli/program.h"
@@ -25,36 +25,14 @@ enum {
   PREPARE,
   INPUT,
   METRIC,
-  LOWER_IS_BETTER,
   AGAINST,
   USER,
   TIME,
   ROUNDS,
-  TURNS,
   TIMEOUT,
   WITH,
   ARM,
   FORMAT
-};
-
-static const struct option options[] = {
-    {"server", required_argument, NULL, SERVER},
-    {"ready", required_argument, NULL, READY},
-    {"load", required_argument, NULL, LOAD},
-    {"prepare", required_argument, NULL, PREPARE},
-    {"input", required_argument, NULL, INPUT},
-    {"metric", required_argument, NULL, METRIC},
-    {"lower-is-better", no_argument, NULL, LOWER_IS_BETTER},
-    {"against", required_argument, NULL, AGAINST},
-    {"user", required_argument, NULL, USER},
-    {"time", required_argument, NULL, TIME},
-    {"rounds", required_argument, NULL, ROUNDS},
-    {"turns", no_argument, NULL, TURNS},
-    {"timeout", required_argument, NULL, TIMEOUT},
-    {"with", required_argument, NULL, WITH},
-    {"arm", required_argument, NULL, ARM},
-    {"format", required_argument, NULL, FORMAT},
-    COMMON_OPTIONS,
 };
 
 // "90", "90s", "1.5 min" or "1h".
@@ -92,7 +70,7 @@ static void add_arm(struct bench_request *request, const char *text) {
   if (request->added_count == COUNT_OF(request->added))
     die_of_misuse("--arm: more than the limit of %zu", COUNT_OF(request->added));
   request->added[request->added_count++] =
-      (struct added_arm){format("%.*s", (int)(equals - text), text), equals + 1};
+      (struct arm){.name = format("%.*s", (int)(equals - text), text), .prefix = equals + 1};
 }
 
 static void take_option(struct bench_request *request, int option) {
@@ -115,9 +93,6 @@ static void take_option(struct bench_request *request, int option) {
   case METRIC:
     compile_metric(&request->metric, optarg);
     break;
-  case LOWER_IS_BETTER:
-    request->metric.lower_is_better = true;
-    break;
   case AGAINST:
     take_script(&request->against, "--against");
     break;
@@ -130,9 +105,6 @@ static void take_option(struct bench_request *request, int option) {
   case ROUNDS:
     request->rounds = count_argument("--rounds", optarg, 10000);
     break;
-  case TURNS:
-    request->in_turns = true;
-    break;
   case TIMEOUT:
     request->timeout_seconds = seconds_argument("--timeout", optarg);
     break;
@@ -143,7 +115,7 @@ static void take_option(struct bench_request *request, int option) {
   case ARM:
     add_arm(request, optarg);
     break;
-  default:
+  case FORMAT:
     request->json = json_argument(optarg);
   }
 }
@@ -202,6 +174,25 @@ static void adopt_own_input(struct bench_request *request) {
 }
 
 void read_request(int argc, char **argv, struct bench_request *request) {
+  const struct option options[] = {
+      {"server", required_argument, NULL, SERVER},
+      {"ready", required_argument, NULL, READY},
+      {"load", required_argument, NULL, LOAD},
+      {"prepare", required_argument, NULL, PREPARE},
+      {"input", required_argument, NULL, INPUT},
+      {"metric", required_argument, NULL, METRIC},
+      {"lower-is-better", no_argument, &request->metric.lower_is_better, true},
+      {"against", required_argument, NULL, AGAINST},
+      {"user", required_argument, NULL, USER},
+      {"time", required_argument, NULL, TIME},
+      {"rounds", required_argument, NULL, ROUNDS},
+      {"turns", no_argument, &request->in_turns, true},
+      {"timeout", required_argument, NULL, TIMEOUT},
+      {"with", required_argument, NULL, WITH},
+      {"arm", required_argument, NULL, ARM},
+      {"format", required_argument, NULL, FORMAT},
+      COMMON_OPTIONS,
+  };
   *request = (struct bench_request){.timeout_seconds = 600};
   for (int option; (option = next_option(argc, argv, "+:hV", options)) != -1;)
     take_option(request, option);

@@ -2,10 +2,9 @@
 //
 // Runs the rounds that the contest asks for.
 
+#include "bench.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/system.h"
-#include "runs.h"
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,38 +15,25 @@
 #define LOG_SECONDS 15 // between lines of progress, where they cannot be rewritten
 #define NO_BUDGET_SECONDS 1e9
 
-struct session {
-  struct bench *bench;
-  double next_log_seconds;
-  bool has_warned;
-};
-
-double seconds_used(const struct bench *bench) {
-  return (double)(monotonic_ns() - bench->started_ns) / 1e9;
-}
-
-static double budget_left(const struct bench *bench) {
-  double budget = bench->request.budget_seconds;
-  return (budget ? budget : NO_BUDGET_SECONDS) - seconds_used(bench);
-}
-
-bool must_stop(const struct bench *bench) {
-  return was_interrupted() || budget_left(bench) <= 0;
-}
-
 static double seconds_left(void *context) {
-  return budget_left(((const struct session *)context)->bench);
+  const struct bench *bench = context;
+  double budget = bench->request.budget_seconds;
+  return (budget ? budget : NO_BUDGET_SECONDS) - seconds_since(bench->started_ns);
+}
+
+bool must_stop(struct bench *bench) {
+  return was_interrupted() || seconds_left(bench) <= 0;
 }
 
 // It shows no figure, so that Ctrl-C cannot be timed to a lucky one.
-static void show_progress(struct session *session, size_t arms_in) {
-  const struct bench *bench = session->bench;
+static void show_progress(struct bench *bench, size_t arms_in) {
+  static uint64_t logged_ns;
   const struct contest *contest = &bench->contest;
   bool on_terminal = isatty(STDERR_FILENO);
-  if (!on_terminal && seconds_used(bench) < session->next_log_seconds)
+  if (!on_terminal && logged_ns && seconds_since(logged_ns) < LOG_SECONDS)
     return;
-  session->next_log_seconds = seconds_used(bench) + LOG_SECONDS;
-  int left = (int)budget_left(bench);
+  logged_ns = monotonic_ns();
+  int left = (int)seconds_left(bench);
   const char *phase = contest->phase == PHASE_SCREENING
                           ? format("screening %zu arms", arms_in)
                           : format("confirming %s", bench->arms[contest->finalist].name);
@@ -58,15 +44,20 @@ static void show_progress(struct session *session, size_t arms_in) {
           on_terminal ? "\033[K\r" : "\n");
 }
 
-static void take_turns(struct run *runs, size_t count) {
+static void run_in_turns(struct bench *bench, const size_t *order, size_t count,
+                         struct sample *samples) {
+  struct run runs[MAX_ARMS];
+  size_t turns[MAX_ARMS];
+  for (size_t i = 0; i < count; i++) {
+    turns[i] = i;
+    runs[i] = start_run(bench, &bench->arms[order[i]]);
+    give_up_on(runs[i].failure);
+  }
   for (bool any_goes_on = true; any_goes_on;) {
     any_goes_on = false;
-    size_t order[MAX_ARMS];
-    for (size_t i = 0; i < count; i++)
-      order[i] = i;
-    shuffle(order, count);
+    shuffle(turns, count);
     for (size_t i = 0; i < count; i++) {
-      struct run *run = &runs[order[i]];
+      struct run *run = &runs[turns[i]];
       if (advance(run, TURN_SECONDS)) {
         hold(&run->timed);
         any_goes_on = true;
@@ -74,16 +65,6 @@ static void take_turns(struct run *runs, size_t count) {
       give_up_on(run->failure);
     }
   }
-}
-
-static void run_in_turns(struct bench *bench, const size_t *order, size_t count,
-                         struct sample *samples) {
-  struct run runs[MAX_ARMS];
-  for (size_t i = 0; i < count; i++) {
-    runs[i] = start_run(bench, &bench->arms[order[i]]);
-    give_up_on(runs[i].failure);
-  }
-  take_turns(runs, count);
   for (size_t i = 0; i < count; i++) {
     samples[i] = runs[i].sample;
     finish_run(&runs[i]);
@@ -100,14 +81,14 @@ static struct sample run_alone(struct bench *bench, const struct arm *arm) {
 }
 
 static bool run_round(void *context, const size_t *order, size_t count, struct sample *samples) {
-  struct session *session = context;
-  struct bench *bench = session->bench;
+  static bool has_warned;
+  struct bench *bench = context;
   struct scope scope = open_scope();
-  if (!session->has_warned && runs_for_a_fixed_time(bench)) {
+  if (!has_warned && runs_for_a_fixed_time(bench)) {
     complain("warning: all runs take the same time. If that is fixed, stop, and add --metric");
-    session->has_warned = true;
+    has_warned = true;
   }
-  show_progress(session, count);
+  show_progress(bench, count);
   if (bench->request.in_turns && !was_interrupted())
     run_in_turns(bench, order, count, samples);
   for (size_t i = 0; i < count && !bench->request.in_turns && !was_interrupted(); i++)
@@ -152,15 +133,14 @@ static size_t simpler_arm(const struct bench *bench, const struct arm *arm) {
 }
 
 void measure(struct bench *bench) {
-  static struct session session;
-  session.bench = bench;
   struct contest *contest = &bench->contest;
   *contest = (struct contest){.count = bench->arm_count,
                               .fixed_rounds = bench->request.rounds,
                               .run_round = run_round,
                               .seconds_left = seconds_left,
-                              .context = &session,
-                              .seconds_per_run = seconds_used(bench) / (double)bench->runs_started,
+                              .context = bench,
+                              .seconds_per_run =
+                                  seconds_since(bench->started_ns) / (double)bench->runs_started,
                               .verdict = VERDICT_NONE};
   if (bench->arm_count == FIRST_TREATED || bench->has_untried_arms)
     return;

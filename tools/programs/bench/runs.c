@@ -1,48 +1,37 @@
 // SPDX-License-Identifier: MIT
 
-#include "runs.h"
+#include "bench.h"
 #include "lib/base/text.h"
 #include "lib/cli/program.h"
-#include "lib/proc/system.h"
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 
 #define READY_POLL_SECONDS 0.05
 #define SLOW_START_SECONDS 3
 #define GRACE_SECONDS 30 // for a server to shut down in
-
-static double seconds_since(uint64_t ns) {
-  return (double)(monotonic_ns() - ns) / 1e9;
-}
 
 // Once waiting has proved useless, it is not repeated for every run.
 static double grace_for(const struct manners *manners) {
   return manners->needs_killing ? 0 : GRACE_SECONDS;
 }
 
-static struct job job_of(const struct run *run) {
+static struct job untimed_job_of(const struct run *run) {
   return (struct job){.arm_number = run->arm - run->bench->arms,
                       .user = &run->bench->request.user,
                       .becomes_the_user = true,
+                      .keeps_stdout = true,
                       .grace_seconds = GRACE_SECONDS};
 }
 
 // Its stdout is only read where that is needed, since a pipe slows a filter down.
 static struct job timed_job_of(const struct run *run) {
   const struct bench_request *request = &run->bench->request;
-  struct job job = job_of(run);
+  struct job job = untimed_job_of(run);
   job.input = request->input;
   job.metric = request->metric.pattern ? &request->metric : NULL;
   job.keeps_stdout = job.metric;
   job.grace_seconds = grace_for(&run->bench->leftovers);
-  return job;
-}
-
-static struct job untimed_job_of(const struct run *run) {
-  struct job job = job_of(run);
-  job.keeps_stdout = true;
   return job;
 }
 
@@ -87,7 +76,8 @@ static const char *too_long(const struct run *run, const char *what) {
                 run->bench->request.timeout_seconds);
 }
 
-static void check_timeout(struct run *run, const struct kept *kept, const char *role) {
+static void check_progress(struct run *run, const struct kept *kept, const char *role) {
+  check_status(run, kept, role);
   if (!kept->has_ended && kept->seconds >= run->bench->request.timeout_seconds)
     fail(run, too_long(run, format("%s did not end", role)), last_words("It", kept->output));
 }
@@ -97,8 +87,7 @@ static void prepare(struct run *run) {
   struct kept kept = start_script(request->prepare, untimed_job_of(run));
   while (!kept.has_ended && kept.seconds < request->timeout_seconds)
     let_run(&kept, request->timeout_seconds - kept.seconds);
-  check_status(run, &kept, "the command of --prepare");
-  check_timeout(run, &kept, "the command of --prepare");
+  check_progress(run, &kept, "the command of --prepare");
   dismiss(&kept);
 }
 
@@ -198,8 +187,7 @@ bool advance(struct run *run, double seconds) {
   let_run(&run->timed, seconds < left ? seconds : left);
   if (request->server && run->timed.has_ended)
     watch_server(run, 0);
-  check_status(run, &run->timed, role);
-  check_timeout(run, &run->timed, role);
+  check_progress(run, &run->timed, role);
   if (run->timed.has_ended)
     take_sample(run);
   return !run->timed.has_ended && !run->failure;
@@ -210,7 +198,7 @@ static void end_all_of(struct run *run, struct kept *kept, struct manners *manne
   if (!kept->keeper)
     return;
   if (run->failure)
-    hurry(kept);
+    kill(kept->keeper, SIGINT); // leaves its processes only a few seconds to end in
   bool may_say = !run->failure && !was_interrupted();
   if (!ask_to_leave(kept, PROMPT_SECONDS + 1) && may_say && !manners->ends_slowly) {
     complain("%s has not ended on SIGTERM yet. It has %d s", role, GRACE_SECONDS);

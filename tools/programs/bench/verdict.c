@@ -4,7 +4,6 @@
 // widen+heap, code+heap and heap.
 
 #include "contest.h"
-#include "runtime/plan/basics.h"
 
 // Confirming goes on while a costlier arm may be this far ahead of one that gains.
 #define WORTH_WAITING_FOR 0.04
@@ -14,12 +13,8 @@ struct estimate compare(const struct contest *contest, size_t arm, size_t other,
   return estimate_speed(contest->entrants[other].costs, e->costs, e->rounds, error);
 }
 
-static size_t simpler_than(const struct contest *contest, size_t arm) {
-  return contest->entrants[arm].simpler;
-}
-
 static bool earns_its_cost(const struct contest *contest, size_t arm, double error) {
-  for (size_t other = arm; (other = simpler_than(contest, other)) != BASELINE;)
+  for (size_t other = arm; (other = contest->entrants[other].simpler) != BASELINE;)
     if (compare(contest, arm, other, error).low <= 1 + MARGIN)
       return false;
   return true;
@@ -41,7 +36,7 @@ static enum verdict verdict_on(const struct contest *contest, size_t arm) {
 // "No" speaks for all arms, so a costlier one that may gain leaves the question open.
 static enum verdict verdict_without_a_gain(const struct contest *contest) {
   enum verdict verdict = VERDICT_LOSS;
-  for (size_t arm = contest->finalist; arm != BASELINE; arm = simpler_than(contest, arm)) {
+  for (size_t arm = contest->finalist; arm != BASELINE; arm = contest->entrants[arm].simpler) {
     enum verdict own = verdict_on(contest, arm);
     if (own == VERDICT_GAIN || own == VERDICT_NOISY)
       return VERDICT_NOISY;
@@ -54,7 +49,7 @@ static enum verdict verdict_without_a_gain(const struct contest *contest) {
 // The one that may gain most, so that its bound holds for all.
 static size_t most_hopeful(const struct contest *contest) {
   size_t best = contest->finalist;
-  for (size_t arm = best; arm != BASELINE; arm = simpler_than(contest, arm))
+  for (size_t arm = best; arm != BASELINE; arm = contest->entrants[arm].simpler)
     if (contest->entrants[arm].estimate.high > contest->entrants[best].estimate.high)
       best = arm;
   return best;
@@ -73,7 +68,7 @@ static size_t rounds_to_decide(struct estimate e) {
 }
 
 static bool costlier_arm_may_win(const struct contest *contest) {
-  for (size_t arm = contest->finalist; arm != contest->best; arm = simpler_than(contest, arm))
+  for (size_t arm = contest->finalist; arm != contest->best; arm = contest->entrants[arm].simpler)
     if (compare(contest, arm, contest->best, FINAL_ERROR).high >= 1 + WORTH_WAITING_FOR)
       return true;
   return false;
@@ -83,7 +78,7 @@ bool reach_verdict(struct contest *contest, double error) {
   contest->wanted_rounds = 0;
   contest->best = contest->finalist;
   while (!earns_its_cost(contest, contest->best, error))
-    contest->best = simpler_than(contest, contest->best);
+    contest->best = contest->entrants[contest->best].simpler;
   contest->verdict = verdict_on(contest, contest->best);
   if (contest->verdict == VERDICT_GAIN)
     return !costlier_arm_may_win(contest);

@@ -7,7 +7,6 @@
 
 #include "bench.h"
 #include "lib/base/text.h"
-#include "lib/proc/system.h"
 #include <sys/mman.h>
 
 #define MOST_BYTES (UINT64_C(1) << 30)
@@ -24,7 +23,7 @@ static double seconds_to_touch(uint64_t bytes) {
   for (uint64_t at = 0; at < bytes; at += window)
     start[at] = 1;
   munmap(room, bytes + window);
-  return (double)(monotonic_ns() - started) / 1e9;
+  return seconds_since(started);
 }
 
 void warm_free_memory(struct arm *arm) {
