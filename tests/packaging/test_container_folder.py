@@ -54,7 +54,7 @@ def image(tmp_path):
         for name in "proc", "sys", "dev", "etc":
             (tmp_path / name).mkdir()
         tmp_path.chmod(0o755)
-        shutil.copytree(package("folder"), tmp_path / "opt/hugealign")
+        shutil.copytree(package("folder"), tmp_path / "opt/hugealign", symlinks=True)
         run(*add_library(tmp_path), "-xc", "-", "-o", tmp_path / "program", input=PROGRAM)
         return "unshare", "--mount", "sh", "-ec", ENTER, tmp_path
 
@@ -63,7 +63,7 @@ def image(tmp_path):
 
 @pytest.mark.parametrize("add_library", [add_old_glibc, add_musl])
 def test_libraries_load(image, add_library):
-    launcher = "/opt/hugealign/hugealign-run", "--shared"
+    launcher = "/opt/hugealign/hugealign-run", "--code=preload", "--shared"
     done = run(*image(add_library), *launcher, "/program", env={"LD_BIND_NOW": 1})
     assert done.stderr == ""
     libraries = {f"/opt/hugealign/libhugealign-{name}.so" for name in ("run", "data")}

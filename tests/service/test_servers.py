@@ -68,7 +68,7 @@ SERVERS = [
     Server(
         "redis-server.service",
         "/usr/bin/redis-check-rdb",  # redis-server is a link to it
-        "redis-cli eval \"local s = string.rep('x', 60000) for i = 1, 600 do"
+        "redis-cli eval \"local s = string.rep('x', 1000) for i = 1, 36000 do"
         " redis.call('set', i, s) end return 42\" 0",
         "cat /var/log/redis/redis-server.log",
         "Ready to accept connections",

@@ -108,7 +108,7 @@ const struct service *instances_of(const struct service *service) {
   if (!service->is_template)
     return scoped(duplicate(service, sizeof *service, sizeof *service));
   // In a pattern, a backslash of the name would escape what follows it.
-  const char *names = SYSTEMCTL("show", "--value", "--property=Id", "--", "*@*" SUFFIX);
+  const char *names = SYSTEMCTL("show", "--value", "--property=Id", "--", ("*@*" SUFFIX));
   if (!names)
     die("systemctl cannot list the instances of %s", service->name);
   struct service *instances = NULL;

@@ -22,6 +22,7 @@ static bool has_padded, has_ended_padding, program_sets_thresholds;
 static struct {
   struct range window; // the highest that malloc has entered
   bool is_paid, is_collapsed;
+  bool is_kernels; // it was whole in time for the huge fault of THP "always", and so looks full
   uint64_t last_break;
 } frontier;
 
@@ -96,21 +97,23 @@ static void pad_from(uint64_t now) {
   }
 }
 
-static void enter_window(struct range window) {
+static void enter_window(struct range window, uint64_t now) {
   struct range below = range_at(window.start - process.window, process.window);
-  bool is_sample = !frontier.is_collapsed || frontier.window.start != below.start;
+  bool is_huge = frontier.is_collapsed || frontier.is_kernels;
+  bool is_sample = !is_huge || frontier.window.start != below.start;
   if (is_sample && !has_credit(BREAK_ACCOUNT, process.window))
     earn_credit(BREAK_ACCOUNT, below, true);
   frontier.window = window;
   frontier.is_paid = spend_credit(BREAK_ACCOUNT, process.window);
   frontier.is_collapsed = false;
+  frontier.is_kernels = machine.always_huge && window.end <= now;
 }
 
 static void advance(struct range window, uint64_t now) {
   if (now <= frontier.window.start) // the heap was trimmed, and all above the break is new again
     frontier.window = range_at(align_down(now, process.window), process.window);
   if (window.start > frontier.window.start)
-    enter_window(window);
+    enter_window(window, now);
   frontier.last_break = now;
   bool is_due = frontier.is_paid && !frontier.is_collapsed;
   if (is_due && frontier.window.end <= now) {
