@@ -81,6 +81,7 @@ def complete(request, tmp_path_factory):
         ("hugealign --ver", "sion"),
         ("hugealign status --min-cov", "erage"),
         ("hugealign-status --al", "l"),
+        ("hugealign-collapse --wat", "ch"),
         ("hugealign status --format pro", "metheus"),
         ("hugealign-check --format=ju", "nit"),
         ("hugealign run --options file,wid", "en"),

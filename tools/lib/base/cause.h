@@ -134,7 +134,7 @@
   X(IN_A_FILE, "in-a-file", "in a file, whose file system chooses the pages", "")                  \
   X(SPARSE, "sparse", "in ranges that are partly unused or freed, and would grow if huge", "")     \
   X(COPY_ON_WRITE, "copy-on-write", "shared with a forked process, or only ever read", "")         \
-  X(OUT_OF_REACH, "out-of-reach", "the program is static, or our library has not advised this", "")\
+  X(OUT_OF_REACH, "out-of-reach", "the program is static, or hugealign did not ask for this", "")  \
   X(FORBIDDEN, "forbidden", "this machine's settings forbid transparent huge pages", "")           \
   X(NOT_ADVISED, "not-advised", "nothing asked for huge pages", "hugealign-run --{detail}")        \
   X(NOT_GRANTED, "not-granted",                                                                    \

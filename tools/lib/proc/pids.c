@@ -127,6 +127,7 @@ const char *add_pids_of_cgroup(struct pids *pids, const char *path) {
     }
   }
   return format("--cgroup: '%s' is no cgroup that can be read, here or in /sys/fs/cgroup. For a "
-                "service, give what systemctl show -P ControlGroup NAME prints",
+                "service, give what systemctl show -P ControlGroup NAME prints; for a container, "
+                "the path in /proc/PID/cgroup",
                 path);
 }

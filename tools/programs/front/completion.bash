@@ -85,4 +85,4 @@ _hugealign() {
   fi
 }
 
-complete -F _hugealign hugealign hugealign-{bench,check,doctor,flags,order,patch,run,service,status}
+complete -F _hugealign hugealign hugealign-{bench,check,collapse,doctor,flags,order,patch,run,service,status}

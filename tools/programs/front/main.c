@@ -22,7 +22,7 @@
   TASK("Speed up a program that others built")                                                     \
   X(collapse, "  put the memory of running processes on huge pages, from outside")                 \
   X(run, "       run a command with its code, heap or shared memory huge")                         \
-  X(service, "   do either for a systemd service")                                                 \
+  X(service, "   put a systemd service on huge pages")                                             \
   X(patch, "     rewrite a binary, so that it needs no launcher")                                  \
   TASK("See what happened, and whether it pays")                                                   \
   X(status, "    show what is huge in a running process, and why the rest is not")                 \
@@ -109,7 +109,8 @@ static void require_subcommand(const char *typed) {
   const char *nearest = nearest_subcommand(typed);
   const char *advice = nearest ? format(" Did you mean '%s'?", nearest) : "";
   if (command_exists(typed))
-    advice = format("%s To run it with a huge heap: hugealign -- %s", advice, shell_word(typed));
+    advice =
+        format("%s To run it with a huge heap: hugealign -- %s ...", advice, shell_word(typed));
   die_of_misuse("'%s' is not a subcommand.%s", typed, advice);
 }
 

@@ -41,7 +41,7 @@ static const struct program program = {
             "      --tmpfs           the same as --code=tmpfs\n"
             "      --with FILE       under --tmpfs, stage FILE and its libraries too\n"
             "      --user NAME       as root, run COMMAND as this user\n"
-            "      --options STRING  option words, such as widen,log; sets HUGEALIGN\n"
+            "      --options STRING  runtime options, such as widen,log; sets HUGEALIGN\n"
             "      --dry-run         print the plan, and run nothing\n"
             "      --format FORMAT   of the plan: text or json\n"
             "  -h, --help            print this help\n"

@@ -50,7 +50,7 @@ static void report_data(const struct plan *plan, enum part_kind kind) {
     complain("--%s: %s", part_name(kind),
              kind == HEAP_PART && plan->request.heap == HEAP_MALLOC
                  ? "GLIBC_TUNABLES is set"
-                 : "LD_PRELOAD is set. Only a process that inherits it gets huge pages");
+                 : "LD_PRELOAD is set, for the command and each child that inherits it");
 }
 
 void report_launch(const struct plan *plan) {

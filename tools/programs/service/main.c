@@ -22,7 +22,7 @@ static const struct program program = {
             "      --code MODE       code: tmpfs, preload or none\n"
             "      --tmpfs           the same as --code=tmpfs\n"
             "      --with FILE       the code of FILE and its libraries too\n"
-            "      --options STRING  option words, such as widen or pack\n"
+            "      --options STRING  runtime options, such as widen or pack\n"
             "      --force           enable it even where that could harm the service\n"
             "      --all             disable every service\n"
             "      --print           only print what enable or disable would do\n"
