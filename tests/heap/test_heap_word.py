@@ -258,7 +258,8 @@ def test_each_build_system(tmp_path, system):
     run("sh", "-c", script, cwd=project, env=installed_environment())
     entry = check(project / "server", "--form=stub")
     assert (entry["findings"], entry["options"]) == ([], "file,heap")
-    with running(project / "server", env={"CACHE_MIB": 128, "HUGEALIGN": "budget=0,spare=8G"}) as server:
+    env = {"CACHE_MIB": 128, "HUGEALIGN": "budget=0,spare=8G"}
+    with running(project / "server", env=env) as server:
         assert_huge(smaps_of(server.pid))
 
 

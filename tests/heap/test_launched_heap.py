@@ -85,7 +85,9 @@ def test_bss(tmp_path):
     assert little.anonymous < 7 * MIB and much.share >= 0.9
 
 
-@pytest.mark.parametrize("tuning", ["MALLOC_TOP_PAD_=4096", "GLIBC_TUNABLES=glibc.malloc.top_pad=0"])
+@pytest.mark.parametrize(
+    "tuning", ["MALLOC_TOP_PAD_=4096", "GLIBC_TUNABLES=glibc.malloc.top_pad=0"]
+)
 def test_users_tuning_of_malloc_is_kept(tuning):
     def heap_size(*through):
         seen = reading("malloc=40000,1", through=["env", tuning, *through])

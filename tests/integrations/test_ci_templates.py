@@ -50,7 +50,7 @@ def test_action(workspace):
     said = run("bash", "-ec", step["run"], cwd=workspace, env=env, status=1).stdout
     errors = [line for line in said.splitlines() if line.startswith("::error")]
     assert errors and all("worker" in line for line in errors) and "missing-option" in said
-    assert "dist/server: ok" in said
+    assert "::notice file=the dist/server," in said
 
 
 def test_gitlab_template(workspace):

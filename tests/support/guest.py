@@ -30,8 +30,9 @@ SBIN = {"PATH": "/usr/sbin:/sbin:/usr/bin:/bin"}
 
 def on_kernels(*kernels):
     """Runs a test on each of KERNELS. All tests of a kernel share one worker, and so one boot."""
-    cases = [pytest.param(k, marks=[pytest.mark.guest, pytest.mark.xdist_group(k)]) for k in kernels]
-    return pytest.mark.parametrize("guest", cases, indirect=True)
+    mark = pytest.mark
+    cases = [pytest.param(k, marks=[mark.guest, mark.xdist_group(k)]) for k in kernels]
+    return mark.parametrize("guest", cases, indirect=True)
 
 
 on_x86 = on_kernels("x86_64-6.1", "x86_64-6.12")
