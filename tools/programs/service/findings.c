@@ -21,7 +21,7 @@ struct survey {
 };
 
 #define FOR_EACH_PROCESS(p, survey)                                                                \
-  for (const struct inspection *p = (survey)->processes; (p) < (survey)->end; (p)++)
+  for (const struct inspection *(p) = (survey)->processes; (p) < (survey)->end; (p)++)
 
 static void read_processes(struct survey *survey) {
   struct pids pids = processes_of(survey->service);
