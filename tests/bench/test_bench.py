@@ -31,6 +31,7 @@ def processes_named(path):
 
 
 @pytest.mark.parametrize("turns", [[], ["--turns"]], ids=str)
+@pytest.mark.quick
 def test_child_and_its_late_library_are_found_and_the_baseline_is_small(tmp_path, turns):
     library = link_library(tmp_path / "late lib.so")  # whose own stub would make it huge
     script = f"{helper('probe')} 'open={library}' 'system=sleep 0.1'; true"

@@ -13,6 +13,7 @@ from support.commands import BUILD, INPUTS, MIB, need, need_file, need_root, run
 from support.machine import need_staging
 from support.postgres import NOBODY, Postgres
 
+pytestmark = pytest.mark.large
 # It takes its time over each request, so that wrk leaves the CPUs to other tests.
 SLOW_WEB_SERVER = """
 import http.server, sys, time

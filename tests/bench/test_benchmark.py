@@ -8,6 +8,7 @@ import pytest
 from support.commands import TOP, need, need_file, need_root, run
 from support.machine import need_staging
 
+pytestmark = pytest.mark.large
 MEASURE = ["/usr/bin/python3", TOP / "tests/bench/measure.py", "--rounds=1"]
 ENV = {"PYTHONPATH": TOP / "tests"}
 

@@ -9,6 +9,7 @@ from support.collapsing import huge_share, need_collapse, total, watching
 from support.commands import FIXTURES, INPUTS, MIB, need, need_file, run, running, tool
 from support.launching import wait_until
 
+pytestmark = pytest.mark.large
 TABLES = FIXTURES / "tables"
 
 

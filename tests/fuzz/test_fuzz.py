@@ -11,7 +11,7 @@ from support.programs import LINKERS, use_linker
 from support.synthetic import R, RW, RX, segment, write_elf
 
 FUZZERS = BUILD / "fuzz"
-pytestmark = pytest.mark.xdist_group("fuzz")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("fuzz")]
 
 
 @pytest.fixture(scope="module")

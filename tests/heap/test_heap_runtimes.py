@@ -16,6 +16,7 @@ from support.runtimes import (
 )
 from support.witness import parse_smaps
 
+pytestmark = pytest.mark.large
 # The host's speed and the machine's other processes must not decide.
 HEAP = [tool("run"), "--options=budget=0,spare=16G", "--"]
 # Those that map, fork, start threads, handle signals or set limits, and take only seconds.

@@ -14,6 +14,7 @@ from support.consumers import TOOLS_ON_PATH
 from support.machine import need_staging
 from support.witness import parse_smaps, smaps_of
 
+pytestmark = pytest.mark.large
 MANUAL = (TOP / "docs/man/hugealign-heap.7.scd").read_text().replace("\\", "")
 ROWS = re.findall(r"^\|  (.*)\n:  (.*)\n:  (.*)\n:  (.*)", MANUAL, re.M)
 TABLE = {name: cells for name, *cells in ROWS}

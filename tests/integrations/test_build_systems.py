@@ -11,7 +11,7 @@ from support.machine import need_method
 from support.programs import CACHE, LINKERS, use_linker
 from support.release import WITHOUT_HUGEALIGN, installed_environment, prefix
 
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("installed")]
 each_linker = pytest.mark.parametrize("linker", LINKERS)
 MARKS = {"gold": "gold", "lld": "LLD", "mold": "mold"}
 

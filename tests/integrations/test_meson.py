@@ -93,6 +93,7 @@ def test_every_kind_of_target(tmp_path, linker):
     "cc, cxx, linker",
     [("gcc", "g++", "bfd"), ("clang", "clang++", "lld"), ("clang", "clang++", "gold")],
 )
+@pytest.mark.large
 def test_link_time_optimisation(tmp_path, cc, cxx, linker):
     need(cc, cxx, f"ld.{linker}")
     env = {"CC": cc, "CXX": cxx, "CC_LD": linker, "CXX_LD": linker}
@@ -159,6 +160,7 @@ def test_cpp_project_with_its_own_linker(tmp_path):
     run(build / "server")
 
 
+@pytest.mark.quick
 def test_options(tmp_path):
     project = without_check(consumer(tmp_path))
     script = project / "meson.build"

@@ -52,7 +52,7 @@ SYSTEMS = {
     "make-drop-in": System("drop-in", "drop-in", MAKE, "make -Cb -f ../plain.mk check"),
 }
 each_system = pytest.mark.parametrize("name", SYSTEMS)
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("installed")]
 
 
 class Project:

@@ -93,6 +93,7 @@ def test_library_as_the_loader_finds_it(tmp_path, way):
 
 
 @pytest.mark.parametrize("line", ["#!{}/plain smaps", "#! /usr/bin/env -S A=b plain smaps"])
+@pytest.mark.quick
 def test_interpreter_of_a_script(plain, line):
     script = plain.with_name("script")
     script.write_text(line.format(plain.parent) + "\n")
@@ -159,6 +160,7 @@ def test_the_process_is_the_commands_own(plain):
     assert observe(*STAGED, "--with", plain) == observe()
 
 
+@pytest.mark.quick
 def test_copy_is_read_only_and_keeps_owner_mode_and_time(plain):
     need_root()
     os.chown(plain, 12, 34)

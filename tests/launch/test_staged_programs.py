@@ -12,6 +12,7 @@ from support.compilers import SOURCE
 from support.machine import need_staging
 from support.witness import Code, smaps_of
 
+pytestmark = pytest.mark.large
 STAGED = [str(tool("run")), "--tmpfs", "--options=require"]
 
 

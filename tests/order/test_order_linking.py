@@ -100,6 +100,7 @@ def test_list_that_cannot_be_read(tmp_path, text, cause):
     assert [path.name for path in tmp_path.iterdir()] == ["hot"]
 
 
+@pytest.mark.quick
 def test_lists_of_one_name_in_two_folders(tmp_path):
     lists = {"server/hot.txt": HOT[:50], "client/hot.txt": HOT[50:]}
     for name, functions in lists.items():

@@ -9,7 +9,7 @@ from support.machine import need_method
 from support.packages import package
 from support.witness import parse_smaps
 
-pytestmark = pytest.mark.xdist_group("packages")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("packages")]
 
 PROGRAM = r"""
 #include <stdio.h>

@@ -7,7 +7,7 @@ import pytest
 from support.commands import BUILD, need, need_root, run
 from support.packages import MAKE_PACKAGES, package
 
-pytestmark = pytest.mark.xdist_group("packages")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("packages")]
 
 
 def files_in(root):

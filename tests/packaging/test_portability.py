@@ -4,9 +4,12 @@ import platform
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.commands import FIXTURES, INPUTS, TOP, need, need_file, run
 from support.programs import link
 
+pytestmark = pytest.mark.large
 SYSTEM_HEADERS = "libelf.h gelf.h dwarf.h elfutils jansson.h jansson_config.h cap-ng.h".split()
 
 

@@ -14,6 +14,7 @@ from support.postgres import Postgres
 from support.programs import copy_on_small_pages
 from support.witness import Code, smaps_of
 
+pytestmark = pytest.mark.large
 both_ways = pytest.mark.parametrize("widen", [[], ["--widen"]], ids=["narrow", "widen"])
 UNHURRIED = {"HUGEALIGN": NO_BUDGET}
 

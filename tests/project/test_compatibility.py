@@ -24,7 +24,7 @@ from support.release import installed_environment
 RELEASES = {"0.1": "dbcedb0", "0.2": "c5a7b82", "0.3": "5115c8c"}
 LATER_WORDS = {"0.1": ["hot", "heap", "shared"], "0.2": ["heap", "shared"], "0.3": ["shared"]}
 of_the_last_release = pytest.mark.parametrize("released", ["0.3"], indirect=True)
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.large, pytest.mark.xdist_group("installed")]
 
 
 @pytest.fixture(scope="module", params=RELEASES)

@@ -108,3 +108,10 @@ def test_new_switch_is_one_edit(tmp_path):
     assert (
         run(tmp_path / "p", "copy,a_rather_long_word").stdout == "copy a_rather_long_word 1000ms\n"
     )
+
+
+def test_each_program_has_a_folder_of_tests_with_a_quick_one():
+    programs = {path.name for path in (TOOLS / "programs").iterdir() if path.is_dir()}
+    for name in programs - {"run"} | {"launch", "stub", "heap", "integrations"}:
+        tests = (TOOLS.parent / "tests" / name).glob("test_*.py")
+        assert any("pytest.mark.quick" in path.read_text() for path in tests), name

@@ -7,6 +7,7 @@ from support.machine import working_methods
 from support.programs import LINKERS, link_flags, use_linker
 from support.witness import Code, sections
 
+pytestmark = pytest.mark.large
 WORK = """
 import json, re, zlib
 table = {str(i): [i] * 9 for i in range(20000)}
