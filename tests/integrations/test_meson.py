@@ -290,7 +290,7 @@ def test_manual_form_leaves_shared_memory_to_the_servers_setting(tmp_path):
     assert re.search(r"Ok: +1", run("meson", "test", "-C", build).stdout)
 
     def huge_bytes(server):
-        server.stdin.write("x")
+        server.stdin.write("x" * 30)
         server.stdin.flush()
         time.sleep(0.1)
         return int(re.search(r"ShmemPmdMapped: +(\d+)", rollup_of(server))[1]) << 10
