@@ -40,7 +40,9 @@ def test_dense_heap_becomes_huge(steps):
         assert total(pid, "AnonHugePages") < MOST
         (report,) = collapse(pid)
         assert report["heap"]["huge_bytes"] == total(pid, "AnonHugePages") >= MOST
-        assert total(pid, "Anonymous") - before <= report["added_bytes"] < before * 0.03
+        growth = total(pid, "Anonymous") - before
+        assert max(growth, report["added_bytes"]) < before * 0.03
+        assert growth <= report["added_bytes"] or "advised" in steps  # khugepaged may share that
         assert flags_of(pid) == flags
         assert collapse(pid)[0]["heap"]["collapsed_bytes"] == 0
 

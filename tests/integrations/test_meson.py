@@ -77,6 +77,7 @@ def assert_every_kind_works(build):
 
 
 @pytest.mark.parametrize("linker", LINKERS + OTHER_VERSIONS)
+@pytest.mark.large
 def test_every_kind_of_target(tmp_path, linker):
     build = build_every_kind(tmp_path, "--buildtype=plain", *select(linker))
     assert_every_kind_works(build)

@@ -30,11 +30,16 @@ def assert_covered(report, backing):
     assert report.code.coverage >= 0.99 and report.code.backings == {backing}, report.stderr
 
 
-@pytest.mark.parametrize("linker", LINKERS)
-@pytest.mark.parametrize("kind", ["-pie", "-no-pie", "-static", "-static-pie"])
+@pytest.mark.parametrize(
+    "linker, kind",
+    [
+        (linker, kind)
+        for linker in LINKERS
+        for kind in ("-pie", "-no-pie", "-static", "-static-pie")
+        if (linker, kind) != ("gold", "-static-pie")  # which gold cannot link
+    ],
+)
 def test_first_run_after_linking(tmp_path, method, linker, kind):
-    if (linker, kind) == ("gold", "-static-pie"):
-        pytest.skip("gold cannot link a static PIE")
     report = probe(link(tmp_path / "p", kind, linker=linker), f"{method},log,require", "query")
     assert_covered(report, BACKING[method])
     report.assert_log_is_true()
