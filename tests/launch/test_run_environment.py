@@ -51,7 +51,8 @@ def test_entry_script_that_loses_a_library_is_named(tmp_path, lines, loses_one):
     assert ("/libm.so" in done.stdout and "/libhugealign" in done.stdout) != loses_one
     assert ("LD_PRELOAD" in done.stderr) == bool(done.stderr) == loses_one
     assert bool(tool_json("run", "--dry-run", script)["notes"]) == loses_one
-    inside = run(script, RUN, "cat", "/proc/self/maps").stdout
+    sanitized = {"ASAN_OPTIONS": "verify_asan_link_order=0"}  # as the launcher itself may be
+    inside = run(script, RUN, "cat", "/proc/self/maps", env=sanitized).stdout
     assert "/libm.so" in inside and "/libhugealign" in inside
 
 
