@@ -110,8 +110,7 @@ static bool spend_credit(enum account account, uint64_t size) {
 static uint64_t memory_to_lend_from(void) {
   if (process.settings.spare != UINT64_MAX)
     return process.settings.spare;
-  struct free_memory memory = find_free_memory();
-  return memory.is_limited ? 0 : memory.uncommitted;
+  return left_in_cgroups() == UINT64_MAX ? uncommitted_memory() : 0;
 }
 
 // For a large block, which may be the program's first and last call.

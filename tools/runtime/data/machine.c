@@ -13,9 +13,8 @@ static struct {
 } machine;
 
 struct free_memory {
-  uint64_t bytes;       // by the machine and by each cgroup; 0 without /proc
-  uint64_t uncommitted; // the machine's, less what all processes have mapped and not yet touched
-  bool is_limited;      // by a cgroup
+  uint64_t bytes;  // by the machine and by each cgroup; 0 without /proc
+  bool is_limited; // by a cgroup
 };
 
 #define OWN_STATUS "/proc/self/status"
@@ -126,11 +125,15 @@ static uint64_t in_meminfo(const char *key) {
 }
 
 static struct free_memory find_free_memory(void) {
-  uint64_t left = left_in_cgroups(), available = in_meminfo("memavailable:");
+  uint64_t left = left_in_cgroups();
+  return (struct free_memory){min_u64(in_meminfo("memavailable:"), left), left != UINT64_MAX};
+}
+
+// The machine's free memory, less what all processes have mapped and not yet touched.
+static uint64_t uncommitted_memory(void) {
+  uint64_t available = in_meminfo("memavailable:");
   uint64_t room = available + in_meminfo("anonpages:") + in_meminfo("shmem:");
-  uint64_t uncommitted = room - min_u64(room, in_meminfo("committed_as:"));
-  return (struct free_memory){min_u64(available, left), min_u64(available, uncommitted),
-                              left != UINT64_MAX};
+  return min_u64(available, room - min_u64(room, in_meminfo("committed_as:")));
 }
 
 static struct rusage usage_so_far(void) {
