@@ -120,7 +120,16 @@ save, it asks for nothing in advance for 50 times as long as it lost. The option
 segments of 2 MiB or more, such as PostgreSQL's buffers or PHP's opcache. Such
 memory gets an aligned address, and the slow collapse makes each window huge once
 97% of it is in use. One worker does that for all, and need not wait for its first
-second. No memory is committed in advance.
+second.
+
+A buffer pool fills in order, so the library also watches the end of the used
+part. Once the program is 8 pages into the next window, and has written 7/8 of the
+one before, the new window is collapsed at once. That saves its other page faults.
+Every fifth window is left to fill on small pages, as a sample. So if a sparse
+part follows a full one, at most 8 MiB of it is committed in vain. The bound on
+credit by free memory applies, and so does the pause after slow huge pages. The
+library looks only when the program calls malloc or mmap, and not under a seccomp
+filter, which may forbid *mincore*(2).
 
 The launcher and *hugealign-service*(1) also provide a private tmpfs with
 huge=always, where they may mount one. An anonymous mapping is then made of a

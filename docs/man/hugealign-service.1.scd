@@ -171,7 +171,7 @@ tested again before each start. The only mount that the service can write to is
 a tmpfs for its shared memory, which starts empty. Other services and users
 cannot reach that, and root never reads it. It allows execution, as a JIT needs,
 except under MemoryDenyWriteExecute=. Under NoExecPaths= there is no such tmpfs,
-and shared memory becomes huge once it is dense.
+and shared memory becomes huge by collapsing: see *hugealign-heap*(7).
 
 # LIMITS
 

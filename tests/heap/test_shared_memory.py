@@ -38,10 +38,12 @@ def test_memory_is_committed_as_it_is_touched():
     assert mapping_of(helper("sharer"), "anonymous", 1024)[0].huge == 0
 
 
-@pytest.mark.parametrize("kind, condition", [("anonymous", ["no-unshare"]), ("sysv", [])])
+@pytest.mark.parametrize(
+    "kind, condition", [("anonymous", ["no-unshare"]), ("sysv", []), ("sysv", ["mincore-kills"])]
+)
 def test_collapsed_once_dense_where_there_is_no_tmpfs(launch, kind, condition):
     found, log = mapping_of(*launch(*condition), *SHARED, helper("sharer"), kind, 64)
-    assert 0 < found.huge <= found.sizes["Rss"] == 10 * MIB and "once it is dense" in log
+    assert 0 < found.huge <= found.sizes["Rss"] == 10 * MIB and "once it is in use" in log
 
 
 def test_nothing_is_written_without_log():
@@ -76,7 +78,7 @@ def test_program_that_has_reused_our_descriptor(tmp_path):
     script = f"exec 200<{tmp_path}; exec {helper('sharer')} anonymous 64"
     found, log = mapping_of(*SHARED, "bash", "-c", script)
     assert found.sizes["Rss"] == 10 * MIB and found.path.startswith("/dev/zero")
-    assert "once it is dense" in log
+    assert "once it is in use" in log
 
 
 @pytest.mark.parametrize("sanitizer", ["address", "thread"])
@@ -127,7 +129,7 @@ def test_sparse_tables_are_bounded_in_total(tmp_path):
                 for (long at = 0; at < 64 << 20; at += 2 << 20) table[at] = 1;
               }"""
     resident, huge, log = shared_kib(tmp_path, body, *SHARED, *with_little_to_spare())
-    assert 0 < huge <= resident <= 130 << 10 and "once it is dense" in log
+    assert 0 < huge <= resident <= 130 << 10 and "once it is in use" in log
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,7 @@ def test_child_without_our_descriptor_commits_only_what_it_touches(tmp_path):
 def test_path_that_is_no_tmpfs_is_not_used(tmp_path):
     env = {"LD_PRELOAD": DATA_LIBRARY, "HUGEALIGN_RUN_DATA": "shared,log,tmpfs-path=/proc"}
     resident, _, log = shared_kib(tmp_path, "*(char *)MAP(0, 64 << 20, 0) = 1;", env=env)
-    assert resident == 4 and "once it is dense" in log
+    assert resident == 4 and "once it is in use" in log
 
 
 PLUGIN = """

@@ -117,7 +117,7 @@ static void advance(struct range window, uint64_t now) {
   frontier.last_break = now;
   bool is_due = frontier.is_paid && !frontier.is_collapsed;
   if (is_due && frontier.window.end <= now) {
-    collapse_and_judge(frontier.window);
+    collapse_and_judge(frontier.window, cpu_time(CLOCK_THREAD_CPUTIME_ID));
     frontier.is_collapsed = true;
   }
   if (is_due || has_credit(BREAK_ACCOUNT, process.window))

@@ -22,9 +22,9 @@ static bool is_paused(void) {
 // Collapses WINDOW. If that fails, or huge pages cost more than they save, all credit is lost.
 // A huge page takes 0.1 ms when one is free. It takes 3 to 20 ms when the kernel must compact
 // memory, or a virtual machine's host must supply it.
-static void collapse_and_judge(struct range window) {
+// The cost counts from STARTED, in the thread's CPU time.
+static void collapse_and_judge(struct range window, uint64_t started) {
   uint64_t worth = process.window / process.base_page * SMALL_FAULT_NS;
-  uint64_t started = cpu_time(CLOCK_THREAD_CPUTIME_ID);
   int error = collapse(window);
   uint64_t cost = cpu_time(CLOCK_THREAD_CPUTIME_ID) - started;
   uint64_t saved = credit.saved_ns + (error ? 0 : worth);
@@ -90,7 +90,7 @@ static bool earn_credit(enum account account, struct range sample, bool had_its_
   // Advice is paid for in the program's own page faults, which we cannot time. This tells the
   // price.
   if (account == MAPPING_ACCOUNT && machine.can_collapse && found.start % process.window == 0)
-    collapse_and_judge(found);
+    collapse_and_judge(found, cpu_time(CLOCK_THREAD_CPUTIME_ID));
   return true;
 }
 

@@ -41,6 +41,7 @@
 #include "blocks.c"
 #include "remap.c"
 #include "shared.c"
+#include "shared_front.c"
 #include "sweep.c"
 #include "wrappers.c"
 #include "start.c"

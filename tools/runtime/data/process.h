@@ -75,6 +75,13 @@ static inline void *pass_on(struct map_call call) {
   return call.function(call.hint, call.size, call.prot, call.flags, call.fd, call.offset);
 }
 
+// Returns whether none is left. Threads may lose each other's counts, which only makes that later.
+static inline bool counts_down(int64_t *count) {
+  int64_t left = LOAD(*count) - 1;
+  STORE(*count, left);
+  return left <= 0;
+}
+
 // Without the tag that aarch64 allows in the top byte.
 static inline uint64_t address_of(const void *pointer) {
   return (uintptr_t)pointer << 8 >> 8;

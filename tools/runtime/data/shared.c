@@ -5,8 +5,9 @@
 //
 //   as it is touched  The mapping is made of a nameless file on a tmpfs with huge=always, if we
 //                     have been given one. The kernel implements an anonymous one the same way.
-//   once it is dense  The mapping gets an aligned address, and the sweep collapses what is in use.
-//                     That changes the page cache, so one process does it for all.
+//   once it is used   The mapping gets an aligned address, and the sweep collapses what is dense.
+//                     That changes the page cache, so one process does it for all. Where it fills
+//                     in order, shared_front.c is sooner.
 //
 // Whatever fails, the program has the mapping that it asked for.
 
@@ -88,7 +89,7 @@ static bool takes_from_tmpfs(struct map_call call) {
 static void log_route(uint64_t size, const void *start, bool is_on_tmpfs) {
   log_shared(size, is_on_tmpfs                          ? "huge as it is touched"
                    : address_of(start) % process.window ? "left small: its address is not aligned"
-                                                        : "to be collapsed once it is dense");
+                                                        : "to be collapsed once it is in use");
 }
 
 // mmap of anonymous shared memory, and shmat.
@@ -133,16 +134,19 @@ static bool can_be_huge_shared(const struct mapping *m) {
           after_prefix(m->path, "[anon_shmem:"));
 }
 
-// mincore also counts the pages that only other workers have touched. But systemd's usual seccomp
-// filter kills for it.
-static uint64_t shared_in_use(struct pagemap *map, struct range window) {
-  if (machine.has_filter)
-    return bytes_with(map, window, PAGEMAP_PRESENT);
-  unsigned char *is_resident = (unsigned char *)map->entries;
-  uint64_t count = 0, step = COUNT_OF(map->entries) * process.base_page;
-  for (uint64_t at = window.start; at < window.end; at += step)
+// This also counts the pages that only other workers have touched. But systemd's usual seccomp
+// filter kills for mincore, so under any filter it finds nothing.
+static uint64_t resident_for_any_worker(struct range range) {
+  static unsigned char is_resident[512];
+  uint64_t count = 0, step = min_u64(range_size(range), sizeof is_resident * process.base_page);
+  for (uint64_t at = range.start; at < range.end && !machine.has_filter; at += step)
     if (!sys_call(SYS_mincore, at, step, (uintptr_t)is_resident, 0).error)
-      for (size_t i = 0; i < COUNT_OF(map->entries); i++)
+      for (size_t i = 0; i < step / process.base_page; i++)
         count += is_resident[i] & 1;
   return count * process.base_page;
+}
+
+static uint64_t shared_in_use(struct pagemap *map, struct range window) {
+  return machine.has_filter ? bytes_with(map, window, PAGEMAP_PRESENT)
+                            : resident_for_any_worker(window);
 }

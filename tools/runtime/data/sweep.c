@@ -20,6 +20,8 @@ static bool sweep_mapping(struct pagemap *map, const struct mapping *m, uint64_t
   struct range rest = {max_u64(m->range.start, sweep.address), m->range.end};
   for (struct range window; window = take_small_window(map, &rest), range_size(window);) {
     uint64_t in_use = is_heap(m) ? bytes_with(map, window, OWN_PAGE) : shared_in_use(map, window);
+    if (is_dense(in_use, window) && !is_heap(m))
+      find_front((struct range){window.start, m->range.end});
     if (is_dense(in_use, window) && !visit_record(&lazily_freed, window, 0))
       collapse(window);
     sweep.address = window.end;
@@ -66,8 +68,8 @@ static void sweep_at(uint64_t now) {
     sweep.ended = now;
   }
   uint64_t pause = (cpu_time(CLOCK_THREAD_CPUTIME_ID) - started) * CPU_TIME_DIVISOR;
-  sweep.next_step =
-      now + max_u64(process.settings.budget_ms ? pause : 0, sweep.address ? 0 : REST_AFTER_FAULTS);
+  uint64_t rest = sweep.address ? 0 : min_u64(now, REST_AFTER_FAULTS);
+  sweep.next_step = now + max_u64(process.settings.budget_ms ? pause : 0, rest);
 }
 
 static uint64_t read_clock(void) {
@@ -77,11 +79,9 @@ static uint64_t read_clock(void) {
   return now;
 }
 
-// Threads may lose each other's counts, which only delays a step.
 static void sweep_if_due(void) {
-  int64_t looks = LOAD(sweep.looks_until_clock) - 1;
-  STORE(sweep.looks_until_clock, looks);
-  if (looks > 0 || !try_lock())
+  follow_front_if_due();
+  if (!counts_down(&sweep.looks_until_clock) || !try_lock())
     return;
   bool can_sweep = machine_allows() && machine.can_collapse;
   if (can_sweep)

@@ -44,6 +44,17 @@
 // With --shared, a tmpfs serves up to this fraction of the free memory. A buffer pool is about 1/4.
 #define TMPFS_DIVISOR 2
 
+// Of a shared mapping that fills in order, one window in this many stays small, as the sample for
+// the others. That is the least credit, and a prime, which a table's stride is unlikely to meet.
+#define WINDOWS_PER_SHARED_SAMPLE (LEAST_CREDIT_WINDOWS + 1)
+
+// A window counts as entered once its use has gone past this many pages, and so past any header.
+#define PAGES_TO_ENTER 8
+
+// Asking that is a system call. Between two, we wait 1/8 as many looks as since the last entry.
+#define FRONT_CHECK_DIVISOR 8
+#define MOST_LOOKS_PER_CHECK 256
+
 // What a huge page saves for each small page: a fault in a virtual machine.
 #define SMALL_FAULT_NS 2000
 
@@ -60,7 +71,7 @@
 #define SWEEP_STEP_TIME MILLISECOND
 
 // Between sweeps, in CPU time. Without new page faults, only a child's exit can have made a window
-// dense.
+// dense. A new worker rests no longer than it has run, to find a front soon.
 #define REST_AFTER_FAULTS (1000 * MILLISECOND)
 #define REST_WITHOUT_FAULTS (16000 * MILLISECOND)
 
