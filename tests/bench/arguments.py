@@ -16,9 +16,10 @@ WORKLOADS = (
 ).split()
 HEAP_ARMS = "control heap limit glibc mimalloc jemalloc".split()
 POSTGRES_ARMS = (
-    "control file file+heap file+shared ordered ordered+shared ordered+file+shared"
+    "control file file+heap shared file+shared ordered ordered+shared ordered+file+shared"
+    " ordered+tmpfs"
 ).split()
-ARMS_ON_REQUEST = ["code+heap", "shared", "ordered+file+heap+shared"]
+ARMS_ON_REQUEST = ["code+heap", "tmpfs", "ordered+file+heap+shared"]
 ARMS = list(dict.fromkeys(HEAP_ARMS + POSTGRES_ARMS + ARMS_ON_REQUEST))
 
 

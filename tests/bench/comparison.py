@@ -54,7 +54,7 @@ class Comparison:
 
     def __init__(self, name: str, arms: list[Arm], directory: Path, growth: int) -> None:
         self.name, self.arms, self.directory, self.growth = name, arms, directory, growth
-        self.sightings = {arm.name: Sighting() for arm in arms}
+        self.sightings: dict[str, Sighting] = defaultdict(Sighting)
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.peaks: dict[str, list[int]] = defaultdict(list)
 

@@ -26,6 +26,7 @@ from workload import Bench, Command, cached, output_of, progress, scratch_direct
 
 SCALE, DATA_MIB = 10, 150
 TRANSACTIONS = 30_000
+LAUNCHED = "tmpfs"  # the yardstick for shared: hugealign-run --shared
 LONGEST_WARMING_SECONDS = 90
 LOOKS_WITHOUT_CHANGE = 6
 READ_ALL = """set enable_seqscan = off; set enable_bitmapscan = off;
@@ -64,9 +65,9 @@ def write_order(command: list[str], place: Path) -> None:
 
 
 def flags_of(arm: str, order: Path) -> Command:
-    if arm in (BASELINE, "control"):
+    words = [word for word in arm.split("+") if word not in (BASELINE, "control", LAUNCHED)]
+    if not words:
         return []
-    words = arm.split("+")
     if not set(words) <= {"ordered", "file", "heap", "shared"}:
         raise ValueError(f"this workload has no arm {arm}")
     options = ",".join(["no-file", *(word for word in words if word != "ordered")])
@@ -83,20 +84,22 @@ class Backend:
 
 
 class Instance:
-    def __init__(self, server: Postgres, number: int, cleanup: ExitStack) -> None:
+    def __init__(self, server: Postgres, number: int, arm: str, cleanup: ExitStack) -> None:
         home = server.home / str(number)
         self.bin, self.address = server.bin, ["-h", str(home), "-U", "postgres"]
         settings = "autovacuum=off", "huge_pages=off", "shared_buffers=256MB", "listen_addresses="
         command: Command = [server.bin / f"postgres-{number}", "-D", home, "-k", home, "-F"]
         command += [f"-c{setting}" for setting in (*settings, "log_min_messages=fatal")]
-        process = subprocess.Popen(command, env=server.env, user=server.user, cwd=home)
+        user = server.user
+        if LAUNCHED in arm:
+            command, user = [tool("run"), "--shared", *server.user_option, "--", *command], None
+        process = subprocess.Popen(command, env=server.env, user=user, cwd=home)
         self.process = cleanup.enter_context(process)
         cleanup.callback(process.send_signal, signal.SIGINT)
         while subprocess.run([server.bin / "pg_isready", "-q", *self.address]).returncode:
             if process.poll() is not None:
                 raise RuntimeError("postgres has ended")
             time.sleep(0.05)
-        output_of(server.bin / "psql", "-X", *self.address, "-c", READ_ALL)
 
     def load(self, length: str) -> Command:
         script = 'exec "$@" >/dev/null'  # its figures differ from run to run
@@ -108,7 +111,7 @@ class Instance:
         with suppress(FileNotFoundError, ProcessLookupError):
             for pid in family_of(self.process.pid):
                 mappings = parse_smaps(smaps_of(pid))
-                buffers = [m for m in mappings if m.path.startswith("/dev/zero")]
+                buffers = [m for m in mappings if m.access == "rw-s" and m.end - m.start > 128 * MIB]
                 code = sum(m.huge for m in mappings if "x" in m.access)
                 sizes = code, sum(m.sizes["Rss"] for m in buffers), sum(m.huge for m in buffers)
                 found.append(Backend(*(size / MIB for size in sizes)))
@@ -128,6 +131,7 @@ def warm_up(instances: dict[str, Instance]) -> dict[str, Backend]:
     with ExitStack() as cleanup:
         loads = {}
         for arm, instance in instances.items():
+            output_of(instance.bin / "psql", "-X", *instance.address, "-c", READ_ALL)
             loads[arm] = cleanup.enter_context(subprocess.Popen(instance.load("-T600")))
             cleanup.callback(loads[arm].terminate)
         while loads:
@@ -138,6 +142,43 @@ def warm_up(instances: dict[str, Instance]) -> dict[str, Backend]:
                     progress(f"{arm}: {seen[arm][-1]}")
                     loads.pop(arm).terminate()
     return {arm: looks[-1] for arm, looks in seen.items()}
+
+
+def start_servers(server: Postgres, arms: list[str], cleanup: ExitStack) -> dict[str, Instance]:
+    return {arm: Instance(server, number, arm, cleanup) for number, arm in enumerate(arms)}
+
+
+def loads_on(instances: dict[str, Instance]) -> list[Arm]:
+    return [Arm(arm, [], each.load(f"-t{TRANSACTIONS}")) for arm, each in instances.items()]
+
+
+def time_from_start(
+    server: Postgres, arms: list[str], place: Path, rounds: int, condition: Condition
+) -> list[Row]:
+    """Each round has new servers, whose buffers fill from the page cache as it runs."""
+    comparison = Comparison("postgres", [], place, 4 * MIB)
+    for done in range(rounds):
+        progress(f"from the start: round {done + 1} of {rounds}")
+        with on_one_cpu(), ExitStack() as cleanup:
+            comparison.arms = loads_on(start_servers(server, arms, cleanup))
+            comparison.add_round(condition, by_cpu_time=False)
+    return rows_of("postgres", [comparison])
+
+
+def time_when_full(
+    server: Postgres, arms: list[str], place: Path, rounds: int, condition: Condition
+) -> tuple[list[Row], dict[str, Backend]]:
+    with ExitStack() as cleanup:
+        instances = start_servers(server, arms, cleanup)
+        backends = warm_up(instances)
+        comparison = Comparison("postgres", loads_on(instances), place, 2 * MIB)
+        with on_one_cpu():
+            for instance in instances.values():
+                os.sched_setaffinity(instance.process.pid, os.sched_getaffinity(0))
+            for done in range(rounds):
+                progress(f"with full buffers: round {done + 1} of {rounds}")
+                comparison.add_round(condition, by_cpu_time=False)
+    return rows_of("postgres", [comparison]), backends
 
 
 def postgres(arguments: Namespace, condition: Condition) -> list[Row]:
@@ -152,26 +193,18 @@ def postgres(arguments: Namespace, condition: Condition) -> list[Row]:
             progress(f"linking {arm}")
             link(command, server.bin / f"postgres-{number}", *flags_of(arm, order))
         os.sync()
-        instances = {arm: Instance(server, number, cleanup) for number, arm in enumerate(arms)}
-        backends = warm_up(instances)
-        loads = [Arm(arm, [], each.load(f"-t{TRANSACTIONS}")) for arm, each in instances.items()]
-        comparison = Comparison("postgres", loads, place, 2 * MIB)
-        with on_one_cpu():
-            for instance in instances.values():
-                os.sched_setaffinity(instance.process.pid, os.sched_getaffinity(0))
-            for done in range(arguments.rounds):
-                progress(f"round {done + 1} of {arguments.rounds}")
-                comparison.add_round(condition, by_cpu_time=False)
-    rows = rows_of("postgres", [comparison])
+        new = time_from_start(server, arms, place, arguments.rounds, condition)
+        full, backends = time_when_full(server, arms, place, arguments.rounds, condition)
     lines = [
         [
-            f"`{row.arm}`",
-            speed_cell(row, rows[0]),
-            f"{backend.huge_code:.0f} MiB",
-            f"{backend.huge_buffers:.0f} of {backend.buffers:.0f} MiB",
+            f"`{arm}`",
+            speed_cell(new[number], new[0]),
+            speed_cell(full[number], full[0]),
+            f"{backends[arm].huge_code:.0f} MiB",
+            f"{backends[arm].huge_buffers:.0f} of {backends[arm].buffers:.0f} MiB",
         ]
-        for row, backend in zip(rows, (backends[arm] for arm in arms))
+        for number, arm in enumerate(arms)
     ]
-    heads = "Arm", "Speed", "Huge code", "Huge buffers"
+    heads = "Arm", "From the start", "With full buffers", "Huge code", "Huge buffers"
     print_table(f"PostgreSQL 17, pgbench -S, {arguments.rounds} rounds", heads, lines)
     return []  # the rows' memory is that of pgbench

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import postgres_build
-from support.commands import INPUTS, MIB, check, need, need_file, run
+from support.commands import INPUTS, MIB, NO_BUDGET, check, need, need_file, run
 from support.machine import need_method
 from support.postgres import Postgres
 from support.release import installed_environment
@@ -84,16 +84,36 @@ def backend_under_load(server, program, is_enough):
             return Code(smaps_of(pid), server.bin / program), share
 
 
-def test_code_and_shared_buffers_are_huge(server):
+@pytest.fixture(scope="module")
+def tables(server):
     need_method("file")
     if "[always]" in Path("/sys/kernel/mm/transparent_hugepage/shmem_enabled").read_text():
         pytest.skip("all shared memory is huge here, so the control would be too")
     with server.serving("postgres", {}):
         server.client("pgbench", "-qi", "--scale=10")
+
+
+def test_code_and_shared_buffers_are_huge(server, tables):
     code, share = backend_under_load(server, "postgres", lambda share: True)
     assert share == 0
     code, share = backend_under_load(server, "linked", lambda share: share >= 0.9)
     assert code.coverage >= 0.9 and share >= 0.9
+
+
+def page_faults_while_buffers_fill(server, program):
+    settings = "-chuge_pages=off", "-cautovacuum=off"
+    with server.serving(program, {"HUGEALIGN": NO_BUDGET}, *settings) as pid:
+        children = Path(f"/proc/{pid}/task/{pid}/children")
+        helpers = children.read_text().split()
+        server.client("pgbench", "-nS", "-Mprepared", "-t15000", "postgres")
+        while len(children.read_text().split()) > len(helpers):
+            time.sleep(0.1)
+        return int(Path(f"/proc/{pid}/stat").read_text().split()[10])  # of its ended children
+
+
+def test_buffers_fill_with_few_page_faults(server, tables):
+    small, ours = (page_faults_while_buffers_fill(server, name) for name in ("postgres", "linked"))
+    assert 0 < ours < small / 2
 
 
 def test_autoconf(tmp_path, source):
