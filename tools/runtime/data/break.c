@@ -83,7 +83,8 @@ static void slide_mmap_threshold(uint64_t size) {
 
 // Under a limit, memory that is mapped and untouched would make malloc fail sooner.
 static bool may_map_ahead(void) {
-  return !machine.accounts_strictly && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_DATA);
+  return !machine.accounts_strictly && soft_limit(RLIMIT_AS) == UINT64_MAX &&
+         soft_limit(RLIMIT_DATA) == UINT64_MAX;
 }
 
 // The next break is to lie just past the end of a window. What lies past it is faulted in small.
@@ -117,7 +118,7 @@ static void advance(struct range window, uint64_t now) {
   frontier.last_break = now;
   bool is_due = frontier.is_paid && !frontier.is_collapsed;
   if (is_due && frontier.window.end <= now) {
-    collapse_and_judge(frontier.window, cpu_time(CLOCK_THREAD_CPUTIME_ID));
+    collapse_and_judge(frontier.window, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
     frontier.is_collapsed = true;
   }
   if (is_due || has_credit(BREAK_ACCOUNT, process.window))

@@ -16,7 +16,7 @@ static struct credit {
 } credit;
 
 static bool is_paused(void) {
-  return credit.resumes_at && cpu_time(CLOCK_PROCESS_CPUTIME_ID) < credit.resumes_at;
+  return credit.resumes_at && sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) < credit.resumes_at;
 }
 
 // Collapses WINDOW. If that fails, or huge pages cost more than they save, all credit is lost.
@@ -26,7 +26,7 @@ static bool is_paused(void) {
 static void collapse_and_judge(struct range window, uint64_t started) {
   uint64_t worth = process.window / process.base_page * SMALL_FAULT_NS;
   int error = collapse(window);
-  uint64_t cost = cpu_time(CLOCK_THREAD_CPUTIME_ID) - started;
+  uint64_t cost = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - started;
   uint64_t saved = credit.saved_ns + (error ? 0 : worth);
   if (cost <= saved || !process.settings.budget_ms) {
     credit.saved_ns = min_u64(saved - min_u64(saved, cost), SAVINGS_REMEMBERED * worth);
@@ -36,8 +36,8 @@ static void collapse_and_judge(struct range window, uint64_t started) {
   // One slow page may be chance, and only a second in a row brings a pause.
   uint64_t pause = credit.has_lost ? (cost - saved) * CPU_TIME_DIVISOR : 0;
   process.has_backed_off |= credit.has_lost;
-  credit =
-      (struct credit){.has_lost = true, .resumes_at = cpu_time(CLOCK_PROCESS_CPUTIME_ID) + pause};
+  credit = (struct credit){.has_lost = true,
+                           .resumes_at = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) + pause};
 }
 
 // Not by ru_maxrss, which outlasts an exec and so can be that of a large parent.
@@ -90,7 +90,7 @@ static bool earn_credit(enum account account, struct range sample, bool had_its_
   // Advice is paid for in the program's own page faults, which we cannot time. This tells the
   // price.
   if (account == MAPPING_ACCOUNT && machine.can_collapse && found.start % process.window == 0)
-    collapse_and_judge(found, cpu_time(CLOCK_THREAD_CPUTIME_ID));
+    collapse_and_judge(found, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
   return true;
 }
 

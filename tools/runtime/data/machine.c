@@ -142,18 +142,6 @@ static struct rusage usage_so_far(void) {
   return usage;
 }
 
-static uint64_t cpu_time(int clock) {
-  uint64_t seconds_and_ns[2] = {0, 0};
-  sys_call(SYS_clock_gettime, clock, (uintptr_t)seconds_and_ns, 0, 0);
-  return seconds_and_ns[0] * 1000 * MILLISECOND + seconds_and_ns[1];
-}
-
-static bool is_unlimited(int resource) {
-  uint64_t soft_and_hard[2] = {0, 0};
-  sys_call(SYS_prlimit64, 0, resource, 0, (uintptr_t)soft_and_hard);
-  return soft_and_hard[0] == UINT64_MAX;
-}
-
 static long raw_call(long number, uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
   struct sys_result result = sys_call(number, a, b, c, d);
   return result.error ? -1 : (long)result.value;

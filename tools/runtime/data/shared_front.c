@@ -54,7 +54,7 @@ static bool has_credit_for(struct range window) {
 static void notice_entry(struct range window) {
   bool fills_in_order = eighths_resident(window.start - process.window) >= FILLED_PAGES_IN_8;
   wait_at(fills_in_order ? window.end : 0);
-  uint64_t started = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+  uint64_t started = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   bool saves_faults = eighths_resident(window.start) < 4; // unless another worker was there first
   if (fills_in_order && saves_faults && !is_paused() && has_credit_for(window))
     collapse_and_judge(window, started);

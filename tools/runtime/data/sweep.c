@@ -25,7 +25,7 @@ static bool sweep_mapping(struct pagemap *map, const struct mapping *m, uint64_t
     if (is_dense(in_use, window) && !visit_record(&lazily_freed, window, 0))
       collapse(window);
     sweep.address = window.end;
-    if (cpu_time(CLOCK_THREAD_CPUTIME_ID) >= deadline)
+    if (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) >= deadline)
       return false;
   }
   return true;
@@ -61,19 +61,19 @@ static void sweep_at(uint64_t now) {
   bool with_heap = process.has_heap && now >= CPU_TIME_BEFORE_SWEEP && !LOAD(process.frees_lazily);
   if (now < sweep.next_step || !(with_heap || process.has_shared))
     return;
-  uint64_t started = cpu_time(CLOCK_THREAD_CPUTIME_ID);
+  uint64_t started = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   bool rests = !sweep.address && !begins_sweep(now);
   if (!rests && take_step(with_heap, started + SWEEP_STEP_TIME)) {
     sweep.address = 0;
     sweep.ended = now;
   }
-  uint64_t pause = (cpu_time(CLOCK_THREAD_CPUTIME_ID) - started) * CPU_TIME_DIVISOR;
+  uint64_t pause = (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - started) * CPU_TIME_DIVISOR;
   uint64_t rest = sweep.address ? 0 : min_u64(now, REST_AFTER_FAULTS);
   sweep.next_step = now + max_u64(process.settings.budget_ms ? pause : 0, rest);
 }
 
 static uint64_t read_clock(void) {
-  uint64_t now = cpu_time(CLOCK_PROCESS_CPUTIME_ID), looks = sweep.looks_per_reading;
+  uint64_t now = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID), looks = sweep.looks_per_reading;
   sweep.looks_per_reading = now - sweep.clock_read < CLOCK_INTERVAL ? 2 * looks + 1 : looks / 2;
   sweep.clock_read = now;
   return now;

@@ -7,8 +7,7 @@
 
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
-#define MICROSECOND UINT64_C(1000)
-#define MILLISECOND (1000 * MICROSECOND)
+#define MILLISECOND UINT64_C(1000000)
 
 // A build starts thousands of processes that are too small to gain. They get no system call of ours
 // until the brk heap, or the sum of the mappings, has this many windows.

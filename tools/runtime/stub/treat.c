@@ -17,19 +17,11 @@ struct turn {
   uint64_t started_ns; // of the first turn
 };
 
-OUT_OF_LINE static uint64_t now_ns(void) {
-  struct {
-    uint64_t seconds, nanoseconds;
-  } time = {0, 0};
-  sys_call(SYS_clock_gettime, CLOCK_MONOTONIC, (uintptr_t)&time, 0, 0);
-  return time.seconds * 1000000000 + time.nanoseconds;
-}
-
 static bool is_over_budget(const struct options *options, const struct turn *turn) {
   bool starts_a_later_run =
       turn->windows_seen % RUN_LENGTH == 0 && (turn->windows_seen || !turn->is_first);
   return starts_a_later_run && options->budget_ms && !options->require &&
-         (now_ns() - turn->started_ns) / 1000000 >= options->budget_ms;
+         (sys_clock_ns(CLOCK_MONOTONIC) - turn->started_ns) / 1000000 >= options->budget_ms;
 }
 
 // Each method puts the current window on a huge page, or leaves it as it was.
@@ -106,7 +98,7 @@ static void close_lazy_file(const struct lazy_file *file) {
 OWN_FRAME static void treat(struct object *object, struct process_facts *process) {
   if (object->options.off)
     return;
-  uint64_t started_ns = now_ns();
+  uint64_t started_ns = sys_clock_ns(CLOCK_MONOTONIC);
   struct treatment t = {.object = object, .process = process, .image = object->image};
   bridge_gap_before_code(&t);
   for (unsigned i = 0; i < object->options.method_count && !object->complete; i++) {
@@ -120,5 +112,5 @@ OWN_FRAME static void treat(struct object *object, struct process_facts *process
   close_lazy_file(&t.pagemap);
   close_lazy_file(&t.source_file);
   close_lazy_file(&t.memfd);
-  object->elapsed_ns = now_ns() - started_ns;
+  object->elapsed_ns = sys_clock_ns(CLOCK_MONOTONIC) - started_ns;
 }

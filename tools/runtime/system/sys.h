@@ -91,13 +91,21 @@ INTERNAL bool is_readable(uint64_t address) {
   return error == EAGAIN || error == ETIMEDOUT;
 }
 
+OUT_OF_LINE INTERNAL uint64_t sys_clock_ns(int clock) {
+  uint64_t seconds_and_ns[2] = {0, 0};
+  sys_call(SYS_clock_gettime, clock, (uintptr_t)seconds_and_ns, 0, 0);
+  return seconds_and_ns[0] * 1000000000 + seconds_and_ns[1];
+}
+
+INTERNAL uint64_t soft_limit(int resource) {
+  uint64_t soft_and_hard[2] = {0, 0};
+  sys_call(SYS_prlimit64, 0, resource, 0, (uintptr_t)soft_and_hard);
+  return soft_and_hard[0];
+}
+
 // Growing a file past RLIMIT_FSIZE raises SIGXFSZ, which would kill the program.
 INTERNAL bool may_grow_a_file_to(uint64_t size) {
-  struct {
-    uint64_t soft, hard;
-  } limit = {0, 0};
-  sys_call(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, (uintptr_t)&limit);
-  return size <= limit.soft;
+  return size <= soft_limit(RLIMIT_FSIZE);
 }
 
 #endif
