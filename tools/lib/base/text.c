@@ -31,6 +31,10 @@ const char *joined(const char *first, const char *separator, const char *second)
   return format("%s%s%s", first, *first && *second ? separator : "", second);
 }
 
+int by_first_string(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 const char *replaced(const char *text, const char *old, const char *value) {
   const char *done = "";
   for (const char *place; (place = strstr(text, old)); text = place + strlen(old))

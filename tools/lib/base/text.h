@@ -13,6 +13,9 @@ char *copy_text(const char *text);
 // FIRST and SECOND, with SEPARATOR between them unless one is empty.
 const char *joined(const char *first, const char *separator, const char *second);
 
+// For qsort and bsearch: compares strings, or structures whose first member is one.
+int by_first_string(const void *a, const void *b);
+
 // TEXT with VALUE in the place of each OLD.
 const char *replaced(const char *text, const char *old, const char *value);
 

@@ -38,10 +38,10 @@ struct functions read_functions(const struct elf_file *file) {
       if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size || !name ||
           symbol.st_size > MAX_CODE_BYTES || !is_in_code(file, symbol.st_value))
         continue;
-      functions.list = with_one_more(functions.list, functions.count, sizeof *functions.list);
-      functions.list[functions.count++] = (struct function){
-          range_at(symbol.st_value, symbol.st_size), name, is_ours(&symbol, name, source_file),
-          GELF_ST_BIND(symbol.st_info) == STB_LOCAL};
+      APPEND(functions.list, functions.count,
+             (struct function){range_at(symbol.st_value, symbol.st_size), name,
+                               is_ours(&symbol, name, source_file),
+                               GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
     }
   }
   if (functions.list)

@@ -43,15 +43,13 @@ void free_draft(struct draft *draft) {
 }
 
 void add_piece(struct draft *draft, uint64_t to, uint64_t from, uint64_t size, const void *bytes) {
-  draft->pieces = with_one_more(draft->pieces, draft->piece_count, sizeof *draft->pieces);
-  draft->pieces[draft->piece_count++] =
-      (struct piece){to, from, size, bytes ? scoped(duplicate(bytes, size, 0)) : NULL};
+  APPEND(draft->pieces, draft->piece_count,
+         (struct piece){to, from, size, bytes ? scoped(duplicate(bytes, size, 0)) : NULL});
 }
 
 void add_edit(struct draft *draft, uint64_t from, const void *bytes, uint64_t size) {
-  draft->edits = with_one_more(draft->edits, draft->edit_count, sizeof *draft->edits);
-  draft->edits[draft->edit_count++] =
-      (struct piece){0, from, size, scoped(duplicate(bytes, size, 0))};
+  APPEND(draft->edits, draft->edit_count,
+         (struct piece){0, from, size, scoped(duplicate(bytes, size, 0))});
 }
 
 void add_number_edit(struct draft *draft, uint64_t from, uint64_t value) {

@@ -40,9 +40,8 @@ bool has_file(const struct file_list *list, const char *resolved) {
 }
 
 static void add_once(struct file_list *list, const char *path) {
-  if (has_file(list, path))
-    return;
-  APPEND(list->paths, list->count, copy_text(path));
+  if (!has_file(list, path))
+    APPEND(list->paths, list->count, copy_text(path));
 }
 
 bool add_file(struct file_list *list, const char *path) {

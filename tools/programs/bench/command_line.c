@@ -14,8 +14,7 @@ struct words {
 };
 
 static void add_word(struct words *words, const char *word) {
-  words->list = with_one_more(words->list, words->count, sizeof *words->list);
-  words->list[words->count++] = word;
+  APPEND(words->list, words->count, word);
 }
 
 static void add_pair(struct words *words, const char *first, const char *second) {

@@ -92,8 +92,7 @@ static void ignore_rules(char *list) {
 static void add_exclude(char *pattern) {
   for (size_t length = strlen(pattern); length > 1 && pattern[length - 1] == '/';)
     pattern[--length] = '\0';
-  scan.excludes = with_one_more(scan.excludes, scan.exclude_count, sizeof *scan.excludes);
-  scan.excludes[scan.exclude_count++] = strncmp(pattern, "./", 2) == 0 ? pattern + 2 : pattern;
+  APPEND(scan.excludes, scan.exclude_count, strncmp(pattern, "./", 2) == 0 ? pattern + 2 : pattern);
 }
 
 static const struct reporter *reporter_named(const char *name) {

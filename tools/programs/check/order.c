@@ -103,12 +103,8 @@ static void add_to(struct tally *tally, const struct order_entry *entry) {
   tally->share += entry->share;
 }
 
-static int by_text(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void count_fates(struct search *search, size_t function_count, struct order_facts *facts) {
-  qsort(search->stable_names, function_count, sizeof *search->stable_names, by_text);
+  qsort(search->stable_names, function_count, sizeof *search->stable_names, by_first_string);
   for (size_t i = 0; i < search->entries->count; i++) {
     const struct order_entry *entry = &search->entries->list[i];
     add_to(&facts->listed, entry);
@@ -118,8 +114,9 @@ static void count_fates(struct search *search, size_t function_count, struct ord
       continue;
     add_to(&facts->gone, entry);
     const char *name = stable_name_of(entry->name).text;
-    facts->renamed_by_compiler += entry->is_bare && bsearch(&name, search->stable_names,
-                                                            function_count, sizeof name, by_text);
+    facts->renamed_by_compiler +=
+        entry->is_bare &&
+        bsearch(&name, search->stable_names, function_count, sizeof name, by_first_string);
   }
 }
 

@@ -29,8 +29,8 @@ static void add(struct verdict *v, enum rule rule, const char *message) {
       (v->scope == ANY_SIZE && traits[rule].scope != ANY_SIZE))
     return;
   enum severity severity = v->policy->fatal_warnings ? ERROR : traits[rule].severity;
-  v->findings = with_one_more(v->findings, v->finding_count, sizeof *v->findings);
-  v->findings[v->finding_count++] = (struct finding){rule, severity, message, fix_for(v, rule)};
+  APPEND(v->findings, v->finding_count,
+         (struct finding){rule, severity, message, fix_for(v, rule)});
   v->ok &= severity != ERROR;
 }
 

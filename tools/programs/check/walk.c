@@ -206,13 +206,9 @@ static bool is_excluded(const struct scan *scan, const char *path) {
 }
 
 struct child {
-  const char *name;
+  const char *name; // first, for by_first_string()
   int type;
 };
-
-static int by_bytes(const void *a, const void *b) {
-  return strcmp(((const struct child *)a)->name, ((const struct child *)b)->name);
-}
 
 // Sorted. The caller frees them. Sets errno to 0, or to why some are missing.
 static struct child *read_entries(DIR *directory, size_t *count) {
@@ -220,12 +216,11 @@ static struct child *read_entries(DIR *directory, size_t *count) {
   for (const struct dirent *found; errno = 0, (found = readdir(directory));) {
     if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
       continue;
-    entries = with_one_more(entries, *count, sizeof *entries);
-    entries[(*count)++] = (struct child){copy_text(found->d_name), found->d_type};
+    APPEND(entries, *count, (struct child){copy_text(found->d_name), found->d_type});
   }
   int error = errno;
   if (entries)
-    qsort(entries, *count, sizeof *entries, by_bytes);
+    qsort(entries, *count, sizeof *entries, by_first_string);
   errno = error;
   return entries;
 }

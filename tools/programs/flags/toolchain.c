@@ -31,16 +31,12 @@ static int unwanted_arguments(char *const *command) {
 static const char **question_arguments(char *const *command, const char *const *extra) {
   const char **arguments = NULL;
   size_t count = 0;
-  for (int unwanted; *command; command += unwanted ? unwanted : 1) {
-    if (!(unwanted = unwanted_arguments(command))) {
-      arguments = with_one_more(arguments, count, sizeof *arguments);
-      arguments[count++] = *command;
-    }
-  }
-  do {
-    arguments = with_one_more(arguments, count, sizeof *arguments);
-    arguments[count++] = *extra;
-  } while (*extra++);
+  for (int unwanted; *command; command += unwanted ? unwanted : 1)
+    if (!(unwanted = unwanted_arguments(command)))
+      APPEND(arguments, count, *command);
+  do
+    APPEND(arguments, count, *extra);
+  while (*extra++);
   return scoped(arguments);
 }
 

@@ -23,7 +23,7 @@
 
 // All the functions that have one stable name.
 struct line {
-  const char *name;
+  const char *name; // first, for by_first_string()
   uint64_t samples; // of a function with several names, only under the first
   uint64_t share, place;
   enum suffix suffix;
@@ -37,13 +37,9 @@ struct lines {
   bool is_thin_lto;
 };
 
-static int by_name(const void *a, const void *b) {
-  return strcmp(((const struct line *)a)->name, ((const struct line *)b)->name);
-}
-
 static int by_place(const void *first, const void *second) {
   const struct line *a = first, *b = second;
-  return a->place != b->place ? (a->place < b->place ? -1 : 1) : by_name(a, b);
+  return a->place != b->place ? (a->place < b->place ? -1 : 1) : by_first_string(a, b);
 }
 
 // A function gets all of its names, since its section may have any one of them.
@@ -79,10 +75,10 @@ static void merge_into(struct line *kept, const struct line *other) {
 }
 
 static void merge_equal_names(struct lines *lines) {
-  qsort(lines->list, lines->count, sizeof *lines->list, by_name);
+  qsort(lines->list, lines->count, sizeof *lines->list, by_first_string);
   struct line *kept = lines->list;
   for (const struct line *line = kept + 1; line < lines->list + lines->count; line++) {
-    if (by_name(kept, line) == 0)
+    if (by_first_string(kept, line) == 0)
       merge_into(kept, line);
     else
       *++kept = *line;
@@ -93,8 +89,9 @@ static void merge_equal_names(struct lines *lines) {
 // LINES are sorted by name.
 static void mark_split_functions(struct lines *lines) {
   for (struct line *line = lines->list; line < lines->list + lines->count; line++)
-    line->is_split = line->is_hot && bsearch(&(struct line){.name = format("%s.cold", line->name)},
-                                             lines->list, lines->count, sizeof *line, by_name);
+    line->is_split =
+        line->is_hot && bsearch(&(struct line){.name = format("%s.cold", line->name)}, lines->list,
+                                lines->count, sizeof *line, by_first_string);
 }
 
 static void keep_hot_lines(struct lines *lines) {

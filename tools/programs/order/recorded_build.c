@@ -32,13 +32,11 @@ static void take_build_id(void *context, char *line) {
     return;
   bool has_our_name = strcmp(basename(path), basename(build->profile->path)) == 0;
   bool has_our_id = is_our_id(build->profile, line);
-  if (has_our_id || (has_our_name && *line == ' ')) {
-    build->files = with_one_more(build->files, build->count, sizeof *build->files);
-    build->files[build->count++] =
-        (struct recorded_file){copy_text(path), has_our_id && build->data.has_build_ids};
-  } else if (has_our_name) {
+  if (has_our_id || (has_our_name && *line == ' '))
+    APPEND(build->files, build->count,
+           (struct recorded_file){copy_text(path), has_our_id && build->data.has_build_ids});
+  else if (has_our_name)
     build->other_build = copy_text(line);
-  }
 }
 
 struct recorded_build find_recorded_build(const struct profile *profile, const char *recording) {

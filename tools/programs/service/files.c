@@ -114,17 +114,13 @@ static void keep_files_that_gain(struct enabled *enabled, const struct file_list
   free_plan(&plan);
 }
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void choose_files(const struct service *service, const struct file_list *with,
                   struct enabled *enabled) {
   struct file_list files = find_files(service, with);
   enabled->files = scoped(calloc(files.count + 1, sizeof *enabled->files));
   // In an order that does not depend on addresses, so that the same service gives the same text.
   if (files.count)
-    qsort(files.paths, files.count, sizeof *files.paths, compare_paths);
+    qsort(files.paths, files.count, sizeof *files.paths, by_first_string);
   for (size_t i = 0; i < files.count; i++)
     if (may_be_used(files.paths[i], has_file(with, files.paths[i])))
       enabled->files[enabled->file_count++] = files.paths[i];
