@@ -111,7 +111,8 @@ class Instance:
         with suppress(FileNotFoundError, ProcessLookupError):
             for pid in family_of(self.process.pid):
                 mappings = parse_smaps(smaps_of(pid))
-                buffers = [m for m in mappings if m.access == "rw-s" and m.end - m.start > 128 * MIB]
+                shared = [m for m in mappings if m.access == "rw-s"]
+                buffers = [m for m in shared if m.end - m.start > DATA_MIB * MIB]
                 code = sum(m.huge for m in mappings if "x" in m.access)
                 sizes = code, sum(m.sizes["Rss"] for m in buffers), sum(m.huge for m in buffers)
                 found.append(Backend(*(size / MIB for size in sizes)))

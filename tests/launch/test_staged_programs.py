@@ -10,27 +10,11 @@ import pytest
 from support.commands import check, need, run, tool
 from support.compilers import SOURCE
 from support.machine import need_staging
+from support.perf import profiled_functions, record_profile
 from support.witness import Code, smaps_of
 
 pytestmark = pytest.mark.large
 STAGED = [str(tool("run")), "--tmpfs", "--options=require"]
-
-
-def functions_seen_by_perf(pid, directory, while_running):
-    options = {"cwd": directory, "env": {"HOME": directory}}
-    run(
-        "perf",
-        "record",
-        "-operf.data",
-        "-e",
-        "cpu-clock:u",
-        "-p",
-        pid,
-        "--",
-        *while_running,
-        **options,
-    )
-    return run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
 
 
 def test_postgresql_serves_pgbench(postgres, tmp_path):
@@ -39,16 +23,9 @@ def test_postgresql_serves_pgbench(postgres, tmp_path):
     program = postgres.bin / "postgres"
     with postgres.serving("postgres", {}, launcher=[*STAGED, *postgres.user_option]) as pid:
         postgres.client("pgbench", "--initialize")
-        load = (
-            postgres.bin / "pgbench",
-            "-h",
-            postgres.home,
-            "-Upostgres",
-            "-S",
-            "-t20000",
-            "postgres",
-        )
-        seen = functions_seen_by_perf(pid, tmp_path, load)
+        load = postgres.bin / "pgbench", "-h", postgres.home, "-Upostgres", "-St20000", "postgres"
+        record_profile(tmp_path, pid, *load)
+        seen = profiled_functions(tmp_path)
         code = Code(smaps_of(pid), program)
     predicted = check(program, "--min-coverage=0")["aligned_coverage"]
     assert code.coverage == pytest.approx(predicted, abs=0.002) and predicted > 0.3
@@ -77,13 +54,4 @@ def test_make_builds_with_a_staged_compiler(tmp_path):
         perf.wait()
     assert make.returncode == 0
     assert (tmp_path / "a.o").read_bytes() == (tmp_path / "expected").read_bytes()
-    seen = run(
-        "perf",
-        "report",
-        "-iperf.data",
-        "--stdio",
-        "--sort=sym",
-        cwd=tmp_path,
-        env={"HOME": tmp_path},
-    )
-    assert re.search(r"ggc_internal_alloc|bitmap_set_bit", seen.stdout)
+    assert re.search(r"ggc_internal_alloc|bitmap_set_bit", profiled_functions(tmp_path))

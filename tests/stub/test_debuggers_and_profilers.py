@@ -15,6 +15,7 @@ from support.commands import FIXTURES, INPUTS, environment, need, need_file, run
 from support.machine import need_method, need_staging
 from support.manual import table_in
 from support.needrestart import flagged_by_needrestart, watched_directory
+from support.perf import profiled_functions, record_profile
 from support.programs import CACHE, compiled, copy_on_small_pages, helper, link
 from support.runtimes import need_huge_heap
 from support.witness import parse_smaps, smaps_of
@@ -102,24 +103,9 @@ def attached(*command):
 
 def perf(way, directory):
     need("perf")
-    options = {"cwd": directory, "env": {"HOME": directory}}
     with victim(way, directory, "spin") as process:
-        run(
-            "perf",
-            "record",
-            "-operf.data",
-            "-e",
-            "cpu-clock:u",
-            "-p",
-            process.pid,
-            "--",
-            "sleep",
-            "0.3",
-            **options,
-        )
-    return (
-        "inner" in run("perf", "report", "-iperf.data", "--stdio", "--sort=sym", **options).stdout
-    )
+        record_profile(directory, process.pid, "sleep", "0.3")
+    return "inner" in profiled_functions(directory)
 
 
 def dump_core(way, directory, **options):
