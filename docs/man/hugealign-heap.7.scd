@@ -122,14 +122,23 @@ memory gets an aligned address, and the slow collapse makes each window huge onc
 97% of it is in use. One worker does that for all, and need not wait for its first
 second.
 
-A buffer pool fills in order, so the library also watches the end of the used
-part. Once the program is 8 pages into the next window, and has written 7/8 of the
-one before, the new window is collapsed at once. That saves its other page faults.
-Every fifth window is left to fill on small pages, as a sample. So if a sparse
-part follows a full one, at most 8 MiB of it is committed in vain. The bound on
-credit by free memory applies, and so does the pause after slow huge pages. The
-library looks only when the program calls malloc or mmap, and not under a seccomp
-filter, which may forbid *mincore*(2).
+A buffer pool fills in order. So once the slow collapse has met a dense window, the
+library watches the end of the used part behind it. When the program touches the
+ninth page of the next window, that window is collapsed at once, which saves its
+other page faults. These rules apply:
+
+- Every fourth or fifth window is left to fill on small pages, as a sample. All
+  windows back to the second-last sample must be 7/8 resident. So where a sparse
+  part follows a full one of 10 MiB or more, up to 8 MiB can be committed in vain.
+  That can recur in a row of such slabs. A process gives up for good once it sees a
+  window entered behind one that is not filled.
+- There must be free memory for 8 MiB of credit, and slow huge pages bring the same
+  pause as for the heap.
+- A process watches one mapping, and only within its calls of malloc and mmap. It
+  may take a second of CPU time to notice that a pool has begun to fill. The kernel
+  refuses a window while others fault in it, so a pool that several threads fill
+  quickly is left to the slow collapse.
+- Under a seccomp filter, which may forbid *mincore*(2), only the slow collapse runs.
 
 The launcher and *hugealign-service*(1) also provide a private tmpfs with
 huge=always, where they may mount one. An anonymous mapping is then made of a

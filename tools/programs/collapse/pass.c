@@ -15,7 +15,6 @@
 #define PROCESS_MADVISE 440 // on every architecture
 
 #define MOST_GROWTH_PERCENT 3
-#define TRIES 3 // EAGAIN means that a page was locked or pinned at that moment
 #define WINDOWS_PER_LIMIT_CHECK 32
 #define PROGRESS_DELAY (500 * MILLISECOND)
 
@@ -47,7 +46,7 @@ static enum cause_kind stop_for(int error) {
 static int collapse_and_rest(struct work *work, struct range range) {
   uint64_t cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID), start = monotonic_ns();
   int error = EAGAIN;
-  for (int try = 0; error == EAGAIN && try < TRIES; try++)
+  for (int try = 0; error == EAGAIN && try < COLLAPSE_TRIES; try++)
     error = collapse(work->pass->pidfd, range);
   cpu_time = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
   work->pass->collapse_cpu_time += cpu_time;

@@ -118,7 +118,7 @@ static void advance(struct range window, uint64_t now) {
   frontier.last_break = now;
   bool is_due = frontier.is_paid && !frontier.is_collapsed;
   if (is_due && frontier.window.end <= now) {
-    collapse_and_judge(frontier.window, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    collapse_and_judge(frontier.window);
     frontier.is_collapsed = true;
   }
   if (is_due || has_credit(BREAK_ACCOUNT, process.window))

@@ -19,13 +19,11 @@ static bool is_paused(void) {
   return credit.resumes_at && sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) < credit.resumes_at;
 }
 
-// Collapses WINDOW. If that fails, or huge pages cost more than they save, all credit is lost.
+// After a collapse. If that has failed, or huge pages cost more than they save, all credit is lost.
 // A huge page takes 0.1 ms when one is free. It takes 3 to 20 ms when the kernel must compact
 // memory, or a virtual machine's host must supply it.
-// The cost counts from STARTED, in the thread's CPU time.
-static void collapse_and_judge(struct range window, uint64_t started) {
+static void judge_collapse(int error, uint64_t started) {
   uint64_t worth = process.window / process.base_page * SMALL_FAULT_NS;
-  int error = collapse(window);
   uint64_t cost = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - started;
   uint64_t saved = credit.saved_ns + (error ? 0 : worth);
   if (cost <= saved || !process.settings.budget_ms) {
@@ -38,6 +36,11 @@ static void collapse_and_judge(struct range window, uint64_t started) {
   process.has_backed_off |= credit.has_lost;
   credit = (struct credit){.has_lost = true,
                            .resumes_at = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) + pause};
+}
+
+static void collapse_and_judge(struct range window) {
+  uint64_t started = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  judge_collapse(collapse(window), started);
 }
 
 // Not by ru_maxrss, which outlasts an exec and so can be that of a large parent.
@@ -90,7 +93,7 @@ static bool earn_credit(enum account account, struct range sample, bool had_its_
   // Advice is paid for in the program's own page faults, which we cannot time. This tells the
   // price.
   if (account == MAPPING_ACCOUNT && machine.can_collapse && found.start % process.window == 0)
-    collapse_and_judge(found, sys_clock_ns(CLOCK_THREAD_CPUTIME_ID));
+    collapse_and_judge(found);
   return true;
 }
 

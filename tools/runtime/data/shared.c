@@ -134,9 +134,9 @@ static bool can_be_huge_shared(const struct mapping *m) {
           after_prefix(m->path, "[anon_shmem:"));
 }
 
-// This also counts the pages that only other workers have touched. But systemd's usual seccomp
+// The resident ones, also those that only other workers have touched. But systemd's usual seccomp
 // filter kills for mincore, so under any filter it finds nothing.
-static uint64_t resident_for_any_worker(struct range range) {
+static uint64_t shared_bytes_in(struct range range) {
   static unsigned char is_resident[512];
   uint64_t count = 0, step = min_u64(range_size(range), sizeof is_resident * process.base_page);
   for (uint64_t at = range.start; at < range.end && !machine.has_filter; at += step)
@@ -147,6 +147,5 @@ static uint64_t resident_for_any_worker(struct range range) {
 }
 
 static uint64_t shared_in_use(struct pagemap *map, struct range window) {
-  return machine.has_filter ? bytes_with(map, window, PAGEMAP_PRESENT)
-                            : resident_for_any_worker(window);
+  return machine.has_filter ? bytes_with(map, window, PAGEMAP_PRESENT) : shared_bytes_in(window);
 }

@@ -44,6 +44,7 @@ static void start_wrappers(const struct link_map *behind) {
 static void start_forked_child(void) {
   withdraw_advice(ANYWHERE);
   credit = (struct credit){0};
+  front = (struct front){0};
   sweep = (struct sweep){.looks_until_clock = FIRST_LOOKS_BEFORE_CLOCK}; // its CPU time starts at 0
   unlock();
 }

@@ -21,7 +21,7 @@ static bool sweep_mapping(struct pagemap *map, const struct mapping *m, uint64_t
   for (struct range window; window = take_small_window(map, &rest), range_size(window);) {
     uint64_t in_use = is_heap(m) ? bytes_with(map, window, OWN_PAGE) : shared_in_use(map, window);
     if (is_dense(in_use, window) && !is_heap(m))
-      find_front((struct range){window.start, m->range.end});
+      find_front(m, window);
     if (is_dense(in_use, window) && !visit_record(&lazily_freed, window, 0))
       collapse(window);
     sweep.address = window.end;

@@ -43,12 +43,13 @@
 // With --shared, a tmpfs serves up to this fraction of the free memory. A buffer pool is about 1/4.
 #define TMPFS_DIVISOR 2
 
-// Of a shared mapping that fills in order, one window in this many stays small, as the sample for
-// the others. That is the least credit, and a prime, which a table's stride is unlikely to meet.
-#define WINDOWS_PER_SHARED_SAMPLE (LEAST_CREDIT_WINDOWS + 1)
+// The share of a shared mapping's windows that are samples, in 2^32. It is sqrt(5) - 2, so they lie
+// 4 or 5 apart and drift through any layout of equal slabs. All must be filled back to the second.
+#define SAMPLE_RATE UINT32_C(1013904242)
+#define FILLED_SAMPLES_NEEDED 2
 
-// A window counts as entered once its use has gone past this many pages, and so past any header.
-#define PAGES_TO_ENTER 8
+// A window counts as entered once this page of it is resident, so a small header does not count.
+#define ENTRY_PAGE 8
 
 // Asking that is a system call. Between two, we wait 1/8 as many looks as since the last entry.
 #define FRONT_CHECK_DIVISOR 8

@@ -12,6 +12,8 @@
 // A collapse fills in the pages that are missing. This many in 512 keeps the growth under 3%.
 #define MOST_MISSING_IN_512 14
 
+#define COLLAPSE_TRIES 3 // EAGAIN means that a page was locked or pinned at that moment
+
 // A page that was only read is the zero page, and one that a fork shares would be copied. Neither
 // is exclusive.
 #define OWN_PAGE (PAGEMAP_PRESENT | PAGEMAP_EXCLUSIVE)
