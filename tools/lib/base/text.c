@@ -2,13 +2,12 @@
 
 #include "text.h"
 
-#include "scope.h"
+#include "memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -25,6 +24,17 @@ const char *format(const char *pattern, ...) {
 
 char *copy_text(const char *text) {
   return scoped(strdup(text));
+}
+
+FILE *stream_of(struct buffer *buffer) {
+  if (!buffer->stream)
+    buffer->stream = allocated(open_memstream(&buffer->text, &buffer->size));
+  return buffer->stream;
+}
+
+const char *contents_of(struct buffer *buffer) {
+  fclose(stream_of(buffer));
+  return scoped(buffer->text);
 }
 
 const char *joined(const char *first, const char *separator, const char *second) {

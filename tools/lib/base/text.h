@@ -6,9 +6,19 @@
 
 #include "runtime/plan/basics.h"
 #include "scope.h"
+#include <stdio.h>
 
 __attribute__((format(printf, 1, 2))) const char *format(const char *pattern, ...);
 char *copy_text(const char *text);
+
+// Text that is written through a stream. It starts out zeroed, and contents_of() closes it.
+struct buffer {
+  FILE *stream;
+  char *text;
+  size_t size;
+};
+FILE *stream_of(struct buffer *buffer);
+const char *contents_of(struct buffer *buffer);
 
 // FIRST and SECOND, with SEPARATOR between them unless one is empty.
 const char *joined(const char *first, const char *separator, const char *second);

@@ -4,11 +4,6 @@
 #include "lib/base/memory.h"
 #include <stdlib.h>
 
-const char *part_name(enum part_kind kind) {
-  static const char *const names[] = {"code", "heap", "shared"};
-  return names[kind];
-}
-
 void add_remark(struct plan *plan, const char *remark) {
   APPEND(plan->remarks, plan->remark_count, remark);
 }
@@ -19,7 +14,7 @@ void free_plan(struct plan *plan) {
 }
 
 struct cause cause_against_all_code(const struct plan *plan) {
-  const struct part *code = &plan->parts[CODE_PART];
+  const struct part *code = &plan->parts[MEMORY_CODE];
   return code->file || code->cause.kind == CAUSE_NO_LARGE_FILE ? NO_CAUSE : code->cause;
 }
 
@@ -30,7 +25,7 @@ bool is_to_mount(const struct plan *plan) {
 }
 
 void blame_first_file(struct plan *plan) {
-  struct part *code = &plan->parts[CODE_PART];
+  struct part *code = &plan->parts[MEMORY_CODE];
   for (size_t i = 0; i < plan->files.count && !code->cause.kind; i++) {
     const struct candidate *c = &plan->files.candidates[i];
     if (c->fate == FATE_LEFT_ALONE)
@@ -43,7 +38,7 @@ void blame_first_file(struct plan *plan) {
 // What keeps all files from being staged outweighs what keeps one.
 static void fail_staging(struct plan *plan, struct cause cause) {
   if (cause.kind)
-    plan->parts[CODE_PART] = (struct part){.is_asked = true, .cause = cause};
+    plan->parts[MEMORY_CODE] = (struct part){.is_asked = true, .cause = cause};
 }
 
 void rehearse_plan(struct plan *plan) {
@@ -60,7 +55,7 @@ void stage_by_plan(struct plan *plan) {
 }
 
 bool is_plan_met(const struct plan *plan) {
-  for (int kind = 0; kind < PART_KINDS; kind++)
+  for (int kind = 0; kind < MEMORY_COUNT; kind++)
     if (plan->parts[kind].cause.kind)
       return false;
   return true;

@@ -9,6 +9,7 @@
 //   request -> make_plan -> rehearse_plan -> apply -> drop -> exec
 //              as the user  with the right to mount
 
+#include "lib/proc/collapsible.h"
 #include "lib/stage/rehearsal.h"
 #include "lib/stage/stage.h"
 #include "libraries.h"
@@ -39,8 +40,6 @@ const char *code_way_name(enum code_way way);
 // no part is named, that is the heap.
 struct launch_request with_parts_decided(struct launch_request request);
 
-enum part_kind { CODE_PART, HEAP_PART, SHARED_PART, PART_KINDS };
-
 struct part {
   bool is_asked;
   struct cause cause;           // none if the part is delivered
@@ -61,7 +60,7 @@ struct plan {
   const char *program; // the ELF file behind it, resolved; null if PATH is
   struct program_facts facts;
 
-  struct part parts[PART_KINDS];
+  struct part parts[MEMORY_COUNT];
   struct staging files; // those that the user named come first
   size_t named_count;
   bool enters_user_namespace;
@@ -101,9 +100,6 @@ void blame_first_file(struct plan *plan);
 
 // Whether every part that was asked for is delivered, which is what "require" means.
 bool is_plan_met(const struct plan *plan);
-
-// "code", "heap" or "shared".
-const char *part_name(enum part_kind kind);
 
 void add_remark(struct plan *plan, const char *remark);
 

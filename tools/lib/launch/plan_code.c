@@ -10,11 +10,11 @@
 
 // The first cause is the one that is reported.
 static void blame_code(struct plan *plan, struct cause cause) {
-  plan->parts[CODE_PART].cause = first_cause(plan->parts[CODE_PART].cause, cause);
+  plan->parts[MEMORY_CODE].cause = first_cause(plan->parts[MEMORY_CODE].cause, cause);
 }
 
 static void blame_lack_of_code(struct plan *plan, const char *advice) {
-  struct part *code = &plan->parts[CODE_PART];
+  struct part *code = &plan->parts[MEMORY_CODE];
   if (!plan->files.count || count_with_fate(&plan->files, FATE_TOO_SMALL) < plan->files.count)
     return;
   for (size_t i = 0; i < plan->files.count && !code->cause.kind; i++) {
@@ -108,7 +108,7 @@ static void plan_preloading(struct plan *plan) {
 }
 
 void plan_code(struct plan *plan) {
-  plan->parts[CODE_PART].is_asked = plan->request.code != CODE_NONE;
+  plan->parts[MEMORY_CODE].is_asked = plan->request.code != CODE_NONE;
   if (plan->request.code == CODE_TMPFS)
     plan_staging(plan);
   else if (plan->request.code == CODE_PRELOAD)

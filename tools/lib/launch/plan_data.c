@@ -42,7 +42,7 @@ static const char *words_for_library(const struct options *options, bool heap, b
 }
 
 void plan_data(struct plan *plan) {
-  struct part *heap = &plan->parts[HEAP_PART], *shared = &plan->parts[SHARED_PART];
+  struct part *heap = &plan->parts[MEMORY_HEAP], *shared = &plan->parts[MEMORY_SHARED];
   if ((heap->is_asked = plan->request.heap))
     heap->cause = setting_against_thp(false, "have the administrator set them to madvise");
   if ((shared->is_asked = plan->request.shared))

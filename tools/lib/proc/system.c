@@ -2,7 +2,6 @@
 
 #include "system.h"
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "runtime/plan/words.h"
 
@@ -20,14 +19,11 @@ const char *read_text(const char *path) {
 const char *read_stream(FILE *file) {
   if (!file)
     return "";
-  char *bytes;
-  size_t size;
-  FILE *copy = allocated(open_memstream(&bytes, &size));
+  struct buffer copy = {0};
   for (int c; (c = getc(file)) != EOF;)
-    putc(c ? c : '\n', copy);
+    putc(c ? c : '\n', stream_of(&copy));
   fclose(file);
-  fclose(copy);
-  return scoped(bytes);
+  return contents_of(&copy);
 }
 
 const char *read_start_of(const char *path, size_t most) {

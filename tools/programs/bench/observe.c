@@ -35,13 +35,13 @@ static bool has_yet_to_become_the_command(const struct bench *bench, pid_t pid) 
 }
 
 // The memory of all processes at one moment.
-struct memory {
+struct memory_use {
   uint64_t proportional; // a page that several of them map counts once
   uint64_t mapped, huge; // here it counts for each
 };
 
 static void note_pages(const struct bench *bench, struct arm *arm, const struct process *process,
-                       struct memory *memory) {
+                       struct memory_use *memory) {
   if (!process->mapping_count)
     return;
   const char *rollup = read_text(format("/proc/%d/smaps_rollup", process->pid));
@@ -64,7 +64,7 @@ static void note_pages(const struct bench *bench, struct arm *arm, const struct 
 static void look_at(const struct run *run, struct arm *arm, struct file_list *found) {
   const struct bench *bench = run->bench;
   struct pids family = family_of(bench->request.server ? run->server.keeper : run->timed.keeper);
-  struct memory memory = {0};
+  struct memory_use memory = {0};
   for (size_t i = 0; i < family.count; i++) {
     pid_t pid = family.list[i].number, group = getpgid(pid);
     arm->seen.left_its_group |= !bench->request.server && group > 0 && group != run->timed.group;

@@ -55,8 +55,8 @@ void consult_plan(struct bench *bench, const struct file_list *found, struct tim
   plan_for(bench, found, &plan);
   rehearse_plan(&plan);
   keep_large_files(bench, &plan.files, run_began);
-  bench->against_heap = plan.parts[HEAP_PART].cause;
-  bench->against_shared = plan.parts[SHARED_PART].cause;
+  bench->against_heap = plan.parts[MEMORY_HEAP].cause;
+  bench->against_shared = plan.parts[MEMORY_SHARED].cause;
   struct cause cause = cause_against_all_code(&plan);
   free_plan(&plan);
   // In an ordinary user's namespace, a server takes its clients and root's key for nobody's.

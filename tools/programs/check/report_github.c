@@ -3,33 +3,13 @@
 // GitHub's workflow commands. GitHub shows only the first ten errors and ten warnings of a step, so
 // the annotations wait in memory, and where there are more, one that lists them all comes first.
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "report.h"
-#include <stdio.h>
 
 #define SHOWN_BY_GITHUB 10
 
-struct buffer {
-  FILE *stream;
-  char *text;
-  size_t size;
-};
-
 static struct buffer annotations, overviews[2];
 static size_t counts[2]; // both by severity
-
-static FILE *stream_of(struct buffer *buffer) {
-  if (!buffer->stream)
-    buffer->stream = allocated(open_memstream(&buffer->text, &buffer->size));
-  return buffer->stream;
-}
-
-// Closes BUFFER, and hands its text to the innermost scope.
-static const char *contents_of(struct buffer *buffer) {
-  fclose(stream_of(buffer));
-  return scoped(buffer->text);
-}
 
 static const char *command_data(const char *text) {
   return encoded(text, "%", "%%%02X");

@@ -17,7 +17,7 @@ static struct cause cause_against_staging(const char *path) {
             &(struct launch_request){
                 .code = CODE_TMPFS, .with = &path, .with_count = !!path, .has_all_files = true});
   rehearse_plan(&plan);
-  struct cause cause = plan.parts[CODE_PART].cause;
+  struct cause cause = plan.parts[MEMORY_CODE].cause;
   free_plan(&plan);
   return cause.kind == CAUSE_NO_LARGE_FILE ? NO_CAUSE : cause;
 }
@@ -50,9 +50,9 @@ void examine_launcher(struct examination *e) {
     request.command = format("%s%s", *path == '/' ? "" : "./", path);
   struct plan plan;
   make_plan(&plan, &request);
-  if (!diagnose(e, HEAP, plan.parts[HEAP_PART].cause, NULL) && !private_memory_gets_a_huge_page())
+  if (!diagnose(e, HEAP, plan.parts[MEMORY_HEAP].cause, NULL) && !private_memory_gets_a_huge_page())
     diagnose(e, HEAP, cause_of(CAUSE_NO_FREE_HUGE_PAGE), NULL);
-  if (!diagnose(e, SHARED, plan.parts[SHARED_PART].cause, NULL) &&
+  if (!diagnose(e, SHARED, plan.parts[MEMORY_SHARED].cause, NULL) &&
       !shared_memory_gets_a_huge_page())
     diagnose(e, SHARED, cause_of(CAUSE_NO_FREE_HUGE_PAGE), NULL);
   free_plan(&plan);

@@ -17,7 +17,7 @@ static void report_staged(const struct candidate *c, bool log) {
 static bool is_worth_a_line(const struct plan *plan, const struct candidate *c) {
   bool is_named = c < plan->files.candidates + plan->named_count;
   bool needs_widen = c->cause.kind == CAUSE_NEEDS_WIDEN;
-  return c->fate == FATE_LEFT_ALONE || c == plan->parts[CODE_PART].file ||
+  return c->fate == FATE_LEFT_ALONE || c == plan->parts[MEMORY_CODE].file ||
          (plan->options.log ? is_named || needs_widen : is_named && needs_widen);
 }
 
@@ -31,7 +31,7 @@ static void report_file(const struct plan *plan, const struct candidate *c) {
 }
 
 static void report_code(const struct plan *plan) {
-  const struct part *code = &plan->parts[CODE_PART];
+  const struct part *code = &plan->parts[MEMORY_CODE];
   for (size_t i = 0; plan->request.code == CODE_TMPFS && i < plan->files.count; i++)
     report_file(plan, &plan->files.candidates[i]);
   if (!code->cause.kind || (code->file && plan->request.code == CODE_TMPFS))
@@ -42,21 +42,21 @@ static void report_code(const struct plan *plan) {
 }
 
 // What became of the memory, the library says when the program ends.
-static void report_data(const struct plan *plan, enum part_kind kind) {
+static void report_data(const struct plan *plan, enum memory kind) {
   const struct part *part = &plan->parts[kind];
   if (part->cause.kind)
-    complain("--%s has no effect on this command: %s", part_name(kind), cause_text(part->cause));
+    complain("--%s has no effect on this command: %s", memory_name(kind), cause_text(part->cause));
   else if (part->is_asked && plan->options.log)
-    complain("--%s: %s", part_name(kind),
-             kind == HEAP_PART && plan->request.heap == HEAP_MALLOC
+    complain("--%s: %s", memory_name(kind),
+             kind == MEMORY_HEAP && plan->request.heap == HEAP_MALLOC
                  ? "GLIBC_TUNABLES is set"
                  : "LD_PRELOAD is set, for the command and each child that inherits it");
 }
 
 void report_launch(const struct plan *plan) {
   report_code(plan);
-  report_data(plan, HEAP_PART);
-  report_data(plan, SHARED_PART);
+  report_data(plan, MEMORY_HEAP);
+  report_data(plan, MEMORY_SHARED);
   for (size_t i = 0; i < plan->remark_count; i++)
     complain("%s", plan->remarks[i]);
 }
@@ -65,17 +65,17 @@ static bool is_chosen(const struct candidate *c) {
   return c->fate >= FATE_CHOSEN;
 }
 
-static const char *way_of(const struct plan *plan, enum part_kind kind) {
+static const char *way_of(const struct plan *plan, enum memory kind) {
   if (!plan->parts[kind].is_asked)
     return "none";
-  if (kind == CODE_PART)
+  if (kind == MEMORY_CODE)
     return code_way_name(plan->request.code);
-  return kind == HEAP_PART && plan->request.heap == HEAP_MALLOC ? "malloc" : "all";
+  return kind == MEMORY_HEAP && plan->request.heap == HEAP_MALLOC ? "malloc" : "all";
 }
 
-static void print_part(const struct plan *plan, enum part_kind kind) {
+static void print_part(const struct plan *plan, enum memory kind) {
   const struct part *part = &plan->parts[kind];
-  printf("%s: ", part_name(kind));
+  printf("%s: ", memory_name(kind));
   if (!part->is_asked)
     puts("not asked for");
   else if (!part->cause.kind)
@@ -95,7 +95,7 @@ static void print_file(const struct candidate *c) {
 
 void print_plan(const struct plan *plan) {
   printf("command: %s\n", printable(plan->path));
-  for (int kind = 0; kind < PART_KINDS; kind++)
+  for (int kind = 0; kind < MEMORY_COUNT; kind++)
     print_part(plan, kind);
   if (plan->files.count)
     printf("\n%11s %7s %10s  %s\n", "size", "huge", "with widen", "file");
@@ -113,7 +113,7 @@ static json_t *with_cause(json_t *entry, struct cause cause) {
   return entry;
 }
 
-static json_t *part_as_json(const struct plan *plan, enum part_kind kind) {
+static json_t *part_as_json(const struct plan *plan, enum memory kind) {
   const struct part *part = &plan->parts[kind];
   return with_cause(json_pack("{s:s, s:b, s:o}", "way", way_of(plan, kind), "delivered",
                               part->is_asked && !part->cause.kind, "path",
@@ -138,8 +138,8 @@ void print_plan_as_json(const struct plan *plan) {
   json_t *report =
       json_pack("{s:o, s:o, s:b}", "command", json_text(plan->path), "program",
                 json_text(plan->program), "user_namespace", plan->enters_user_namespace);
-  for (int kind = 0; kind < PART_KINDS; kind++)
-    json_object_set_new(report, part_name(kind), part_as_json(plan, kind));
+  for (int kind = 0; kind < MEMORY_COUNT; kind++)
+    json_object_set_new(report, memory_name(kind), part_as_json(plan, kind));
   json_object_set_new(report, "files", files);
   json_object_set_new(report, "notes", notes);
   print_json(report);

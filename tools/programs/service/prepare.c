@@ -110,10 +110,10 @@ void prepare_folder(const char *name, const struct enabled *enabled, struct prep
     mount_huge_tmpfs(format("%s" PRIVATE_FOLDER, prepared->folder), 0, "700");
   for (size_t i = 0; plan.request.code == CODE_TMPFS && i < plan.files.count; i++)
     stage_file(&plan.files.candidates[i], cause_against_all_code(&plan), prepared);
-  for (int part = plan.request.code == CODE_TMPFS ? HEAP_PART : CODE_PART; part < PART_KINDS;
+  for (int part = plan.request.code == CODE_TMPFS ? MEMORY_HEAP : MEMORY_CODE; part < MEMORY_COUNT;
        part++)
     if (plan.parts[part].cause.kind)
-      complain("%s: %s", part_name(part), cause_text(plan.parts[part].cause));
+      complain("%s: %s", memory_name(part), cause_text(plan.parts[part].cause));
   if (plan.code_library || plan.data_library) {
     struct service service = show_unit(name);
     list_libraries(&service, &plan, enabled->is_forced, prepared);

@@ -2,12 +2,10 @@
 //
 // Prometheus's text format. All samples of a metric must stand together, so they wait in memory.
 
-#include "lib/base/memory.h"
 #include "lib/base/text.h"
 #include "lib/proc/pids.h"
 #include "status.h"
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define FOR_EACH_METRIC(X)                                                                         \
@@ -30,19 +28,14 @@
 
 struct metric {
   const char *name, *help;
-  FILE *samples;
-  char *text;
-  size_t size;
+  struct buffer samples;
 };
 
-#define AS_VARIABLE(word, help)                                                                    \
-  static struct metric word = {"hugealign_" #word, help, NULL, NULL, 0};
+#define AS_VARIABLE(word, help) static struct metric word = {"hugealign_" #word, help, {0}};
 FOR_EACH_METRIC(AS_VARIABLE)
 
 static void add_sample(struct metric *metric, const char *labels, uint64_t value) {
-  if (!metric->samples)
-    metric->samples = allocated(open_memstream(&metric->text, &metric->size));
-  fprintf(metric->samples, "%s{%s} %" PRIu64 "\n", metric->name, labels, value);
+  fprintf(stream_of(&metric->samples), "%s{%s} %" PRIu64 "\n", metric->name, labels, value);
 }
 
 static const char *label(const char *name, const char *value) {
@@ -102,12 +95,9 @@ void collect_unit_metrics(const struct unit *unit) {
 }
 
 static void print_metric(struct metric *metric) {
-  if (!metric->samples)
-    return;
-  fclose(metric->samples);
-  printf("# HELP %s %s\n# TYPE %s gauge\n%s", metric->name, metric->help, metric->name,
-         metric->text);
-  free(metric->text);
+  if (metric->samples.stream)
+    printf("# HELP %s %s\n# TYPE %s gauge\n%s", metric->name, metric->help, metric->name,
+           contents_of(&metric->samples));
 }
 
 void print_metrics(struct process_counts counts) {
