@@ -2,9 +2,10 @@
 //
 // A count of files on a terminal, once a scan takes a while.
 
-#include "lib/proc/system.h"
 #include "report.h"
 #include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PROGRESS_DELAY_MS 500
@@ -14,7 +15,9 @@ static bool is_shown;
 
 void show_progress(bool quiet) {
   static uint64_t files, next_ms;
-  uint64_t now_ms = monotonic_ns() / 1000000;
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  uint64_t now_ms = (uint64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
   if (files++ == 0)
     next_ms = isatty(STDERR_FILENO) && !quiet ? now_ms + PROGRESS_DELAY_MS : UINT64_MAX;
   if (now_ms < next_ms)
