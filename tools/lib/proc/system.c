@@ -20,8 +20,9 @@ const char *read_stream(FILE *file) {
   if (!file)
     return "";
   struct buffer copy = {0};
+  FILE *stream = stream_of(&copy);
   for (int c; (c = getc(file)) != EOF;)
-    putc(c ? c : '\n', stream_of(&copy));
+    putc(c ? c : '\n', stream);
   fclose(file);
   return contents_of(&copy);
 }
